@@ -96,6 +96,12 @@ cts_backend_set_threads (CtsBackend *self, guint n_threads)
     self->klass->set_threads (self, n_threads);
 }
 
+void
+cts_backend_trace_loops (CtsBackend *self, guint32 device_words[2])
+{
+  self->loops = device_words;
+}
+
 gboolean
 cts_backend_set_stream (CtsBackend *self, gpointer stream, GError **error)
 {

@@ -44,6 +44,7 @@ struct CtsBackend {
   CtsPlan *plan;
   CtsStats stats;
   guint n_threads;
+  guint32 *loops;
   CtsNeighbour neighbours[CTS_N_NEIGHBOURS];
 };
 

@@ -335,13 +335,16 @@ typedef enum {
   CTS_FAST_SIMD = 1 << 0,
   CTS_FAST_TENSOR = 1 << 1,
   CTS_FAST_WARP = 1 << 2, /* GPU kernels that gather, or fix the filter */
+  CTS_FAST_AVX512 = 1 << 3, /* with CTS_FAST_SIMD */
   CTS_FAST_ALL = 0xffff,
 } CtsFastPaths;
 
 typedef struct {
   const char *backend; /* "cuda" or "cpu" */
   const char *kernel; /* static; "none" before the first plan */
-  const char *variant; /* static; which instance of it ran last, or "" */
+  /* Static, or "". On the GPU, which instance of the kernel ran last; on the
+   * CPU, "avx512" if those loops are in use wherever they apply. */
+  const char *variant;
   guint64 frames;
   guint64 launches;
   guint64 textures_created;
@@ -386,6 +389,13 @@ gboolean cts_backend_run (
 gboolean cts_backend_wait (CtsBackend *self, GError **error);
 
 void cts_backend_get_stats (const CtsBackend *self, CtsStats *stats);
+
+/* For tests. In a frame that builds its own tables, the banded kernel sets bit
+ * n of @device_words[0] if it takes its loop for bands of n blocks, and bit 0
+ * for its loop of any length. Word 1 is for chroma that lies apart. NULL ends
+ * this.
+ */
+void cts_backend_trace_loops (CtsBackend *self, guint32 device_words[2]);
 
 /* Page-locked host memory, which the GPU copies several times as fast. Both
  * calls need the same CUDA context to be current. */

@@ -49,9 +49,12 @@ cts_engine_free (CtsEngine *self)
 static gboolean
 ensure_backend (CtsEngine *self, GError **error)
 {
-  if (!self->backend)
-    self->backend = self->cuda ? cts_backend_new_cuda (CTS_FAST_ALL, error)
-                               : cts_backend_new_cpu (CTS_FAST_ALL);
+  if (self->backend)
+    return TRUE;
+  self->backend = self->cuda ? cts_backend_new_cuda (CTS_FAST_ALL, error)
+                             : cts_backend_new_cpu (CTS_FAST_ALL);
+  if (self->backend)
+    cts_backend_set_threads (self->backend, self->n_threads);
   return self->backend != NULL;
 }
 
@@ -143,6 +146,8 @@ cts_engine_configure (CtsEngine *self, CtsPlan *plan, guint n_threads)
   g_clear_pointer (&self->plan, cts_plan_unref);
   self->plan = plan;
   self->n_threads = n_threads;
+  if (self->backend)
+    cts_backend_set_threads (self->backend, n_threads);
 
   g_mutex_lock (&self->lock);
   self->choices = *cts_plan_get_choices (plan);
@@ -160,7 +165,6 @@ resample (CtsEngine *self, const CtsMappedFrame *src, const CtsMappedFrame *dst,
   if (!ensure_backend (self, error))
     return FALSE;
   CtsBackend *backend = self->backend;
-  cts_backend_set_threads (backend, self->n_threads);
 
   gboolean done = cts_backend_set_plan (backend, self->plan, error) &&
       cts_gpu_begin_frame (

@@ -101,6 +101,8 @@ cts_banded_accept (const CtsPlan *plan, int multiprocessors, CtsTables *tables)
   const Tile tile = tile_of (plan, it, multiprocessors);
 
   CtsTables result = {};
+  result.instance = it;
+  result.tile = (int) tile;
   for (int p = 0; p < plan->n_passes; p++) {
     const CtsPass &pass = plan->passes[p];
     const int tiles = tiles_for (it->samples, pass.kind, tile);
@@ -124,8 +126,8 @@ cudaError_t
 cts_banded_launch (const CtsLaunch *launch)
 {
   Params params = { *launch->io };
-  const Instance *it = find_instance (launch->plan);
-  const Tile tile = tile_of (launch->plan, it, launch->multiprocessors);
+  const Instance *it = (const Instance *) launch->tables->instance;
+  const Tile tile = (Tile) launch->tables->tile;
   for (int p = 0; p < launch->plan->n_passes; p++) {
     const CtsPass &pass = launch->plan->passes[p];
     for (int s = 0; s < CTS_N_SOURCES; s++) {
@@ -160,6 +162,17 @@ cts_banded_launch (const CtsLaunch *launch)
   launch->stats->variant = params.luma.active
       ? "transposed-copy"
       : (params.staged ? "tall-staged" : names[(int) tile]);
-  return launch_kernel (it->kernels[(int) tile], params.tiling.grid (),
-      dim3 (WARP, WARPS), launch, params);
+
+  dim3 grid = params.tiling.grid ();
+  if (!launch->tables->are_built && BandBuilder::is_plain (launch)) {
+    params.builder.init (launch);
+    params.loops = launch->loops;
+    params.building_rows = cts_div_up (params.builder.n_bands, (int) grid.x);
+    grid.y += params.building_rows;
+  } else if (!launch->tables->are_built) {
+    if (const cudaError_t status = cts_tables_launch (launch))
+      return status;
+  }
+  return launch_kernel (
+      it->kernels[(int) tile], grid, dim3 (WARP, WARPS), launch, params);
 }

@@ -3,6 +3,7 @@
  * its stores. One instance serves each way of laying out the input. */
 #pragma once
 
+#include "device/band-builder.cuh"
 #include "device/launch.cuh"
 #include "device/tensor.cuh"
 #include "device/transpose.cuh"
@@ -10,8 +11,6 @@
 
 namespace banded
 {
-
-constexpr int WARPS = 4;
 
 struct Source {
   Bands axes[2];
@@ -21,9 +20,12 @@ struct Source {
 struct Params {
   CtsIo io;
   Tiling tiling;
+  int building_rows; /* of the grid; 0 once the tables exist */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
+  BandBuilder builder;
+  guint32 *loops; /* see cts_backend_trace_loops() */
 };
 
 /* An input whose first word holds MAIN_N components in MAIN_STEP bytes. If that
@@ -93,7 +95,7 @@ struct Place {
     for (int a = 0; a < 2; a++) {
       const Bands &axis = source.axes[a];
       const int band = a ? y_band : x_band;
-      const int2 header = ((const int2 *) axis.bands)[band];
+      const int2 header = *(const int2 *) &axis.bands[band];
       bands[a] = { header.x, header.y };
       fragments[a] = axis.fragments +
           (size_t) band * axis.band_fragments * WARP + threadIdx.x;
@@ -165,7 +167,8 @@ complete (const CtsColor &color, const Source &main, const Source &chroma,
 }
 
 /* Writes a block's tall tiles of luma, with their corner at @x, @y. A warp's
- * rows are half a sector each, so they are joined in shared memory. */
+ * rows are half a sector each, so they are joined in shared memory. Nothing is
+ * settled: a flat 8-bit luma converts to 1/170 of a code or more from a tie. */
 __device__ __forceinline__ void
 write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
 {
@@ -210,6 +213,20 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if (x_band * FRAGMENT >= main.axes[0].n_out)
     return;
 
+  if (params.building_rows) {
+    const bool down = threadIdx.x & 1, of_chroma = threadIdx.x & 2;
+    const CtsBand *band =
+        (of_chroma ? chroma : main).axes[down].bands + (down ? y_band : x_band);
+    params.builder.await (band);
+    if (params.loops && !down) {
+      const bool is_chroma = READS_CHROMA && (of_chroma || !READS_MAIN);
+      const unsigned held = is_chroma
+          ? held_lengths<IN> (KIND, TILE, IN::CHROMA_STEP)
+          : held_lengths<IN> (KIND, TILE, IN::MAIN_STEP);
+      atomicOr (
+          params.loops + is_chroma, 1u << loop_for (held, band->n_blocks));
+    }
+  }
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
@@ -267,11 +284,6 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
         complete<SAMPLES> (io.color, main, chroma, at[TRANSPOSED],
             at[!TRANSPOSED], pixels[k / 4][k % 4]);
       }
-    /* Plain bytes are exact where they are flat. */
-    if (SAMPLES != Samples::BYTES)
-#pragma unroll
-      for (int k = 0; k < 8; k++)
-        cts_pixel_settle (&io.color, pixels[k / 4][k % 4]);
     write_pixels<KIND,
         SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS
             ? Depth::INTEGER
@@ -288,8 +300,11 @@ __launch_bounds__ (
     kernel (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  if (!params.tiling.locate (&pass, &column, &row))
+  if (!params.tiling.locate (&pass, &column, &row, params.building_rows)) {
+    if (blockIdx.y < params.building_rows)
+      params.builder.run<true> (blockIdx.y * gridDim.x + blockIdx.x);
     return;
+  }
   if (threadIdx.y < CTS_N_SOURCES)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.tiling.columns[pass] + column, threadIdx.x);

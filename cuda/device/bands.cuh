@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How weights lie in tensor-core operands: the contract between the kernel
- * that builds the tables and the banded kernel.
+/* How weights lie in tensor-core operands: the contract between the banded
+ * kernel's builder and its filter.
  *
  * A fragment is the 16x16 left operand of mma.m16n8k16, in half precision: 16
  * outputs by 16 input samples. Lane 4g + t holds outputs g and g + 8. */
@@ -9,6 +9,7 @@
 #include "device/kernels.h"
 
 constexpr int WARP = 32;
+constexpr int WARPS = 4; /* in a block */
 constexpr int FRAGMENT = 16; /* outputs, and samples */
 constexpr int BLOCK_TEXELS = 4; /* wide texels in a block along x */
 
@@ -35,18 +36,18 @@ block_fragments (const CtsBanding &banding)
 /* Where, counted in halves from the band's start, the weight of @sample for
  * @output lies. Its low-order part is one fragment further. */
 static __device__ __forceinline__ int
-weight_index (const CtsBanding &banding, int output, int sample)
+weight_index (const CtsBanding &banding, unsigned output, unsigned sample)
 {
   /* Along the output's rows, a lane's four results must be neighbours. */
-  int m = output % FRAGMENT;
+  unsigned m = output % FRAGMENT;
   if (banding.across)
     m = m / 4 * 2 + m % 2 + (m & 2) * 4;
 
-  int fragment, t, pair;
+  unsigned fragment, t, pair;
   if (banding.texel_samples) {
     /* Lane t feeds each product four samples of its own texel. */
     int shift = __ffs (banding.texel_samples) - 1;
-    int texel = sample >> shift, within = sample - (texel << shift);
+    unsigned texel = sample >> shift, within = sample - (texel << shift);
     fragment = texel / BLOCK_TEXELS * (banding.texel_samples / 4) + within / 4;
     t = texel % BLOCK_TEXELS;
     pair = within / 2 % 2;
@@ -56,6 +57,6 @@ weight_index (const CtsBanding &banding, int output, int sample)
     t = sample / 2 % 4;
     pair = sample / 8 % 2;
   }
-  int lane = m % 8 * 4 + t, word = 2 * pair + m / 8;
+  unsigned lane = m % 8 * 4 + t, word = 2 * pair + m / 8;
   return ((fragment * banding.parts * WARP + lane) * 4 + word) * 2 + sample % 2;
 }

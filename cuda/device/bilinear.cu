@@ -138,6 +138,7 @@ cts_bilinear_launch (const CtsLaunch *launch)
         { Axis::from (from.axes[0]), Axis::from (from.axes[1]) } };
     }
   }
+  launch->stats->variant = full ? "full" : "apart";
   return launch_kernel (full ? bilinear<true> : bilinear<false>,
       params.tiling.grid (), dim3 (LANES, WARPS), launch, params);
 }

@@ -25,7 +25,7 @@ typedef struct {
   CtsIo io;
   CtsTables tables;
   CtsBlock table_memory;
-  gboolean needs_tables;
+  guint64 n_placings;
   int table_half; /* the one in use; the other is built while it is read */
 
   CtsLayout in, out; /* what the staging and the textures are for */
@@ -77,8 +77,7 @@ device_forget_frames (CtsBackend *base)
 }
 
 static gboolean
-launch (Device *self, cudaError_t (*function) (const CtsLaunch *),
-    const CtsFrame *src, GError **error)
+launch (Device *self, const CtsFrame *src, GError **error)
 {
   const CtsLaunch job = {
     .plan = self->base.plan,
@@ -90,11 +89,13 @@ launch (Device *self, cudaError_t (*function) (const CtsLaunch *),
     .map = (const float *) self->looks.map_memory.data,
     .stream = self->stream,
     .stats = &self->base.stats,
+    .loops = self->base.loops,
     .multiprocessors = self->gpu.multiprocessors,
     .overlap = self->gpu.overlaps &&
         self->base.plan->choices.texture_memory == CTS_TEXTURE_PITCH,
   };
-  return cts_cuda_check (function (&job), "cudaLaunchKernelExC", error);
+  return cts_cuda_check (
+      self->kernel.launch (&job), "cudaLaunchKernelExC", error);
 }
 
 /* Drops what was made for frames of another shape. */
@@ -117,10 +118,10 @@ follow_layouts (Device *self, GError **error)
   return TRUE;
 }
 
-/* Only for a frame that follows at once: its kernel is what keeps the next
- * build from overwriting tables that are still being read. */
+/* Gives the tables the half of their memory that the last frame does not read.
+ */
 static gboolean
-build_tables (Device *self, GError **error)
+place_tables (Device *self, GError **error)
 {
   const CtsPlan *plan = self->base.plan;
   CtsBlock *memory = &self->table_memory;
@@ -131,12 +132,19 @@ build_tables (Device *self, GError **error)
     if (!device_wait (&self->base, error) ||
         !cts_block_resize (memory, 3 * bytes + 256, error))
       return FALSE;
+    /* Tables are built without waiting for what is before in the stream. */
+    if (!CTS_CUDA (error, cudaMemsetAsync, memory->data, 0, memory->bytes,
+            self->stream) ||
+        !device_wait (&self->base, error)) {
+      cts_block_clear (memory);
+      return FALSE;
+    }
   }
-  self->table_half ^= 1;
   cts_tables_place (&self->tables, plan,
-      memory->data + self->table_half * (memory->bytes / 256 * 128));
-  self->needs_tables = !launch (self, cts_tables_launch, NULL, error);
-  return !self->needs_tables;
+      memory->data + !self->table_half * (memory->bytes / 256 * 128));
+  /* Its high word is negative as an integer, and NaN as a float or halves. */
+  self->tables.stamp = ~++self->n_placings;
+  return TRUE;
 }
 
 static gboolean
@@ -174,8 +182,10 @@ choose_kernel (Device *self)
     return (Kernel){ "mipmap", cts_mipmap_launch, CTS_VIEW_WORDS, FALSE };
   if (!plan->choices.separable)
     return choose_warp_kernel (self, view);
-  if (gathers (self) && cts_unscaled_accepts (plan))
+  if (gathers (self) && cts_unscaled_accepts (plan)) {
+    cts_unscaled_prepare (plan, &self->tables);
     return (Kernel){ "unscaled", cts_unscaled_launch, view, FALSE };
+  }
   if (plan->interpolate)
     return (Kernel){ "bilinear", cts_bilinear_launch, CTS_VIEW_LINEAR, FALSE };
   if (view == CTS_VIEW_WORDS && (self->base.fast & CTS_FAST_TENSOR) &&
@@ -233,7 +243,6 @@ device_prepare (CtsBackend *base, GError **error)
   self->kernel = choose_kernel (self);
   base->stats.kernel = self->kernel.name;
   base->stats.variant = "";
-  self->needs_tables = self->kernel.has_tables;
   init_io (self);
   gboolean ok = follow_layouts (self, error) &&
       cts_looks_prepare (&self->looks, base->plan, self->stream, error) &&
@@ -301,7 +310,8 @@ static gboolean
 queue_frame (
     Device *self, const CtsFrame *src, const CtsFrame *dst, GError **error)
 {
-  if (self->needs_tables && !build_tables (self, error))
+  const gboolean builds = self->kernel.has_tables && !self->tables.are_built;
+  if (builds && !place_tables (self, error))
     return FALSE;
   src = bind_input (self, src, error);
   if (!src ||
@@ -310,8 +320,10 @@ queue_frame (
     return FALSE;
   aim_at (self, dst->on_device ? dst : &self->download.frame);
 
-  if (!launch (self, self->kernel.launch, src, error))
+  if (!launch (self, src, error))
     return FALSE;
+  self->tables.are_built = TRUE;
+  self->table_half ^= builds;
 
   return dst->on_device ||
       cts_frame_copy (

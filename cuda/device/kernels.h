@@ -61,6 +61,7 @@ typedef struct {
 typedef struct {
   int start; /* the first wide texel along x, or row along y */
   int n_blocks; /* of 4 wide texels, or 16 rows */
+  guint64 stamp; /* the tables' own, once the band is complete */
 } CtsBand;
 
 /* How an axis is cut into bands; all zero where it is not. */
@@ -75,14 +76,24 @@ typedef struct {
 /* One axis's weights in device memory. */
 typedef struct {
   CtsRow *rows;
-  float *weights; /* tap i of output o is at i * n_out + o */
+  float *weights; /* without bands, tap i of output o is at i * n_out + o */
   CtsBand *bands;
   uint4 *fragments; /* 32 to a tensor-core operand, one for each lane */
   CtsBanding banding;
 } CtsTable;
 
+#define CTS_DOUBLING_TAPS 6
+#define CTS_MAX_AXES (CTS_MAX_PASSES * CTS_N_SOURCES * 2)
+
 typedef struct {
   CtsTable axes[CTS_MAX_PASSES][CTS_N_SOURCES][2];
+  bool are_built; /* if not, the next frame's launcher builds them */
+  guint64 stamp; /* nothing in the tables' memory has this value yet */
+  /* The banded kernel's choices. */
+  const void *instance; /* NULL for other kernels */
+  int tile;
+  /* The unscaled kernel's only weights. */
+  float doubling[2][2][CTS_DOUBLING_TAPS];
 } CtsTables;
 
 /* Enough for CTS_MAX_SIDE. */
@@ -115,6 +126,7 @@ typedef struct {
   const float *map; /* the camera's table */
   cudaStream_t stream;
   CtsStats *stats; /* counts launches; a kernel names its variant there */
+  guint32 *loops; /* see cts_backend_trace_loops() */
   int multiprocessors;
   bool overlap; /* may start before the stream's previous kernel has ended */
 } CtsLaunch;
@@ -125,6 +137,7 @@ cudaError_t cts_kernels_load (int *built_for);
 /* Places the tables from @base, by the banding already in @tables, and returns
  * the bytes that they take. */
 gsize cts_tables_place (CtsTables *tables, const CtsPlan *plan, guint8 *base);
+/* The launchers that read tables call this. */
 cudaError_t cts_tables_launch (const CtsLaunch *launch);
 
 cudaError_t cts_separable_launch (const CtsLaunch *launch);
@@ -133,9 +146,11 @@ cudaError_t cts_bilinear_launch (const CtsLaunch *launch);
 
 /* Needs words that can be gathered. */
 bool cts_unscaled_accepts (const CtsPlan *plan);
+void cts_unscaled_prepare (const CtsPlan *plan, CtsTables *tables);
 cudaError_t cts_unscaled_launch (const CtsLaunch *launch);
 
-/* If the banded kernel can run @plan, sets the banding in @tables. */
+/* If the banded kernel can run @plan, sets its choices and the banding in
+ * @tables. */
 bool cts_banded_accept (
     const CtsPlan *plan, int multiprocessors, CtsTables *tables);
 cudaError_t cts_banded_launch (const CtsLaunch *launch);

@@ -28,13 +28,13 @@ struct Tiling {
         columns[0], rows[0] + (folds () ? (rows[1] + 1) / 2 : rows[1]));
   }
 
-  /* False for a block with no tile. */
+  /* False for a block with no tile, as in the grid's first @skipped rows. */
   __device__ __forceinline__ bool locate (
-      int *pass, int *column, int *row) const
+      int *pass, int *column, int *row, int skipped = 0) const
   {
     *column = blockIdx.x;
-    *row = blockIdx.y;
-    *pass = *row >= rows[0];
+    *row = blockIdx.y - skipped;
+    *pass = (unsigned) *row >= rows[0];
     if (!*pass)
       return true;
     *row -= rows[0];
@@ -43,9 +43,19 @@ struct Tiling {
       *row = 2 * *row + second;
       *column -= second ? columns[1] : 0;
     }
-    return *column < columns[1] && *row < rows[1];
+    return *column < columns[1] && (unsigned) *row < rows[1];
   }
 };
+
+template <typename Tables, typename Visit>
+static void
+for_each_axis (const CtsPlan *plan, Tables *tables, Visit visit)
+{
+  for (int p = 0; p < plan->n_passes; p++)
+    for (int s = 0; s < CTS_N_SOURCES; s++)
+      for (int a = 0; a < 2 && plan->passes[p].sources[s].count; a++)
+        visit (plan->passes[p].sources[s].axes[a], tables->axes[p][s][a]);
+}
 
 template <typename Params>
 static cudaError_t
@@ -62,9 +72,9 @@ launch_kernel (void (*kernel) (Params), dim3 grid, dim3 block,
   return cudaLaunchKernelExC (&config, (const void *) kernel, arguments);
 }
 
-/* Every thread of an overlapping kernel calls this before it touches a frame
- * or reads a table. Tables must not be read by __ldg(), which may be moved
- * ahead of the wait.
+/* Every thread of an overlapping kernel calls this before it touches a frame,
+ * or reads a table that no stamp vouches for. Tables must not be read by
+ * __ldg(), which may be moved ahead of the wait.
  * The next kernel is let in only after the wait, so that at most two that touch
  * frames are in flight and none starts with a texture cache older than its
  * input. */

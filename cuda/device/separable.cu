@@ -204,10 +204,9 @@ __launch_bounds__ (TILE *WARPS, 2)
       params.grader.apply (io.color, covers[k], chroma_cover, pixels[k][0]);
     else
       cts_pixel_complete (&io.color, covers[k], chroma_cover, pixels[k][0]);
-    cts_pixel_settle (&io.color, pixels[k][0]);
   }
   /* The same 4 pixels, as a row rather than a column. */
-  const auto &quad = reinterpret_cast<const float (&)[1][EACH][4]> (pixels);
+  auto &quad = reinterpret_cast<float (&)[1][EACH][4]> (pixels);
   const int oy = tile_y + threadIdx.y * EACH;
   if (params.transposed)
     write_pixels<CTS_PASS_FULL, Depth::ANY> (
@@ -222,6 +221,10 @@ __launch_bounds__ (TILE *WARPS, 2)
 cudaError_t
 cts_separable_launch (const CtsLaunch *launch)
 {
+  if (!launch->tables->are_built)
+    if (const cudaError_t status = cts_tables_launch (launch))
+      return status;
+
   Params params = { *launch->io };
   params.transposed = launch->plan->transposed;
   params.grader = Grader::of (launch);

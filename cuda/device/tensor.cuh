@@ -81,19 +81,32 @@ spread_bytes (int word_bytes)
   return word_bytes == 3 ? 4 : word_bytes;
 }
 
+/* Which loop filters a band of @n_blocks along x: that number if its bit is set
+ * in @held, and otherwise 0, the loop for any length. */
+constexpr __host__ __device__ int
+loop_for (unsigned held, int n_blocks)
+{
+  return n_blocks < 32 && held >> n_blocks & 1 ? n_blocks : 0;
+}
+
 /* Filters N components that share words of WORD_BYTES. In a sum, lane 4g + t
  * holds outputs 4t to 4t + 3 along x, at g and g + 8 along y; TRANSPOSED swaps
  * the two by swapping the second product's operands.
  *
- * A band of n blocks along x gets a loop of its own if bit n of HELD is set. */
+ * HELD is for loop_for(). */
 template <Samples KIND, int WORD_BYTES, int N, int TILES,
     bool TRANSPOSED = false, unsigned HELD = 0>
 class BandFilter
 {
+  static_assert (HELD < 1 << 5, "run() has loops for 1 to 4 blocks");
   static constexpr bool SPLIT = KIND != Samples::BYTES;
   static constexpr int PARTS = SPLIT ? 2 : 1;
   static constexpr int STEP = spread_bytes (WORD_BYTES);
   static constexpr int STEPS = CTS_WIDE_BYTES / STEP / 4; /* products a block */
+
+  /* Whole pixels make few warps with long steps, which must hide their own
+   * fetches. For other samples that costs more in registers than it gains. */
+  static constexpr bool FETCHES_AHEAD = N == 3;
 
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
@@ -288,21 +301,22 @@ public:
     for (int i = 0; i < N * TILES * 8; i++)
       (&sums[0][0][0][0])[i] = CENTRE;
 
-    auto for_each_block_down = [&] (auto filter_across) {
+    auto for_each_block_down = [&] (auto filter_across, auto look_ahead) {
 #pragma unroll 1
-      for (; v < bottom; v += FRAGMENT) {
-        uint4 y_weights[TILES][PARTS];
+      while (v < bottom) {
+        uint4 y_weights[TILES][PARTS], rows[N][PARTS];
         clear_across ();
         filter_across ();
+#pragma unroll
+        for (int c = 0; c < N; c++)
+          pack_across (c, rows[c]);
         y_fragments = load (y_weights, y_fragments);
+        v += FRAGMENT;
+        look_ahead ();
 #pragma unroll
-        for (int c = 0; c < N; c++) {
-          uint4 rows[PARTS];
-          pack_across (c, rows);
-#pragma unroll
-          for (int m = 0; m < TILES; m++)
-            add_down (sums[c][m], y_weights[m], rows);
-        }
+        for (int k = 0; k < N * TILES; k++)
+          add_down (sums[k / TILES][k % TILES], y_weights[k % TILES],
+              rows[k / TILES]);
       }
     };
 
@@ -310,40 +324,53 @@ public:
      * together. Returns whether the band was of that length. */
     auto run_held = [&] (auto length) {
       constexpr int BLOCKS = decltype (length)::value;
-      if constexpr (HELD >> BLOCKS & 1)
+      if constexpr (loop_for (HELD, BLOCKS) == BLOCKS)
         if (x.n_blocks == BLOCKS) {
-          uint4 weights[BLOCKS][STEPS][PARTS];
-#pragma unroll
-          for (int i = 0; i < BLOCKS; i++)
-            x_fragments = load (weights[i], x_fragments);
-          for_each_block_down ([&] {
-            uint4 texels[BLOCKS][2];
+          uint4 weights[BLOCKS][STEPS][PARTS], texels[BLOCKS][2];
+          auto fetch_rows = [&] {
 #pragma unroll
             for (int k = 0; k < 2 * BLOCKS; k++)
               texels[k / 2][k % 2] =
                   fetch (left + k / 2 * BLOCK_TEXELS, k % 2 ? v + 8 : v);
+          };
 #pragma unroll
-            for (int i = 0; i < BLOCKS; i++)
-              add_across (texels[i], weights[i]);
-          });
+          for (int i = 0; i < BLOCKS; i++)
+            x_fragments = load (weights[i], x_fragments);
+          if (FETCHES_AHEAD)
+            fetch_rows ();
+          for_each_block_down (
+              [&] {
+                if (!FETCHES_AHEAD)
+                  fetch_rows ();
+#pragma unroll
+                for (int i = 0; i < BLOCKS; i++)
+                  add_across (texels[i], weights[i]);
+              },
+              [&] {
+                if (FETCHES_AHEAD && v < bottom)
+                  fetch_rows ();
+              });
           return true;
         }
       return false;
     };
 
     if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
-        !run_held (Count<3> ()) && !run_held (Count<4> ()))
-      for_each_block_down ([&] {
-        const uint4 *from = x_fragments;
-        float u = left;
+        !run_held (Count<3> ()) && !run_held (Count<4> ())) {
+      for_each_block_down (
+          [&] {
+            const uint4 *from = x_fragments;
+            float u = left;
 #pragma unroll 2
-        for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
-          uint4 weights[STEPS][PARTS];
-          from = load (weights, from);
-          const uint4 texels[2] = { fetch (u, v), fetch (u, v + 8) };
-          add_across (texels, weights);
-        }
-      });
+            for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
+              uint4 weights[STEPS][PARTS];
+              from = load (weights, from);
+              const uint4 texels[2] = { fetch (u, v), fetch (u, v + 8) };
+              add_across (texels, weights);
+            }
+          },
+          [] {});
+    }
 
     if (KIND == Samples::WEIGHED)
 #pragma unroll

@@ -12,7 +12,7 @@ namespace
 constexpr int THREADS = 64;
 constexpr int WIDTH = 4; /* pixels for each thread */
 constexpr int BLOCKS = 8; /* on a multiprocessor */
-constexpr int TAPS = 6;
+constexpr int TAPS = CTS_DOUBLING_TAPS;
 
 struct Params {
   CtsIo io;
@@ -111,7 +111,8 @@ __launch_bounds__ (THREADS, BLOCKS)
   }
 }
 
-/* The rows of two pixels in the middle of an axis that is long enough. */
+/* The rows of two pixels in the middle of an axis that is long enough. They are
+ * whole 2^-15ths that add up to 1, so that flat chroma comes out exact. */
 void
 find_weights (CtsAxis axis, float gain, float weights[2][TAPS])
 {
@@ -121,8 +122,13 @@ find_weights (CtsAxis axis, float gain, float weights[2][TAPS])
   for (int p = 0; p < 2; p++) {
     float taps[TAPS];
     const CtsRow row = cts_axis_row (&axis, 2 * TAPS + p, taps, 1);
-    for (int i = 0; i < row.count; i++)
-      weights[p][row.first + i - (TAPS + p - 3)] = gain * taps[i];
+    float sum = 0, given = 0;
+    for (int i = 0; i < row.count; i++) {
+      sum += taps[i];
+      const float weight = roundf (sum * 0x1p15f) * 0x1p-15f - given;
+      weights[p][row.first + i - (TAPS + p - 3)] = gain * weight;
+      given += weight;
+    }
   }
 }
 
@@ -144,23 +150,30 @@ cts_unscaled_accepts (const CtsPlan *plan)
     const CtsAxis &luma = pass.sources[CTS_SOURCE_MAIN].axes[a];
     if (!cts_axis_is_copy (&luma) || luma.step < 0 ||
         fabs (luma.origin - .5) > CTS_TIE || luma.n_in != size[a] ||
-        luma.n_out != size[a] || luma.interlaced ||
-        (luma.address != CTS_ADDRESS_AUTO && luma.address != CTS_ADDRESS_CLAMP))
+        luma.n_out != size[a] || luma.interlaced || !cts_axis_clamps (&luma))
       return false;
   }
   return true;
+}
+
+void
+cts_unscaled_prepare (const CtsPlan *plan, CtsTables *tables)
+{
+  const CtsAxis *axes = plan->passes[0].sources[CTS_SOURCE_CHROMA].axes;
+  /* Quads come as subnormal numbers; these gains make codes of them. */
+  find_weights (axes[0], 0x1p126f, tables->doubling[0]);
+  find_weights (axes[1], 0x1p23f, tables->doubling[1]);
 }
 
 cudaError_t
 cts_unscaled_launch (const CtsLaunch *launch)
 {
   const CtsPass &pass = launch->plan->passes[0];
-  const CtsAxis *axes = pass.sources[CTS_SOURCE_CHROMA].axes;
   Params params = { *launch->io };
 
-  /* Quads come as subnormal numbers; these gains make codes of them. */
-  find_weights (axes[0], 0x1p126f, params.weights[0]);
-  find_weights (axes[1], 0x1p23f, params.weights[1]);
+  memcpy (params.weights, launch->tables->doubling, sizeof params.weights);
+  /* Luma gets the rest of its gain here, and would not survive settling. */
+  params.io.color.settle = 0;
   for (auto &row : params.io.color.matrix)
     row[0] *= 0x1p23f;
 

@@ -19,9 +19,10 @@ cts_warp_cubic_accepts (const CtsPlan *plan)
 cudaError_t
 cts_warp_cubic_launch (const CtsLaunch *launch)
 {
-  return has_bytes (launch->plan)
-      ? launch_warp_by_sources<Filtered<CTS_FILTER_CUBIC, true>> (launch)
-      : launch_warp<Filtered<CTS_FILTER_CUBIC>, Sources::APART> (launch);
+  if (has_bytes (launch->plan))
+    return launch_warp_by_sources<Filtered<CTS_FILTER_CUBIC, true>> (launch);
+  return launch_warp<Filtered<CTS_FILTER_CUBIC>, Sources::APART> (
+      launch, "deep");
 }
 
 static __global__ void

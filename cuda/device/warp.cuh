@@ -333,7 +333,7 @@ sources_of (const CtsPlan *plan)
 
 template <typename Method, Sources SOURCES>
 static cudaError_t
-launch_warp (const CtsLaunch *launch)
+launch_warp (const CtsLaunch *launch, const char *variant = "any")
 {
   const CtsPlan *plan = launch->plan;
   WarpParams params = { *launch->io };
@@ -362,9 +362,7 @@ launch_warp (const CtsLaunch *launch)
       params.mipmaps[s] = launch->mipmaps[s].texture;
     }
   }
-  static const char *const names[] = { "apart", "split", "packed-3", "packed-4",
-    "any" };
-  launch->stats->variant = names[(int) SOURCES];
+  launch->stats->variant = variant;
   return launch_kernel (warp_kernel<Method, SOURCES>, params.tiling.grid (),
       dim3 (WARP_COLUMNS, WARP_LINES), launch, params);
 }
@@ -376,12 +374,12 @@ launch_warp_by_sources (const CtsLaunch *launch)
 {
   switch (sources_of (launch->plan)) {
     case Sources::APART:
-      return launch_warp<Method, Sources::APART> (launch);
+      return launch_warp<Method, Sources::APART> (launch, "apart");
     case Sources::SPLIT:
-      return launch_warp<Method, Sources::SPLIT> (launch);
+      return launch_warp<Method, Sources::SPLIT> (launch, "split");
     case Sources::PACKED_3:
-      return launch_warp<Method, Sources::PACKED_3> (launch);
+      return launch_warp<Method, Sources::PACKED_3> (launch, "packed-3");
     default:
-      return launch_warp<Method, Sources::PACKED_4> (launch);
+      return launch_warp<Method, Sources::PACKED_4> (launch, "packed-4");
   }
 }

@@ -60,17 +60,22 @@ write_bytes (guint8 *to, const CtsStore &store, int n, const uint32_t w[4])
   }
 }
 
-/* Converts and writes N samples (1 or 4) from @x to the right, in ROWS rows
- * that lie @row_step apart from @y down, as far as they are in the frame. @x is
- * a multiple of N. */
+/* Settles, converts and writes N samples (1 or 4) from @x to the right, in ROWS
+ * rows that lie @row_step apart from @y down, as far as they are in the frame.
+ * @x is a multiple of N. */
 template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
 static __device__ __forceinline__ void
 write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
-    int row_step, const float (&pixels)[ROWS][N][4])
+    int row_step, float (&pixels)[ROWS][N][4])
 {
   constexpr int first = Written<KIND>::first, count = Written<KIND>::count;
   if (x >= writer.width)
     return;
+
+  if (color.settle != 0)
+#pragma unroll
+    for (int k = 0; k < ROWS * N; k++)
+      cts_pixel_settle (&color, pixels[k / N][k % N]);
 
   uint32_t codes[ROWS][N][4];
   auto quantize = [&] (auto round) {

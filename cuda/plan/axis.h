@@ -47,6 +47,14 @@ cts_row_index (const CtsAxis *axis, const CtsRow *row, int i)
   return axis->lo + (i < axis->n_in ? i : i - axis->n_in);
 }
 
+/* Whether taps past the picture's edge read the sample there. */
+CTS_INLINE bool
+cts_axis_clamps (const CtsAxis *axis)
+{
+  return axis->address == CTS_ADDRESS_AUTO ||
+      axis->address == CTS_ADDRESS_CLAMP;
+}
+
 /* Whether the axis moves by whole samples, and each field onto itself. */
 CTS_INLINE bool
 cts_axis_is_copy (const CtsAxis *axis)
@@ -84,7 +92,7 @@ cts_axis_position (const CtsAxis *axis, int o)
 
 /* The first and last tap around @u, before folding. */
 CTS_INLINE void
-cts_axis_taps (const CtsAxis *axis, double u, int *first, int *last)
+cts_axis_span (const CtsAxis *axis, double u, int *first, int *last)
 {
   if (axis->filter == CTS_FILTER_POINT) {
     *first = *last = (int) floor (u + CTS_TIE);
@@ -106,7 +114,8 @@ cts_axis_weight (const CtsAxis *axis, double offset)
     double half = .5 * axis->stretch;
     return (float) (fmin (offset + .5, half) - fmax (offset - .5, -half));
   }
-  return cts_filter_kernel (axis->filter, (float) offset / axis->stretch);
+  return cts_filter_kernel (
+      axis->filter, (float) offset * cts_reciprocal (axis->stretch));
 }
 
 /* The run, among @n samples, onto which taps @first to @last fold. */
@@ -136,54 +145,117 @@ cts_axis_fold_span (const CtsAxis *axis, int first, int last, int n)
   return row;
 }
 
+/* An output's taps, and the row onto which they fold. */
+typedef struct {
+  CtsRow row; /* with no cover yet */
+  /* In the @n samples that the taps can fall on: all, or in an interlaced axis
+   * every second one from @phase. */
+  double position;
+  int first, last;
+  int n, phase;
+} CtsTaps;
+
+CTS_INLINE CtsTaps
+cts_axis_taps (const CtsAxis *axis, int o)
+{
+  CtsTaps taps = { { 0, 0, 0.f }, 0, 0, 0, axis->n_in, 0 };
+  if (o < axis->cover_lo || o >= axis->cover_hi)
+    return taps;
+
+  taps.position = cts_axis_position (axis, o);
+  if (axis->interlaced) {
+    taps.phase = (o ^ axis->lo) & 1;
+    taps.n = (axis->n_in - taps.phase + 1) / 2;
+    taps.position = .5 * (taps.position - taps.phase + .5);
+  }
+  cts_axis_span (axis, taps.position, &taps.first, &taps.last);
+  taps.row = cts_axis_fold_span (axis, taps.first, taps.last, taps.n);
+  if (axis->interlaced && taps.row.count) {
+    const int end = taps.row.first + taps.row.count - 1;
+    taps.row.count = 2 * (end - taps.row.first) + 1 +
+        (end < taps.n ? 0 : axis->n_in - 2 * taps.n);
+    taps.row.first = 2 * taps.row.first + taps.phase;
+  }
+  return taps;
+}
+
+/* 1 if a row also has weights at -1 and at its count: the border's, on either
+ * side. Otherwise 0. */
+CTS_INLINE int
+cts_taps_margin (const CtsAxis *axis, const CtsTaps *taps)
+{
+  return axis->address == CTS_ADDRESS_BORDER && taps->row.count;
+}
+
+/* Weight @i of the row, before normalising: the sum of the taps that fold onto
+ * that sample. */
+CTS_INLINE float
+cts_taps_weight (const CtsAxis *axis, const CtsTaps *taps, int i)
+{
+  const int n = taps->n, margin = cts_taps_margin (axis, taps);
+  int sample = cts_row_index (axis, &taps->row, i) - axis->lo - taps->phase;
+  if (i < 0 || i == taps->row.count)
+    sample = i < 0 ? -1 : n;
+  else if (axis->interlaced && sample % 2)
+    return 0.f;
+  else if (axis->interlaced)
+    sample /= 2;
+
+  /* Those taps lie @step and @period - @step apart in turn. */
+  int from = sample == -margin ? taps->first : MAX (sample, taps->first);
+  int to = sample == n - 1 + margin ? taps->last : MIN (sample, taps->last);
+  int step = 1, period = 2;
+  if ((axis->address == CTS_ADDRESS_WRAP ||
+          axis->address == CTS_ADDRESS_MIRROR) &&
+      (taps->first < 0 || taps->last >= n)) {
+    const int twin =
+        axis->address == CTS_ADDRESS_WRAP ? sample + n : -1 - sample;
+    period = 2 * n;
+    const int a = cts_mod (sample - taps->first, period);
+    const int b = cts_mod (twin - taps->first, period);
+    from = taps->first + MIN (a, b);
+    to = taps->last;
+    step = MAX (a, b) - MIN (a, b);
+  }
+
+  /* Clamping piles a long run of taps onto one sample. */
+  double sum = 0;
+  CTS_NO_UNROLL
+  for (int j = from; j <= to; j += step, step = period - step)
+    sum += cts_axis_weight (axis, j + .5 - taps->position);
+  return (float) sum;
+}
+
+/* Sets @row's cover from the sums of its own weights and of the border's, and
+ * returns the factor that normalises them. */
+CTS_INLINE float
+cts_row_normalize (CtsRow *row, float inside, float border)
+{
+  if (row->count == 0)
+    return 0.f;
+  const float scale = 1 / (inside + border);
+  row->cover = border == 0 ? 1.f : inside * scale;
+  return scale;
+}
+
 /* Writes output @o's weights to @weights[0], [@stride], ... and zeros after
  * them, axis->max_taps in all. */
 CTS_INLINE CtsRow
 cts_axis_row (const CtsAxis *axis, int o, float *weights, size_t stride)
 {
-  CtsRow row = { 0, 0, 0.f };
-  for (int i = 0; i < axis->max_taps; i++)
-    weights[i * stride] = 0.f;
-  if (o < axis->cover_lo || o >= axis->cover_hi)
-    return row;
-
-  /* The taps fall on n samples: every @gap-th, from @phase. */
-  const int gap = axis->interlaced ? 2 : 1;
-  const int phase = axis->interlaced ? (o ^ axis->lo) & 1 : 0;
-  const int n = axis->interlaced ? (axis->n_in - phase + 1) / 2 : axis->n_in;
-  double u = cts_axis_position (axis, o);
-  if (axis->interlaced)
-    u = .5 * (u - phase + .5);
-
-  int first, last;
-  cts_axis_taps (axis, u, &first, &last);
-  row = cts_axis_fold_span (axis, first, last, n);
-  if (row.count == 0)
-    return row;
-  const int end = row.first + row.count - 1;
-  row.count = gap * (end < n ? end : end - n) + (end < n ? 0 : axis->n_in) -
-      gap * row.first + 1;
-  row.first = gap * row.first + phase;
-
-  /* Clamping piles a long run of taps onto one sample: sum runs in double. */
-  double total = 0, inside = 0, run = 0;
-  for (int j = first; j <= last; j++) {
-    double weight = cts_axis_weight (axis, j + .5 - u);
-    int i = cts_address_fold (axis->address, j, n);
-    total += weight;
-    if (i < 0)
-      continue;
-    inside += weight;
-    run += weight;
-    if (j < last && i == cts_address_fold (axis->address, j + 1, n))
-      continue;
-    i = gap * i + phase - row.first;
-    weights[(i < 0 ? i + axis->n_in : i) * stride] += (float) run;
-    run = 0;
+  CtsTaps taps = cts_axis_taps (axis, o);
+  const int count = taps.row.count, margin = cts_taps_margin (axis, &taps);
+  double inside = 0, border = 0;
+  for (int i = -margin; i < count + margin; i++) {
+    const float weight = cts_taps_weight (axis, &taps, i);
+    if (i >= 0 && i < count)
+      inside += weights[i * stride] = weight;
+    else
+      border += weight;
   }
-  float scale = (float) (1 / total);
-  for (int i = 0; i < row.count; i++)
-    weights[i * stride] *= scale;
-  row.cover = inside == total ? 1.f : (float) (inside / total);
-  return row;
+  const float scale =
+      cts_row_normalize (&taps.row, (float) inside, (float) border);
+  for (int i = 0; i < axis->max_taps; i++)
+    weights[i * stride] = i < count ? weights[i * stride] * scale : 0.f;
+  return taps.row;
 }

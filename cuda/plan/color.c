@@ -153,9 +153,11 @@ cts_color_init (CtsPlan *plan, const CtsStage *stage)
       !stage->in.full_range && !stage->out.full_range && !color->mixes;
   for (int c = 0; c < 3 && has_ties; c++)
     color->matrix[c][3] += (float) (1 / (512 * to.max));
+  color->converts = color->mixes || out->fields[0].bits != in->fields[0].bits ||
+      !stage->in.full_range != !stage->out.full_range;
   /* Not where it could move the border by a code, nor for fractions of 1. */
-  if (!stage->dither && !plan->grade.active && in->fields[0].bits <= 16 &&
-      out->fields[0].bits <= 12)
+  if (color->converts && !stage->dither && !plan->grade.active &&
+      in->fields[0].bits <= 16 && out->fields[0].bits <= 12)
     color->settle = ldexpf (1.5f, 23 - 16 + in->fields[0].bits);
   init_border (color, stage, &from);
   color->weigh = keeps_alpha && !stage->settings.premultiplied_alpha &&

@@ -69,8 +69,8 @@ cts_filter_kernel (CtsFilter filter, float x)
         return x < 1.f ? 1.f : 0.f;
       /* sin 3t = sin t (3 - 4 sin^2 t), so one sine serves both factors. */
       float s = cts_sinpi (x * (1.f / 3.f));
-      return s * s * (3.f - 4.f * s * s) * (float) (3 / (CTS_PI * CTS_PI)) /
-          (x * x);
+      return s * s * (3.f - 4.f * s * s) * (float) (3 / (CTS_PI * CTS_PI)) *
+          cts_reciprocal (x * x);
     }
     default:
       return cts_saturate (1.f - x);

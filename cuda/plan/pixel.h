@@ -22,6 +22,7 @@ typedef struct {
   bool has_chroma, has_alpha; /* the input has it, and it is read */
   bool weigh; /* straight alpha weighs colour, the border's too */
   bool mixes; /* @matrix is not diagonal */
+  bool converts; /* codes change: by a matrix, a range or a depth */
   bool dither;
   bool floats; /* the output's fields are */
   float settle; /* for cts_pixel_settle(); 0 leaves pixels alone */

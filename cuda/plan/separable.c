@@ -195,9 +195,7 @@ cts_separable_is_identity (const CtsPlan *plan)
 static bool
 axis_can_interpolate (const CtsAxis *axis)
 {
-  return (axis->address == CTS_ADDRESS_AUTO ||
-             axis->address == CTS_ADDRESS_CLAMP) &&
-      axis->stretch == 1 && !axis->interlaced &&
+  return cts_axis_clamps (axis) && axis->stretch == 1 && !axis->interlaced &&
       axis->lo + axis->n_in <= MAX_INTERPOLATED_SIDE &&
       fabs (axis->origin) <= MAX_INTERPOLATED_SIDE;
 }

@@ -58,6 +58,8 @@ CALL (cudaMemcpyAsync,
     (void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
         cudaStream_t stream),
     (to, from, size, kind, stream))
+CALL (cudaMemsetAsync, (void *to, int value, size_t size, cudaStream_t stream),
+    (to, value, size, stream))
 CALL (cudaMemcpy2DAsync,
     (void *to, size_t to_pitch, const void *from, size_t pitch, size_t width,
         size_t height, enum cudaMemcpyKind kind, cudaStream_t stream),

@@ -13,6 +13,7 @@ if have_cuda
     'cudaFuncGetAttributes',
     'cudaPointerGetAttributes',
     'cudaGetMipmappedArrayLevel',
+    'cudaMemsetAsync',
     'cudaMemcpyAsync',
     'cudaMemcpy2DAsync',
     'cudaMemcpy2DToArrayAsync',

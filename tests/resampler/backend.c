@@ -341,6 +341,30 @@ test_queued_plans_and_streams (Runner *runner)
   run_slots (runner, slots, TRUE, NULL);
 }
 
+/* The frames take longer than their launches, so each one's weights are built
+ * while the one before is running. */
+static void
+test_animation (Runner *runner)
+{
+  static const char *const jobs[][3] = {
+    { "NV12 1280x720 -> 2560x1440 zoom=1.31",
+        "NV12 1280x720 -> 2560x1440 zoom=0.9",
+        "NV12 1280x720 -> 2560x1440 zoom=0.3 address-mode=mirror" },
+    { "RGBA 1280x720 -> 1920x1080 zoom=1.31",
+        "RGBA 1280x720 -> 1920x1080 zoom=0.9",
+        "RGBA 1280x720 -> 1920x1080 zoom=0.07" },
+  };
+  const int rounds = program_is_quick () ? 1 : 6;
+
+  for (guint j = 0; j < G_N_ELEMENTS (jobs); j++) {
+    g_autoptr (GArray) slots = slots_new (jobs[j], 3, 7, PACKING_PITCHED);
+
+    for (int round = 0; round < rounds; round++)
+      if (!run_slots (runner, slots, TRUE, NULL))
+        return;
+  }
+}
+
 static void
 test_pinned (Runner *runner)
 {
@@ -384,6 +408,8 @@ add_backend_tests (void)
     runner_add_test ("/backend/bad-frames", spec, test_bad_frames);
     runner_add_test ("/backend/plan-changes", spec, test_plan_changes);
     runner_add_test ("/backend/zone-plate", spec, test_zone_plate);
+    if (spec->src_on_device && spec->fast)
+      runner_add_test ("/backend/animation", spec, test_animation);
     if (spec->src_on_device) {
       runner_add_test (
           "/backend/recycled-buffers", spec, test_recycled_buffers);

@@ -289,6 +289,9 @@ const Case cases[] = {
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "warp-samplers", "NV12|RGBA 37x29 -> 41x27" KEYSTONE " filter-mode=linear antialias=false "
     "read-mode=element-type address-mode=" ADDRESSES, PATTERN_NOISE, CASE_SWEEP, NULL },
+  /* Wide enough for the CPU to take whole rows from bytes to bytes. */
+  { "warp-samplers", "NV12|I420|RGBx|GBR 300x60 -> 270x40 zoom=1.3 rotation=4 filter-mode=linear "
+    "antialias=false", PATTERN_NOISE, 0, NULL },
   { "warp-alpha", "RGBA|ABGR 27x21 -> 33x29 rotation=17" FIXED_FILTERS
     " address-mode=auto|border border-color=0x00c08040|0x80c08040",
     PATTERN_NOISE, CASE_SWEEP, NULL },

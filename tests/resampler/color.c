@@ -162,6 +162,96 @@ test_flat_fields (Runner *runner)
       check_flat_fields);
 }
 
+/* Ties */
+
+#define N_TIES 6
+
+/* Takes the colour that @want has nearest to the middle between two codes, and
+ * keeps it from being taken again. */
+static void
+take_nearest_tie (const RefImage *input, RefImage *want, double color[3])
+{
+  const int size = input->info.width * input->info.height;
+  double nearest = 1;
+  double *taken = NULL;
+
+  for (int k = 0; k < 3 * size; k++) {
+    double *code = &want->components[k / size].codes[k % size];
+    const double distance = fabs (*code - floor (*code) - .5);
+
+    if (distance >= nearest || *code < 0 ||
+        *code > ref_max_code (&want->info, 0))
+      continue;
+    nearest = distance;
+    taken = code;
+    for (int c = 0; c < 3; c++)
+      color[c] = input->components[c].codes[k % size];
+  }
+  g_assert_cmpfloat (nearest, <, 1e-3);
+  g_assert (taken);
+  *taken = 0;
+}
+
+static RefImage *
+flat_new (const GstVideoInfo *info, const double color[4])
+{
+  RefImage *image = ref_image_new (info);
+
+  for (int c = 0; c < image->n_components; c++) {
+    RefComponent *plane = &image->components[c];
+
+    for (int i = 0; i < plane->width * plane->height; i++)
+      plane->codes[i] = color[c];
+  }
+  return image;
+}
+
+/* Finds colours by the conversion @probe, and runs each through @jobs_text. */
+static void
+check_ties (Runner *runner, const char *probe, const char *jobs_text)
+{
+  const RefJob job = job_parse (probe);
+  g_autoptr (RefImage) noise = pattern_new (PATTERN_NOISE, &job.in, 1);
+  g_autoptr (RefImage) converted = ref_resample (&job, noise);
+  g_autoptr (GPtrArray) jobs = job_expand (jobs_text);
+
+  for (int tie = 0; tie < (program_is_quick () ? 1 : N_TIES); tie++) {
+    double color[4] = { 0 }, first[4] = { 0 };
+
+    take_nearest_tie (noise, converted, color);
+    for (guint j = 0; j < jobs->len; j++) {
+      const RefJob each = job_parse (jobs->pdata[j]);
+      g_autoptr (RefImage) input = flat_new (&each.in, color);
+      g_autoptr (RefImage) got = runner_render (runner, jobs->pdata[j], input);
+
+      if (!got)
+        return;
+      for (int c = 0; c < got->n_components; c++)
+        first[c] = got->components[c].codes[0];
+      g_autoptr (RefImage) want = flat_new (&got->info, first);
+      expect_same (runner, jobs->pdata[j], want, got);
+    }
+  }
+}
+
+#define EVERY_KERNEL \
+  " 38x26|50x40|20x12 fit=stretch address-mode=clamp rotation=0|20 " \
+  "filter-mode=auto|linear|area antialias=true|false"
+
+/* A filter's rounding noise must not send such a colour both ways. */
+static void
+test_flat_near_ties (Runner *runner)
+{
+  check_ties (runner, "Y444 512x512 -> RGBx",
+      "NV12|I420|Y444 38x26 -> RGBx" EVERY_KERNEL);
+  check_ties (
+      runner, "RGBx 512x512 -> Y444", "RGBx 38x26 -> NV12" EVERY_KERNEL);
+  check_ties (runner, "Y444 64x64 -> Y444 full",
+      "NV12 38x26 -> NV12 full" EVERY_KERNEL);
+  check_ties (runner, "Y444_12LE 64x64 full -> Y444_10LE dither=false",
+      "I420_12LE 38x26 full -> I420_10LE" EVERY_KERNEL " dither=false");
+}
+
 /* A back end's life */
 
 static const struct {
@@ -273,6 +363,7 @@ add_color_tests (void)
     runner_add_test ("/color/round-trips", &specs[i], test_round_trips);
     runner_add_test ("/color/dither", &specs[i], test_dither);
     runner_add_test ("/color/flat-fields", &specs[i], test_flat_fields);
+    runner_add_test ("/color/flat-near-ties", &specs[i], test_flat_near_ties);
     runner_add_test ("/color/changes", &specs[i], test_changes);
   }
 }

@@ -4,6 +4,7 @@
 #include "suites.h"
 
 #include "runner.h"
+#include "support/gpu.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"
@@ -32,79 +33,160 @@ check_variant (
     fail_test ("%s %s [%s]: %s", kernel, variant, text, fault);
 }
 
-/* One pair of formats for each of the kernel's instances. */
+typedef enum {
+  SHORT,
+  TALL,
+  TRANSPOSED,
+  SHARED,
+  N_TILES,
+} Tile;
+
+/* One pair of formats for each of the kernel's instances. For each tile that it
+ * has: the lengths of band with a loop of their own, for the first component
+ * and, after a slash, for chroma that lies apart. */
 static const struct {
   const char *in, *out;
-  gboolean shares, stages;
+  const char *held[N_TILES];
+  gboolean stages;
 } banded_pairs[] = {
-  { "NV12", "NV12", .shares = TRUE, .stages = TRUE },
-  { "I420", "I420", .shares = TRUE, .stages = TRUE },
-  { "YUY2", "NV16", .stages = TRUE },
-  { "NV12", "P010_10LE", .shares = FALSE },
-  { "I420", "I420_10LE", .shares = FALSE },
-  { "P010_10LE", "P010_10LE", .shares = FALSE },
-  { "I420_10LE", "I420_10LE", .shares = FALSE },
-  { "P016_LE", "P016_LE", .shares = FALSE },
-  { "I420_12LE", "I420_12LE", .shares = FALSE },
-  { "RGBx", "RGBx", .shares = FALSE },
-  { "RGB", "BGR", .shares = FALSE },
-  { "RGBA", "RGBA", .shares = FALSE },
-  { "NV12", "RGBx", .shares = TRUE },
-  { "I420", "RGBP", .shares = TRUE },
-  { "YUY2", "BGRx", .shares = FALSE },
-  { "P010_10LE", "RGB10A2_LE", .shares = FALSE },
-  { "I420_10LE", "GBR_10LE", .shares = FALSE },
+  { "NV12", "NV12", { "12/34", "1/12", "1/", "1/" }, TRUE },
+  { "I420", "I420", { "12/12", "1/1", "1/1", "1/1" }, TRUE },
+  { "YUY2", "NV16", { "/", "/", "/" }, TRUE },
+  { "NV12", "P010_10LE", { "1/", "1/", "1/" }, FALSE },
+  { "I420", "I420_10LE", { "1/1", "1/1", "1/1" }, FALSE },
+  { "P010_10LE", "P010_10LE", { "2/3", "2/3", "/" }, FALSE },
+  { "I420_10LE", "I420_10LE", { "2/2", "2/2", "/" }, FALSE },
+  { "P016_LE", "P016_LE", { "/", "/", "/" }, FALSE },
+  { "I420_12LE", "I420_12LE", { "/", "/", "/" }, FALSE },
+  { "RGBx", "RGBx", { "", "3", "" }, FALSE },
+  { "RGB", "BGR", { "", "", "" }, FALSE },
+  { "RGBA", "RGBA", { "", "", "" }, FALSE },
+  { "NV12", "RGBx", { "1/", "1/", "1/", "1/" }, FALSE },
+  { "I420", "RGBP", { "1/1", "1/1", "1/1", "1/1" }, FALSE },
+  { "YUY2", "BGRx", { "/", "/", "/" }, FALSE },
+  { "P010_10LE", "RGB10A2_LE", { "/", "/", "/" }, FALSE },
+  { "I420_10LE", "GBR_10LE", { "/", "/", "/" }, FALSE },
 };
 
-static void
-check_banded (
-    Runner *runner, const char *from, const char *to, const char *variant)
+/* The input's width sets the length of the bands. */
+static const struct {
+  const char *variant, *out;
+  int height, widths[6];
+} tile_jobs[N_TILES] = {
+  [SHORT] = { "short", "100x52", 70, { 54, 200, 330, 500, 660 } },
+  /* Enough tiles for a GPU of 192 multiprocessors. */
+  [TALL] = { "tall", "1030x642", 330, { 520, 2060, 6600 } },
+  [TRANSPOSED] = { "transposed", "60x84 video-direction=90r", 70,
+      { 50, 134, 540 } },
+  [SHARED] = { "shared", "66x50", 300, { 40, 420 } },
+};
+
+/* Spells @loops as banded_pairs does, with a mark where the loop for any length
+ * did not run. */
+static char *
+spell_loops (const guint32 loops[2])
 {
-  for (guint i = 0; i < G_N_ELEMENTS (banded_pairs); i++) {
-    g_autofree char *text = g_strdup_printf (
-        "%s %s -> %s %s", banded_pairs[i].in, from, banded_pairs[i].out, to);
-    const gboolean staged =
-        banded_pairs[i].stages && g_str_equal (variant, "tall");
-    if (banded_pairs[i].shares || !g_str_equal (variant, "shared"))
-      check_variant (runner, text, "banded", staged ? "tall-staged" : variant);
+  GString *text = g_string_new (NULL);
+  for (int c = 0; c < 2 && loops[c]; c++) {
+    g_string_append_printf (
+        text, "%s%s", c ? "/" : "", loops[c] & 1 ? "" : "!");
+    for (int n = 1; n < 32; n++)
+      if (loops[c] >> n & 1)
+        g_string_append_printf (text, "%d", n);
   }
+  return g_string_free (text, FALSE);
 }
 
 static void
-test_banded (Runner *runner)
+check_pair (Runner *runner, guint pair, Tile tile)
 {
-  check_banded (runner, "134x70", "90x52", "short");
-  check_banded (runner, "134x70", "60x84 video-direction=90r", "transposed");
-  check_banded (runner, "410x300", "66x50", "shared");
-  check_banded (
-      runner, "410x300", "70x38 zoom=0.8 address-mode=border", "shared");
-  check_variant (runner, "NV12 331x270 -> 270x331 video-direction=90l",
-      "banded", "transposed-copy");
+  const char *in = banded_pairs[pair].in, *out = banded_pairs[pair].out;
+  const char *variant = tile == TALL && banded_pairs[pair].stages
+      ? "tall-staged"
+      : tile_jobs[tile].variant;
+  guint32 loops[2] = { 0 };
+  guint8 *trace;
+  g_assert_null (gpu_alloc (sizeof loops, &trace));
+  g_assert_null (gpu_copy (trace, (guint8 *) loops, sizeof loops));
+  cts_backend_trace_loops (runner->backend, (guint32 *) trace);
+
+  for (const int *width = tile_jobs[tile].widths; *width; width++) {
+    g_autofree char *text = g_strdup_printf ("%s %dx%d -> %s %s fit=stretch",
+        in, *width, tile_jobs[tile].height, out, tile_jobs[tile].out);
+    check_variant (runner, text, "banded", variant);
+  }
+
+  cts_backend_trace_loops (runner->backend, NULL);
+  g_assert_null (gpu_copy ((guint8 *) loops, trace, sizeof loops));
+  gpu_free (trace);
+  g_autofree char *ran = spell_loops (loops);
+  if (!loops[0] || !g_str_equal (ran, banded_pairs[pair].held[tile]))
+    fail_test ("%s to %s, %s: ran the loops [%s], not [%s]", in, out, variant,
+        loops[0] ? ran : "none", banded_pairs[pair].held[tile]);
+}
+
+static void
+check_tile (Runner *runner, Tile tile)
+{
+  for (guint pair = 0; pair < G_N_ELEMENTS (banded_pairs); pair++)
+    if (banded_pairs[pair].held[tile])
+      check_pair (runner, pair, tile);
+}
+
+static void
+test_short (Runner *runner)
+{
+  check_tile (runner, SHORT);
 }
 
 static void
 test_tall (Runner *runner)
 {
-  /* Enough tiles for a GPU of 192 multiprocessors. */
-  check_banded (runner, "520x330", "1030x642 fit=stretch", "tall");
+  check_tile (runner, TALL);
   check_variant (runner, "NV12 520x330 -> 1030x642 zoom=0.9", "banded", "tall");
 }
 
-/* Short bands have a loop for each length, and the ratio along x sets that. */
 static void
-test_band_lengths (Runner *runner)
+test_transposed (Runner *runner)
 {
-  static const char *const formats[] = { "NV12", "I420", "P010_10LE",
-    "I420_10LE", "RGBx" };
-  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
-    for (int width = 70; width < 700; width += 60) {
-      g_autofree char *text =
-          g_strdup_printf ("%s %dx50 -> 100x38 fit=stretch", formats[f], width);
-      check_variant (runner, text, "banded", "short");
-    }
+  check_tile (runner, TRANSPOSED);
+  check_variant (runner, "NV12 331x270 -> 270x331 video-direction=90l",
+      "banded", "transposed-copy");
+}
+
+static void
+test_shared (Runner *runner)
+{
+  check_tile (runner, SHARED);
+  for (guint i = 0; i < G_N_ELEMENTS (banded_pairs); i++) {
     g_autofree char *text =
-        g_strdup_printf ("%s 2060x700 -> 1030x642 fit=stretch", formats[f]);
-    check_variant (runner, text, "banded", f < 2 ? "tall-staged" : "tall");
+        g_strdup_printf ("%s 410x300 -> %s 70x38 zoom=0.8 address-mode=border",
+            banded_pairs[i].in, banded_pairs[i].out);
+    if (banded_pairs[i].held[SHARED])
+      check_variant (runner, text, "banded", "shared");
+  }
+}
+
+/* Other than clamping progressive video, a launch of its own builds the tables.
+ */
+static void
+test_builders (Runner *runner)
+{
+  static const struct {
+    const char *text;
+    guint launches;
+  } rows[] = {
+    { "NV12 134x70 -> 90x52 zoom=0.6", 1 },
+    { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=clamp", 1 },
+    { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=mirror", 2 },
+    { "NV12 134x70 -> 90x52 zoom=0.6 address-mode-y=border", 2 },
+    { "NV12 134x72 interleaved -> 90x52", 2 },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    const guint64 before = runner_stats (runner).launches;
+    check_variant (runner, rows[i].text, "banded", "short");
+    g_assert_cmpuint (
+        runner_stats (runner).launches - before, ==, rows[i].launches);
   }
 }
 
@@ -117,6 +199,19 @@ test_unscaled (Runner *runner)
       runner, "I420 131x70 left -> RGBA 131x70", "unscaled", "cosited");
   check_variant (
       runner, "I420 131x70 center -> RGBA 131x70", "unscaled", "any-site");
+}
+
+static void
+test_other_scalers (Runner *runner)
+{
+  check_variant (runner,
+      "NV12 134x70 -> 90x52 filter-mode=linear antialias=false", "bilinear",
+      "apart");
+  check_variant (runner,
+      "NV12 134x70 -> RGBx 90x52 filter-mode=linear antialias=false",
+      "bilinear", "full");
+  check_variant (
+      runner, "NV12 134x70 -> 90x52 address-mode=wrap", "separable", "");
 }
 
 static void
@@ -137,7 +232,7 @@ test_warps (Runner *runner)
           runner, text, linear ? "warp-linear" : "warp-cubic", rows[i][2]);
     }
   check_variant (
-      runner, "P010_10LE 90x70 -> 90x70 rotation=12", "warp-cubic", "apart");
+      runner, "P010_10LE 90x70 -> 90x70 rotation=12", "warp-cubic", "deep");
   check_variant (runner, "NV12 90x70 -> 90x70 rotation=12 filter-mode=lanczos",
       "warp", "any");
 }
@@ -147,9 +242,12 @@ add_variant_tests (void)
 {
   static const RunnerSpec spec = { "cuda-fast", TRUE, CTS_FAST_ALL, 0,
     PACKING_PITCHED, TRUE, TRUE };
-  runner_add_test ("/variants/banded", &spec, test_banded);
+  runner_add_test ("/variants/short", &spec, test_short);
   runner_add_test ("/variants/tall", &spec, test_tall);
-  runner_add_test ("/variants/band-lengths", &spec, test_band_lengths);
+  runner_add_test ("/variants/transposed", &spec, test_transposed);
+  runner_add_test ("/variants/shared", &spec, test_shared);
+  runner_add_test ("/variants/builders", &spec, test_builders);
   runner_add_test ("/variants/unscaled", &spec, test_unscaled);
+  runner_add_test ("/variants/other-scalers", &spec, test_other_scalers);
   runner_add_test ("/variants/warps", &spec, test_warps);
 }

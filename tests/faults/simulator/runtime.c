@@ -128,6 +128,13 @@ cudaMemcpyAsync (void *to, const void *from, size_t size,
 }
 
 cudaError_t
+cudaMemsetAsync (void *to, int value, size_t size, cudaStream_t stream)
+{
+  memset (to, value, size);
+  return DONE;
+}
+
+cudaError_t
 cudaMemcpy2DAsync (void *to, size_t to_pitch, const void *from, size_t pitch,
     size_t width, size_t height, enum cudaMemcpyKind kind, cudaStream_t stream)
 {
