@@ -11,7 +11,7 @@
 typedef struct Cpu {
   CtsBackend parent;
   struct Cpu *leader; /* whose pool it uses: itself, unless it is a neighbour */
-  const CtsLoops *loops;
+  CtsLoops loops;
   guint n_threads;
   CtsPool *pool; /* from the first frame on */
   CtsTiling *tilings[CTS_MAX_PASSES];
@@ -27,15 +27,22 @@ typedef struct {
   gsize seat_bytes;
 } Job;
 
-static const CtsLoops *
-choose_loops (CtsFastPaths fast)
+static void
+choose_loops (Cpu *self, CtsFastPaths fast)
 {
+  self->loops = cts_loops_c;
 #ifdef CTS_HAVE_AVX2
-  if ((fast & CTS_FAST_SIMD) && __builtin_cpu_supports ("avx2") &&
-      __builtin_cpu_supports ("fma"))
-    return &cts_loops_avx2;
+  if (!(fast & CTS_FAST_SIMD) || !__builtin_cpu_supports ("avx2") ||
+      !__builtin_cpu_supports ("fma"))
+    return;
+  self->loops = cts_loops_avx2;
+  if ((fast & CTS_FAST_AVX512) && __builtin_cpu_supports ("avx512bw") &&
+      __builtin_cpu_supports ("avx512vl") &&
+      __builtin_cpu_supports ("avx512vnni")) {
+    cts_loops_widen_avx512 (&self->loops);
+    self->parent.stats.variant = "avx512";
+  }
 #endif
-  return &cts_loops_c;
 }
 
 static int
@@ -88,7 +95,7 @@ cpu_prepare (CtsBackend *backend, GError **error)
 
   clear_tilings (self);
   for (int p = 0; p < plan->n_passes; p++) {
-    self->tilings[p] = new_tiling (self->loops, plan, &plan->passes[p]);
+    self->tilings[p] = new_tiling (&self->loops, plan, &plan->passes[p]);
     if (!self->tilings[p]) {
       clear_tilings (self);
       backend->stats.kernel = "none";
@@ -230,6 +237,6 @@ cts_backend_new_cpu (CtsFastPaths fast)
   Cpu *self = g_new0 (Cpu, 1);
   cts_backend_init (&self->parent, &klass, fast);
   self->leader = self;
-  self->loops = choose_loops (fast);
+  choose_loops (self, fast);
   return &self->parent;
 }

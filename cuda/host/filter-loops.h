@@ -19,9 +19,6 @@
 /* A float sum of this many taps is within 0.2 of a 16-bit code. */
 #define MAX_FLOAT_TAPS 48
 
-/* The processor cannot follow so many rows of a plane by itself. */
-#define PREFETCH_BYTES 192
-
 G_STATIC_ASSERT (CTS_BAND == 4 && CTS_BLOCK % STEP == 0);
 
 typedef struct {
@@ -55,7 +52,7 @@ sum_taps (const CtsFilterArgs *args, CtsElement element, int e,
         : tap->sample - args->first_sample;
     const guint8 *at = start + line * args->line_bytes;
     if (element != CTS_ELEMENT_FLOAT)
-      __builtin_prefetch (at + PREFETCH_BYTES);
+      __builtin_prefetch (at + CTS_PREFETCH_BYTES);
     Vector in[VECTORS];
     CTS_UNROLL
     for (int i = 0; i < VECTORS; i++)

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The loops for x86 with AVX2 and FMA. Widening a load is cheap here, so the
  * filter can read a plane's integers with no unpacked copy. */
-#include <immintrin.h>
-
+#include "host/pairs-avx2.h"
 #include "host/warp-row.h"
 
 #define GRADE cts_grade_avx2
@@ -25,25 +24,6 @@ vector_load (const guint8 *at, CtsElement element, int mask)
   }
 }
 
-CTS_INLINE void
-vector_store_transposed (
-    float *out, gsize stride, Vector a, Vector b, Vector c, Vector d)
-{
-  const Vector ab_lo = _mm256_unpacklo_ps (a, b);
-  const Vector ab_hi = _mm256_unpackhi_ps (a, b);
-  const Vector cd_lo = _mm256_unpacklo_ps (c, d);
-  const Vector cd_hi = _mm256_unpackhi_ps (c, d);
-  const Vector columns[4] = {
-    _mm256_shuffle_ps (ab_lo, cd_lo, 0x44),
-    _mm256_shuffle_ps (ab_lo, cd_lo, 0xee),
-    _mm256_shuffle_ps (ab_hi, cd_hi, 0x44),
-    _mm256_shuffle_ps (ab_hi, cd_hi, 0xee),
-  };
-  CTS_UNROLL
-  for (int i = 0; i < 4; i++)
-    _mm256_storeu2_m128 (out + (i + 4) * stride, out + i * stride, columns[i]);
-}
-
 #include "host/filter-loops.h"
 #include "host/pixel-loops.h"
 
@@ -64,22 +44,10 @@ filter_transposed (const CtsFilterArgs *args)
 typedef gint32 Integers __attribute__ ((vector_size (32)));
 
 CTS_INLINE Integers
-multiply_add (Integers sum, __m256i pairs, const gint16 weights[2])
+multiply_add (Integers sum, __m256i pairs, gint32 weights)
 {
-  gint32 both;
-  memcpy (&both, weights, sizeof both);
-  return sum + (Integers) _mm256_madd_epi16 (pairs, _mm256_set1_epi32 (both));
-}
-
-/* The shuffle that takes 8 bytes of one row and 8 of another, and widens bytes
- * @order[0] to [3] of both into 16-bit pairs. */
-static __m256i
-pairing_shuffle (const guint8 *order)
-{
-  const __m128i picks = _mm_setr_epi32 (order[0], order[1], order[2], order[3]);
-  return _mm256_broadcastsi128_si256 (
-      _mm_add_epi32 (_mm_or_si128 (picks, _mm_slli_epi32 (picks, 16)),
-          _mm_set1_epi32 ((int) 0x80088000)));
+  return sum +
+      (Integers) _mm256_madd_epi16 (pairs, _mm256_set1_epi32 (weights));
 }
 
 CTS_INLINE __m256d
@@ -94,20 +62,15 @@ CTS_INLINE void
 sum_bytes (const CtsFilterArgs *args, int e, const CtsPair *pair,
     const CtsPair *end, const __m256i shuffles[2], float *out)
 {
-  const guint8 *start = (const guint8 *) args->lines + e;
-  const int shift = CTS_WEIGHT_BITS - CTS_COLUMN_BITS;
   Integers sums[CTS_BAND][2];
   CTS_UNROLL
   for (int o = 0; o < CTS_BAND; o++)
-    sums[o][0] = sums[o][1] = (Integers) _mm256_set1_epi32 (1 << (shift - 1));
+    sums[o][0] = sums[o][1] =
+        (Integers) _mm256_set1_epi32 (1 << (BYTES_SHIFT - 1));
 
   for (; pair < end; pair++) {
-    const guint8 *a =
-        start + (pair->lines[0] - args->first_sample) * args->line_bytes;
-    const guint8 *b =
-        start + (pair->lines[1] - args->first_sample) * args->line_bytes;
-    __builtin_prefetch (a + PREFETCH_BYTES);
-    __builtin_prefetch (b + PREFETCH_BYTES);
+    const guint8 *a = pair_row (args, pair, 0, e),
+                 *b = pair_row (args, pair, 1, e);
     const __m256i rows = _mm256_castpd_si256 (
         _mm256_shuffle_pd (load_row_twice (a), load_row_twice (b), 0xc));
     CTS_UNROLL
@@ -115,31 +78,27 @@ sum_bytes (const CtsFilterArgs *args, int e, const CtsPair *pair,
       const __m256i in = _mm256_shuffle_epi8 (rows, shuffles[i]);
       CTS_UNROLL
       for (int o = 0; o < CTS_BAND; o++)
-        sums[o][i] = multiply_add (sums[o][i], in, pair->weights[o]);
+        sums[o][i] = multiply_add (sums[o][i], in, pair_weights (pair, o));
     }
   }
 
   Vector v[CTS_BAND];
   CTS_UNROLL
   for (int o = 0; o < CTS_BAND; o++)
-    v[o] = _mm256_castsi256_ps (_mm256_packs_epi32 (
-        (__m256i) (sums[o][0] >> shift), (__m256i) (sums[o][1] >> shift)));
+    v[o] = _mm256_castsi256_ps (
+        _mm256_packs_epi32 ((__m256i) (sums[o][0] >> BYTES_SHIFT),
+            (__m256i) (sums[o][1] >> BYTES_SHIFT)));
   vector_store_transposed (out, CTS_BLOCK, v[0], v[1], v[2], v[3]);
 }
 
 static void
 filter_bytes (const CtsFilterArgs *shared)
 {
-  /* For words of 1, 2 and 4 bytes: each byte beside its like in the next. */
-  static const guint8 orders[3][8] = {
-    { 0, 1, 2, 3, 4, 5, 6, 7 },
-    { 0, 2, 1, 3, 4, 6, 5, 7 },
-    { 0, 4, 1, 5, 2, 6, 3, 7 },
-  };
   const CtsFilterArgs args = *shared;
-  const guint8 *order = orders[args.field.word_bytes / 2];
-  const __m256i shuffles[2] = { pairing_shuffle (order),
-    pairing_shuffle (order + 4) };
+  __m256i shuffles[2];
+  for (int i = 0; i < 2; i++)
+    shuffles[i] = _mm256_broadcastsi128_si256 (
+        pairing_shuffle (args.field.word_bytes, i));
   const gsize *first_pair = args.pairs->first_pair + args.first_band;
 
   for (gsize band = 0; band < (gsize) args.n_bands; band++) {
@@ -159,7 +118,6 @@ sum_pairs (const CtsFilterArgs *args, const CtsPair *pair, const CtsPair *end,
     gsize lane, int count, float *out)
 {
   const guint8 *start = (const guint8 *) args->lines + lane * sizeof (float);
-  const float to_codes = 1.f / (1 << (CTS_WEIGHT_BITS + CTS_COLUMN_BITS));
   Integers sums[2][CTS_BAND] = { 0 };
 
   for (; pair < end; pair++) {
@@ -169,7 +127,7 @@ sum_pairs (const CtsFilterArgs *args, const CtsPair *pair, const CtsPair *end,
     for (int o = 0; o < CTS_BAND; o++) {
       CTS_UNROLL
       for (int i = 0; i < count; i++)
-        sums[i][o] = multiply_add (sums[i][o], in[i], pair->weights[o]);
+        sums[i][o] = multiply_add (sums[i][o], in[i], pair_weights (pair, o));
     }
   }
   CTS_UNROLL
@@ -177,7 +135,7 @@ sum_pairs (const CtsFilterArgs *args, const CtsPair *pair, const CtsPair *end,
     Vector v[CTS_BAND];
     CTS_UNROLL
     for (int o = 0; o < CTS_BAND; o++)
-      v[o] = __builtin_convertvector(sums[i][o], Vector) * to_codes;
+      v[o] = __builtin_convertvector(sums[i][o], Vector) * PAIRS_TO_CODES;
     vector_store_transposed (out + (lane + i * LANES) * args->out_stride,
         args->out_stride, v[0], v[1], v[2], v[3]);
   }
@@ -215,4 +173,5 @@ const CtsLoops cts_loops_avx2 = {
   .store = store_planes,
   .locate = cts_warp_locate_avx2,
   .sample = cts_warp_sample_avx2,
+  .fill_directly = cts_warp_fill_directly_avx2,
 };

@@ -7,6 +7,9 @@
 
 #define CTS_CACHE_LINE_BYTES 64
 
+/* The processor cannot follow so many rows of a plane by itself. */
+#define CTS_PREFETCH_BYTES 192
+
 /* No tile has longer rows. */
 #define CTS_MAX_TILE_WIDTH 576
 
@@ -103,11 +106,13 @@ typedef struct {
   void (*store) (const CtsColor *color, const CtsPass *pass,
       const CtsSums *sums, const CtsFrame *dst);
 
-  /* For warps, or both NULL. The first fills in a row's spots, and returns
+  /* For warps, or all NULL. The first fills in a row's spots, and returns
    * those to be read. The second is cts_warp_sample() for as many of @wanted
    * as it can do, and returns the rest. */
   guint64 (*locate) (CtsWarpRow *row);
   guint64 (*sample) (CtsWarpRow *row, int s, guint64 wanted);
+  /* Writes a whole row of a direct pass, if all its taps are in the picture. */
+  bool (*fill_directly) (const CtsWarpRow *row, const CtsFrame *dst);
 } CtsLoops;
 
 /* The part of complete that is for graded plans. */
@@ -116,3 +121,5 @@ void cts_grade_avx2 (const CtsPlan *plan, bool has_border, const CtsSums *sums);
 
 extern const CtsLoops cts_loops_c;
 extern const CtsLoops cts_loops_avx2; /* x86 only; needs FMA too */
+/* Replaces some of those loops. Needs AVX-512 F, BW, VL and VNNI. */
+void cts_loops_widen_avx512 (CtsLoops *loops);

@@ -33,8 +33,14 @@ endforeach
 # Warps meet NaN and infinity past a horizon, so they cannot have loop_args.
 if 'avx2' in loop_sets
   host_libs += static_library('cts-warp-avx2', 'spots-avx2.c', 'warp-avx2.c',
+    'direct-avx2.c',
     c_args: loop_sets['avx2'] +
       cc.get_supported_arguments('-fno-trapping-math'),
+    include_directories: cts_include,
+    dependencies: glib_dep,
+    pic: true)
+  host_libs += static_library('cts-pairs-avx512', 'pairs-avx512.c',
+    c_args: loop_sets['avx2'] + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni'],
     include_directories: cts_include,
     dependencies: glib_dep,
     pic: true)
@@ -53,6 +59,7 @@ host_libs += static_library('cts-host',
   'bands.c',
   'bilinear.c',
   'cpu.c',
+  'direct.c',
   'pairs.c',
   '../pool.c',
   'separable-plan.c',

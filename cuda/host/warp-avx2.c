@@ -198,8 +198,6 @@ sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
     guint64 at[GROUPS][LANES];
     _Pragma ("GCC unroll 8") for (int g = 0; g < GROUPS; g++)
         reader_find (reader, packing, w->start[0][g], w->start[1][g], at[g]);
-    /* The next tile most likely reads on from where this one stops, and the
-     * next rows from further down. */
     const guint64 ahead = at[GROUPS - 1][LANES - 1] - at[0][0];
     const guint64 below = (cubic ? 5 : 3) * reader->stride_bytes;
 
@@ -208,8 +206,7 @@ sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
       Floats sums[4] = { 0 };
       if (!lanes)
         continue;
-      __builtin_prefetch (reader->data + (gssize) (at[g][0] + ahead), 0, 2);
-      __builtin_prefetch (reader->data + (gssize) (at[g][0] + below), 0, 3);
+      prefetch_group (reader->data, at[g][0], ahead, below);
       const guint right = cubic
           ? sum_cubic (w, reader, packing, g, at[g], sums)
           : sum_linear (w, reader, packing, g, at[g], sums);

@@ -2,6 +2,7 @@
 /* One row of a warp's tile, on its way from spots to pixels. */
 #pragma once
 
+#include "host/direct.h"
 #include "host/tile.h"
 #include "plan/footprint.h"
 
@@ -35,6 +36,7 @@ struct CtsWarpRow {
 
   const CtsPlan *plan;
   const CtsPass *pass;
+  const CtsDirect *direct;
   const CtsFrame *src;
   int x, y;
 };
@@ -71,4 +73,5 @@ void cts_warp_blend (CtsWarpRow *row, const CtsWarpRow *other, guint64 wanted);
 
 /* The loops of loops.h. */
 guint64 cts_warp_locate_avx2 (CtsWarpRow *row);
+bool cts_warp_fill_directly_avx2 (const CtsWarpRow *row, const CtsFrame *dst);
 guint64 cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted);

@@ -2,6 +2,11 @@
 /* The kernel that evaluates the map and its footprint at each sample. */
 #include "host/warp-row.h"
 
+typedef struct {
+  CtsTiling parent;
+  CtsDirect direct;
+} Warp;
+
 static guint64
 first_samples (int count)
 {
@@ -58,12 +63,16 @@ complete_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile)
   loops->complete (row->plan, row->pass->kind, row->has_border, &sums);
 }
 
-/* Filters those of @wanted that are shown, and returns them. */
+/* Returns those of @wanted that are shown. */
 static guint64
-sample_row (const CtsLoops *loops, CtsWarpRow *row, guint64 wanted)
+locate_row (const CtsLoops *loops, CtsWarpRow *row, guint64 wanted)
 {
-  const guint64 shown =
-      wanted & (loops->locate ? loops->locate (row) : locate (row, wanted));
+  return wanted & (loops->locate ? loops->locate (row) : locate (row, wanted));
+}
+
+static void
+sample_row (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
+{
   for (int s = 0; shown && s < CTS_N_SOURCES; s++) {
     if (!row->pass->sources[s].count)
       continue;
@@ -71,7 +80,6 @@ sample_row (const CtsLoops *loops, CtsWarpRow *row, guint64 wanted)
     if (rest)
       cts_warp_sample (row, s, rest);
   }
-  return shown;
 }
 
 /* Where two fisheyes overlap, the row is made again through the other one. */
@@ -87,16 +95,38 @@ add_other_lens (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
   CtsWarpRow other = *row;
   other.is_other_lens = true;
   other.values = row->spare_values;
-  cts_warp_blend (row, &other, sample_row (loops, &other, shared & shown));
+  const guint64 seen = locate_row (loops, &other, shared & shown);
+  sample_row (loops, &other, seen);
+  cts_warp_blend (row, &other, seen);
 }
 
-static void
-fill_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile)
+/* Returns false if the row has gone straight to @dst, and left no values. */
+static bool
+fill_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile,
+    const CtsFrame *dst)
 {
-  const guint64 shown = sample_row (loops, row, first_samples (tile->width));
+  const guint64 shown = locate_row (loops, row, first_samples (tile->width));
+  if (row->direct->n_planes && shown == G_MAXUINT64 && !row->has_border &&
+      loops->fill_directly (row, dst))
+    return false;
+  sample_row (loops, row, shown);
   if (row->plan->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
     add_other_lens (loops, row, shown);
   complete_row (loops, row, tile);
+  return true;
+}
+
+static void
+store_rows (const CtsTiling *self, const CtsSums *tile, int from, int to,
+    const CtsFrame *dst)
+{
+  if (from == to)
+    return;
+  CtsSums sums = *tile;
+  sums.y += from;
+  sums.height = to - from;
+  sums.values += from * sums.row_stride;
+  self->loops->store (&self->plan->color, self->pass, &sums, dst);
 }
 
 static void
@@ -104,15 +134,22 @@ warp_fill (const CtsTiling *self, const CtsTile *tile)
 {
   CtsSums sums = cts_tile_sums (self, tile);
   sums.component_stride = CTS_WARP_AREA;
-  CtsWarpRow row = { .plan = self->plan, .pass = self->pass, .src = tile->src };
+  CtsWarpRow row = { .plan = self->plan,
+    .pass = self->pass,
+    .direct = &((const Warp *) self)->direct,
+    .src = tile->src };
   row.x = sums.x;
   row.spare_values = sums.values + CTS_WARP_HEIGHT * sums.row_stride;
+  int written = 0;
   for (int y = 0; y < sums.height; y++) {
     row.y = sums.y + y;
     row.values = sums.values + y * sums.row_stride;
-    fill_row (self->loops, &row, &sums);
+    if (!fill_row (self->loops, &row, &sums, tile->dst)) {
+      store_rows (self, &sums, written, y, tile->dst);
+      written = y + 1;
+    }
   }
-  self->loops->store (&self->plan->color, self->pass, &sums, tile->dst);
+  store_rows (self, &sums, written, sums.height, tile->dst);
 }
 
 static void
@@ -125,10 +162,12 @@ CtsTiling *
 cts_tiling_new_warp (
     const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass)
 {
-  CtsTiling *self = g_try_new (CtsTiling, 1);
+  Warp *self = g_try_new0 (Warp, 1);
   if (!self)
     return NULL;
-  *self = (CtsTiling){
+  if (loops->fill_directly)
+    self->direct = cts_direct_of (plan, pass);
+  self->parent = (CtsTiling){
     .fill = warp_fill,
     .free = warp_free,
     .kernel = loops->warp_name,
@@ -138,5 +177,5 @@ cts_tiling_new_warp (
     .size = { CTS_WARP_WIDTH, CTS_WARP_HEIGHT },
     .scratch_floats = 4 * CTS_WARP_AREA,
   };
-  return self;
+  return &self->parent;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "frames.h"
+#include "host/direct.h"
 
 #define N_JOBS 600
 
@@ -179,6 +180,54 @@ test_random_cameras (void)
     check_job (seed);
 }
 
+/* Returns whether every pass is direct. Some rows are inside the picture, and
+ * some meet its edge. */
+static gboolean
+check_direct (const char *from, const char *to, gboolean premultiplied)
+{
+  const CtsLayout in = layout_of (from, 331, 90), out = layout_of (to, 301, 70);
+  CtsSettings settings;
+  cts_settings_init (&settings);
+  settings.filter = CTS_FILTER_LINEAR;
+  settings.antialias = FALSE;
+  settings.premultiplied_alpha = premultiplied;
+  settings.crop_left = settings.crop_top = 6;
+  settings.rotation = 7;
+  settings.zoom = 1.2;
+  g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+
+  CtsFrame src = noise_new (&in, 0);
+  CtsFrame dst[2] = { frame_resample (plan, CTS_FAST_NONE, 1, &src, "warp-c"),
+    frame_resample (plan, CTS_FAST_ALL, 1, &src, "warp-") };
+  check_agreement (plan, dst, 0);
+  frame_clear (&src);
+  frame_clear (&dst[0]);
+  frame_clear (&dst[1]);
+
+  gboolean direct = TRUE;
+  for (int p = 0; p < plan->n_passes; p++)
+    direct &= cts_direct_of (plan, &plan->passes[p]).n_planes > 0;
+  return direct;
+}
+
+static void
+test_direct_rows (void)
+{
+  static const char *const pairs[][2] = { { "GRAY8", "GRAY8" },
+    { "NV12", "NV21" }, { "I420", "YV12" }, { "RGBx", "xBGR" },
+    { "RGBx", "ARGB" }, { "BGRA", "RGBx" }, { "RGBP", "GBR" } };
+  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++)
+    g_assert_true (check_direct (pairs[i][0], pairs[i][1], FALSE));
+  g_assert_true (check_direct ("RGBA", "ABGR", TRUE));
+  g_assert_false (check_direct ("RGBA", "ABGR", FALSE));
+
+  for (guint i = 0; cts_format_nth (i); i++)
+    for (guint o = 0; cts_format_nth (o); o++)
+      if (cts_format_nth (i)->fields[0].bits == 8 &&
+          cts_format_nth (o)->fields[0].bits == 8)
+        check_direct (cts_format_nth (i)->name, cts_format_nth (o)->name, TRUE);
+}
+
 /* The middle of a small view at @yaw and @pitch of a grey picture, whose left
  * half is 200 and whose right half is 40. */
 static int
@@ -231,6 +280,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/warps/random-jobs", test_random_jobs);
   g_test_add_func ("/warps/random-cameras", test_random_cameras);
+  g_test_add_func ("/warps/direct-rows", test_direct_rows);
   g_test_add_func ("/warps/overlap-and-poles", test_overlap_and_poles);
   return g_test_run ();
 }

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A warp's pass that only interpolates bytes and moves them within their words.
+ * Its rows inside the picture need no floats. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct {
+  int from, to; /* the input's plane and the output's */
+  int word_bytes; /* on both sides: 1, 2 or 4 */
+  /* For each byte of four output words: 4 times its place in the input's word,
+   * plus the word's number; or the top bit, where @fill gives it. */
+  guint8 order[16];
+  guint32 fill;
+} CtsDirectPlane;
+
+typedef struct {
+  int source;
+  int n_planes; /* 0 where the pass is not such */
+  CtsDirectPlane planes[CTS_MAX_PLANES];
+} CtsDirect;
+
+CtsDirect cts_direct_of (const CtsPlan *plan, const CtsPass *pass);

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The loops for AVX-512 must give exactly what those for AVX2 do. Other tests
+ * hold the best that the processor has to the reference. */
+#include "frames.h"
+
+#define N_JOBS 400
+#define WITHOUT (CTS_FAST_ALL & ~CTS_FAST_AVX512)
+
+static gboolean
+uses_avx512 (CtsFastPaths fast)
+{
+  CtsBackend *backend = cts_backend_new_cpu (fast);
+  CtsStats stats;
+  cts_backend_get_stats (backend, &stats);
+  cts_backend_free (backend);
+  return g_str_equal (stats.variant, "avx512");
+}
+
+static void
+check_job (guint seed)
+{
+  static const char *const formats[] = { "GRAY8", "I420", "NV12", "YUY2",
+    "RGBx", "RGBP" };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  const char *format = formats[seed % G_N_ELEMENTS (formats)];
+  const int width = g_rand_int_range (rand, 20, seed % 5 ? 300 : 1500);
+  const int height = g_rand_int_range (rand, 20, 90);
+  const CtsLayout in = layout_of (format, width, height);
+  const CtsLayout out =
+      layout_of (format, (int) (width * g_rand_double_range (rand, .2, 1.5)),
+          (int) (height * g_rand_double_range (rand, .2, 1.2)));
+  CtsSettings settings;
+  cts_settings_init (&settings);
+  settings.fit = CTS_FIT_STRETCH;
+  settings.filter = g_rand_int_range (rand, 0, CTS_FILTER_AREA + 1);
+  settings.address = g_rand_int_range (rand, 0, CTS_ADDRESS_BORDER + 1);
+  settings.pan_x =
+      g_rand_boolean (rand) ? g_rand_double_range (rand, -40, 40) : 0;
+  g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+
+  CtsFrame src = noise_new (&in, 0);
+  CtsFrame want = frame_resample (plan, WITHOUT, 1, &src, "separable-avx2");
+  CtsFrame got = frame_resample (plan, CTS_FAST_ALL, 1, &src, "separable-avx2");
+  for (int p = 0; p < cts_layout_n_planes (&out); p++) {
+    g_assert (got.data[p] && want.data[p]);
+    if (memcmp (got.data[p], want.data[p],
+            got.stride_bytes[p] * cts_layout_rows (&out, p)) != 0)
+      g_test_fail_printf ("seed %u: plane %d of %s differs", seed, p, format);
+  }
+  frame_clear (&src);
+  frame_clear (&want);
+  frame_clear (&got);
+}
+
+static void
+test_random_jobs (void)
+{
+  g_assert_false (uses_avx512 (WITHOUT));
+  if (!uses_avx512 (CTS_FAST_ALL)) {
+    g_test_skip ("the processor has no AVX-512 with VNNI");
+    return;
+  }
+  for (guint seed = 0; seed < N_JOBS; seed++)
+    check_job (seed);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/avx512/random-jobs", test_random_jobs);
+  return g_test_run ();
+}
