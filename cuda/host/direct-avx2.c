@@ -1,52 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A warp's row of plain bilinear samples, straight from the input's bytes to
- * the output's. Weights are in fixed point and keep their exact sum. */
+/* A warp's rows of plain bilinear samples, straight from the input's bytes to
+ * the output's. */
+#include "host/direct-taps.h"
 #include "host/groups-avx2.h"
-
-#define ONE (1 << CTS_WEIGHT_BITS)
-
-typedef struct {
-  Ints start[2][GROUPS];
-  Ints weights[2]
-              [GROUPS]; /* by row: the left tap's, and above it the right's */
-} Taps;
-
-/* Returns whether all taps are in the picture. */
-CTS_INLINE bool
-place_taps (const CtsWarpRow *row, const CtsPlane *shared, Taps *taps)
-{
-  const CtsPlane plane = *shared;
-  const CtsGrid grid = row->pass->grid;
-  Numbers at[2];
-  CTS_INDEPENDENT
-  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-    const CtsSpot spot = cts_warp_row_get (row, i);
-    const CtsFootprint print = cts_footprint_of (&spot, &grid, &plane);
-    at[0].each[i] = print.at[0];
-    at[1].each[i] = print.at[1];
-  }
-
-  guint inside = ALL_LANES;
-  for (int g = 0; g < GROUPS; g++) {
-    Ints start[2], part[2];
-    CTS_UNROLL
-    for (int a = 0; a < 2; a++) {
-      /* What does not fit, and NaN, become the lowest integer. */
-      const Ints fixed =
-          (Ints) _mm256_cvtps_epi32 ((at[a].groups[g] - .5f) * (float) ONE);
-      taps->start[a][g] = start[a] = fixed >> CTS_WEIGHT_BITS;
-      part[a] = fixed & (ONE - 1);
-    }
-    const Ints product =
-        (Ints) _mm256_madd_epi16 ((__m256i) part[0], (__m256i) part[1]);
-    const Ints both = (product + ONE / 2) >> CTS_WEIGHT_BITS;
-    const Ints below = part[1] - both;
-    taps->weights[0][g] = (ONE - part[0] - below) | (part[0] - both) << 16;
-    taps->weights[1][g] = below | both << 16;
-    inside &= bits_of (lanes_inside (&plane, start, 2, 2));
-  }
-  return inside == ALL_LANES;
-}
 
 /* Adds two neighbouring words' bytes to @sums, each to that of its place. */
 CTS_INLINE void
@@ -73,17 +29,12 @@ add_words (const guint8 *base, const guint64 at[LANES], int word_bytes,
 }
 
 CTS_INLINE void
-fill_plane (const CtsWarpRow *row, const Taps *taps,
-    const CtsDirectPlane *plane, int word_bytes, const CtsFrame *dst)
+fill_row (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
+    const CtsDirectTaps *taps)
 {
-  const CtsPlane *picture = &row->pass->sources[row->direct->source].plane;
   Reader reader;
-  reader.stride_bytes = row->src->stride_bytes[plane->from];
-  const guint8 *data = row->src->data[plane->from] +
-      picture->lo[1] * reader.stride_bytes +
-      (gsize) picture->lo[0] * word_bytes;
-  guint8 *out = dst->data[plane->to] + row->y * dst->stride_bytes[plane->to] +
-      (gsize) row->x * word_bytes;
+  reader.stride_bytes = ends.from_stride_bytes;
+  guint8 *out = ends.to;
   const __m256i order = _mm256_broadcastsi128_si256 (
       _mm_loadu_si128 ((const __m128i_u *) plane->order));
   const __m256i fill = _mm256_set1_epi32 ((int) plane->fill);
@@ -91,18 +42,17 @@ fill_plane (const CtsWarpRow *row, const Taps *taps,
   guint64 at[GROUPS][LANES];
   for (int g = 0; g < GROUPS; g++)
     reader_find (&reader, (Packing){ .word_bytes = word_bytes },
-        taps->start[0][g], taps->start[1][g], at[g]);
-  const guint64 ahead = at[GROUPS - 1][LANES - 1] - at[0][0];
+        ((const Ints *) taps->start[0])[g], ((const Ints *) taps->start[1])[g],
+        at[g]);
 
   for (int g = 0; g < GROUPS; g++, out += (gsize) LANES * word_bytes) {
-    prefetch_group (data, at[g][0], ahead, 3 * reader.stride_bytes);
-    __builtin_prefetch (out + (gsize) CTS_WARP_WIDTH * word_bytes, 1, 2);
-    const Ints half = (Ints) _mm256_set1_epi32 (ONE / 2);
+    cts_direct_prefetch (&ends, ends.from + at[g][0], out, word_bytes);
+    const Ints half = (Ints) _mm256_set1_epi32 (CTS_TAP_ONE / 2);
     Ints sums[4] = { half, half, half, half };
     CTS_UNROLL
     for (int y = 0; y < 2; y++)
-      add_words (data + y * reader.stride_bytes, at[g], word_bytes,
-          taps->weights[y][g], sums);
+      add_words (ends.from + y * ends.from_stride_bytes, at[g], word_bytes,
+          ((const Ints *) taps->weights[y])[g], sums);
 
     __m256i pairs[2];
     CTS_UNROLL
@@ -120,21 +70,22 @@ fill_plane (const CtsWarpRow *row, const Taps *taps,
   }
 }
 
-bool
-cts_warp_fill_directly_avx2 (const CtsWarpRow *row, const CtsFrame *dst)
+void
+cts_direct_fill_avx2 (const CtsWarpRow *row, int n_rows,
+    const CtsDirectTaps *taps, const CtsFrame *dst)
 {
-  const CtsDirect *direct = row->direct;
-  Taps taps;
-  if (!place_taps (row, &row->pass->sources[direct->source].plane, &taps))
-    return false;
-  for (int p = 0; p < direct->n_planes; p++) {
-    const CtsDirectPlane *plane = &direct->planes[p];
-    if (plane->word_bytes == 4)
-      fill_plane (row, &taps, plane, 4, dst);
-    else if (plane->word_bytes == 2)
-      fill_plane (row, &taps, plane, 2, dst);
-    else
-      fill_plane (row, &taps, plane, 1, dst);
+  for (int p = 0; p < row->direct->n_planes; p++) {
+    const CtsDirectPlane *plane = &row->direct->planes[p];
+    CtsDirectEnds ends = cts_direct_ends (row, plane, dst);
+    for (int r = 0; r < n_rows; r++) {
+      if (r > 0)
+        ends.to += ends.to_stride_bytes;
+      if (plane->word_bytes == 4)
+        fill_row (ends, plane, 4, &taps[r]);
+      else if (plane->word_bytes == 2)
+        fill_row (ends, plane, 2, &taps[r]);
+      else
+        fill_row (ends, plane, 1, &taps[r]);
+    }
   }
-  return true;
 }

@@ -57,15 +57,6 @@ store_cover (const Work *w, gsize g, guint lanes, Floats cover)
   w->row->has_border |= (bits_of (cover != 1.f) & lanes) != 0;
 }
 
-/* The next tile most likely reads on from where this one stops, @ahead of @at,
- * and the next rows from @below. */
-CTS_INLINE void
-prefetch_group (const guint8 *data, guint64 at, guint64 ahead, guint64 below)
-{
-  __builtin_prefetch (data + (gssize) (at + ahead), 0, 2);
-  __builtin_prefetch (data + (gssize) (at + below), 0, 3);
-}
-
 /* The lanes whose @taps from @start are all in the picture. */
 CTS_INLINE Ints
 lanes_inside (

@@ -2,7 +2,7 @@
 /* The loops for x86 with AVX2 and FMA. Widening a load is cheap here, so the
  * filter can read a plane's integers with no unpacked copy. */
 #include "host/pairs-avx2.h"
-#include "host/warp-row.h"
+#include "host/direct-taps.h"
 
 #define GRADE cts_grade_avx2
 #define LANES 8
@@ -171,7 +171,9 @@ const CtsLoops cts_loops_avx2 = {
   .finish = finish,
   .complete = complete,
   .store = store_planes,
+  .place_tile = cts_warp_place_tile_avx2,
   .locate = cts_warp_locate_avx2,
   .sample = cts_warp_sample_avx2,
-  .fill_directly = cts_warp_fill_directly_avx2,
+  .place_taps = cts_direct_place_avx2,
+  .fill_directly = cts_direct_fill_avx2,
 };

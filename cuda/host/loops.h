@@ -77,6 +77,7 @@ typedef struct {
 } CtsSums;
 
 typedef struct CtsWarpRow CtsWarpRow;
+typedef struct CtsDirectTaps CtsDirectTaps;
 
 typedef struct {
   const char *separable_name, *warp_name;
@@ -106,13 +107,20 @@ typedef struct {
   void (*store) (const CtsColor *color, const CtsPass *pass,
       const CtsSums *sums, const CtsFrame *dst);
 
-  /* For warps, or all NULL. The first fills in a row's spots, and returns
-   * those to be read. The second is cts_warp_sample() for as many of @wanted
-   * as it can do, and returns the rest. */
+  /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
+   * first row. */
+  void (*place_tile) (CtsWarpRow *row);
+  /* The first fills in a row's spots, and returns those to be read. The second
+   * is cts_warp_sample() for as many of @wanted as it can do, and returns the
+   * rest. */
   guint64 (*locate) (CtsWarpRow *row);
   guint64 (*sample) (CtsWarpRow *row, int s, guint64 wanted);
-  /* Writes a whole row of a direct pass, if all its taps are in the picture. */
-  bool (*fill_directly) (const CtsWarpRow *row, const CtsFrame *dst);
+  /* For whole rows of a direct pass, from @row down. One must be located;
+   * several must be CTS_WARP_WITHIN instead. The first returns whether all taps
+   * are in the picture, which the second needs. */
+  bool (*place_taps) (const CtsWarpRow *row, int n_rows, CtsDirectTaps *taps);
+  void (*fill_directly) (const CtsWarpRow *row, int n_rows,
+      const CtsDirectTaps *taps, const CtsFrame *dst);
 } CtsLoops;
 
 /* The part of complete that is for graded plans. */

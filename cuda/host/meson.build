@@ -33,14 +33,16 @@ endforeach
 # Warps meet NaN and infinity past a horizon, so they cannot have loop_args.
 if 'avx2' in loop_sets
   host_libs += static_library('cts-warp-avx2', 'spots-avx2.c', 'warp-avx2.c',
-    'direct-avx2.c',
+    'direct-taps.c', 'direct-avx2.c',
     c_args: loop_sets['avx2'] +
       cc.get_supported_arguments('-fno-trapping-math'),
     include_directories: cts_include,
     dependencies: glib_dep,
     pic: true)
-  host_libs += static_library('cts-pairs-avx512', 'pairs-avx512.c',
-    c_args: loop_sets['avx2'] + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni'],
+  host_libs += static_library('cts-avx512', 'pairs-avx512.c',
+    'direct-taps.c', 'direct-avx512.c',
+    c_args: loop_sets['avx2'] + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni'] +
+      cc.get_supported_arguments('-fno-trapping-math'),
     include_directories: cts_include,
     dependencies: glib_dep,
     pic: true)

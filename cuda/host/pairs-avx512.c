@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The two fixed-point loops for x86 with AVX-512 and VNNI, which multiplies and
  * adds at once. Their results are exactly those of the loops for AVX2. */
+#include "host/direct-taps.h"
 #include "host/pairs-avx2.h"
 
 #define STEP 64 /* bytes of a row */
@@ -154,4 +155,6 @@ cts_loops_widen_avx512 (CtsLoops *loops)
 {
   loops->filter_bytes = filter_bytes;
   loops->filter_pairs = filter_pairs;
+  loops->place_taps = cts_direct_place_avx512;
+  loops->fill_directly = cts_direct_fill_avx512;
 }

@@ -173,12 +173,16 @@ locate_anywhere (CtsWarpRow *row)
     locate_each (row, &row->plan->warp, row->is_other_lens);
 }
 
+void
+cts_warp_place_tile_avx2 (CtsWarpRow *row)
+{
+  row->tile_place = place_rows (row, CTS_WARP_HEIGHT);
+}
+
 guint64
 cts_warp_locate_avx2 (CtsWarpRow *row)
 {
   const CtsWarp *warp = &row->plan->warp;
-  if (row->y % CTS_WARP_HEIGHT == 0)
-    row->tile_place = place_rows (row, CTS_WARP_HEIGHT);
   const CtsWarpPlace place = row->tile_place == CTS_WARP_UNKNOWN
       ? place_rows (row, 1)
       : row->tile_place;

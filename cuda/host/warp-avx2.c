@@ -189,6 +189,15 @@ sum_cubic (const Work *w, const Reader *reader, Packing packing, int g,
   return ALL_LANES;
 }
 
+/* The next tile most likely reads on from where this one stops, @ahead of @at,
+ * and the next rows from @below. */
+CTS_INLINE void
+prefetch_group (const guint8 *data, guint64 at, guint64 ahead, guint64 below)
+{
+  __builtin_prefetch (data + (gssize) (at + ahead), 0, 2);
+  __builtin_prefetch (data + (gssize) (at + below), 0, 3);
+}
+
 /* Does what it can of @wanted, which have been placed, and returns those. */
 CTS_INLINE guint64
 sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)

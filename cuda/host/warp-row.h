@@ -30,7 +30,7 @@ struct CtsWarpRow {
   /* Each source's CtsSample. Components are CTS_WARP_AREA apart. */
   float cover[CTS_N_SOURCES][CTS_WARP_WIDTH];
   float *values, *spare_values;
-  CtsWarpPlace tile_place; /* found at the tile's first row */
+  CtsWarpPlace tile_place;
   bool has_border; /* some edge or cover may be other than 1 */
   bool is_other_lens; /* these are the samples' second spots */
 
@@ -72,6 +72,6 @@ void cts_warp_sample (CtsWarpRow *row, int s, guint64 wanted);
 void cts_warp_blend (CtsWarpRow *row, const CtsWarpRow *other, guint64 wanted);
 
 /* The loops of loops.h. */
+void cts_warp_place_tile_avx2 (CtsWarpRow *row);
 guint64 cts_warp_locate_avx2 (CtsWarpRow *row);
-bool cts_warp_fill_directly_avx2 (const CtsWarpRow *row, const CtsFrame *dst);
 guint64 cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel that evaluates the map and its footprint at each sample. */
-#include "host/warp-row.h"
+#include "host/direct-taps.h"
 
 typedef struct {
   CtsTiling parent;
@@ -100,14 +100,26 @@ add_other_lens (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
   cts_warp_blend (row, &other, seen);
 }
 
+/* Returns whether @n_rows have gone straight to @dst. */
+static bool
+fill_directly (const CtsLoops *loops, const CtsWarpRow *row, int n_rows,
+    const CtsFrame *dst)
+{
+  CtsDirectTaps taps[CTS_WARP_HEIGHT];
+  if (!row->direct->n_planes || !loops->place_taps (row, n_rows, taps))
+    return false;
+  loops->fill_directly (row, n_rows, taps, dst);
+  return true;
+}
+
 /* Returns false if the row has gone straight to @dst, and left no values. */
 static bool
 fill_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile,
     const CtsFrame *dst)
 {
   const guint64 shown = locate_row (loops, row, first_samples (tile->width));
-  if (row->direct->n_planes && shown == G_MAXUINT64 && !row->has_border &&
-      loops->fill_directly (row, dst))
+  if (shown == G_MAXUINT64 && !row->has_border &&
+      fill_directly (loops, row, 1, dst))
     return false;
   sample_row (loops, row, shown);
   if (row->plan->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
@@ -139,6 +151,14 @@ warp_fill (const CtsTiling *self, const CtsTile *tile)
     .direct = &((const Warp *) self)->direct,
     .src = tile->src };
   row.x = sums.x;
+  row.y = sums.y;
+  if (self->loops->place_tile)
+    self->loops->place_tile (&row);
+  if (row.tile_place == CTS_WARP_WITHIN && sums.width == CTS_WARP_WIDTH &&
+      sums.height > 1 &&
+      fill_directly (self->loops, &row, sums.height, tile->dst))
+    return;
+
   row.spare_values = sums.values + CTS_WARP_HEIGHT * sums.row_stride;
   int written = 0;
   for (int y = 0; y < sums.height; y++) {

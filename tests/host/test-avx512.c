@@ -2,6 +2,7 @@
 /* The loops for AVX-512 must give exactly what those for AVX2 do. Other tests
  * hold the best that the processor has to the reference. */
 #include "frames.h"
+#include "host/direct.h"
 
 #define N_JOBS 400
 #define WITHOUT (CTS_FAST_ALL & ~CTS_FAST_AVX512)
@@ -17,7 +18,25 @@ uses_avx512 (CtsFastPaths fast)
 }
 
 static void
-check_job (guint seed)
+check_plan (CtsPlan *plan, const char *kernel, guint seed)
+{
+  CtsFrame src = noise_new (&plan->in, 0);
+  CtsFrame want = frame_resample (plan, WITHOUT, 1, &src, kernel);
+  CtsFrame got = frame_resample (plan, CTS_FAST_ALL, 1, &src, kernel);
+  for (int p = 0; p < cts_layout_n_planes (&plan->out); p++) {
+    g_assert (got.data[p] && want.data[p]);
+    if (memcmp (got.data[p], want.data[p],
+            got.stride_bytes[p] * cts_layout_rows (&plan->out, p)) != 0)
+      g_test_fail_printf (
+          "seed %u: plane %d of %s differs", seed, p, plan->out.format->name);
+  }
+  frame_clear (&src);
+  frame_clear (&want);
+  frame_clear (&got);
+}
+
+static void
+check_scale (guint seed)
 {
   static const char *const formats[] = { "GRAY8", "I420", "NV12", "YUY2",
     "RGBx", "RGBP" };
@@ -37,23 +56,42 @@ check_job (guint seed)
   settings.pan_x =
       g_rand_boolean (rand) ? g_rand_double_range (rand, -40, 40) : 0;
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+  check_plan (plan, "separable-avx2", seed);
+}
 
-  CtsFrame src = noise_new (&in, 0);
-  CtsFrame want = frame_resample (plan, WITHOUT, 1, &src, "separable-avx2");
-  CtsFrame got = frame_resample (plan, CTS_FAST_ALL, 1, &src, "separable-avx2");
-  for (int p = 0; p < cts_layout_n_planes (&out); p++) {
-    g_assert (got.data[p] && want.data[p]);
-    if (memcmp (got.data[p], want.data[p],
-            got.stride_bytes[p] * cts_layout_rows (&out, p)) != 0)
-      g_test_fail_printf ("seed %u: plane %d of %s differs", seed, p, format);
-  }
-  frame_clear (&src);
-  frame_clear (&want);
-  frame_clear (&got);
+/* Direct passes, on both sides of each limit of the windows: the picture's
+ * width, the step along a row and its slope. */
+static void
+check_warp (guint seed)
+{
+  static const char *const pairs[][2] = { { "GRAY8", "GRAY8" },
+    { "NV12", "NV21" }, { "I420", "YV12" }, { "RGBx", "ABGR" },
+    { "xRGB", "xRGB" }, { "RGBP", "GBR" } };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  const char *const *pair = pairs[seed % G_N_ELEMENTS (pairs)];
+  const int width = g_rand_int_range (rand, 20, seed % 5 ? 900 : 70);
+  const CtsLayout in =
+      layout_of (pair[0], width, g_rand_int_range (rand, 40, 200));
+  const int out_width = g_rand_int_range (rand, 250, 400);
+  const CtsLayout out =
+      layout_of (pair[1], out_width, g_rand_int_range (rand, 30, 100));
+  CtsSettings settings;
+  cts_settings_init (&settings);
+  settings.fit = CTS_FIT_STRETCH;
+  settings.filter = CTS_FILTER_LINEAR;
+  settings.antialias = FALSE;
+  settings.crop_left = g_rand_int_range (rand, 0, 4);
+  settings.zoom = g_rand_double_range (rand, .9, 1.6);
+  settings.rotation = g_rand_double_range (rand, .1, seed % 7 < 5 ? 4 : 40);
+  settings.rotation *= g_rand_boolean (rand) ? 1 : -1;
+  settings.rotation += g_rand_boolean (rand) ? 180 : 0;
+  g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+  g_assert_cmpint (cts_direct_of (plan, &plan->passes[0]).n_planes, >, 0);
+  check_plan (plan, "warp-avx2", seed);
 }
 
 static void
-test_random_jobs (void)
+check_seeds (void (*check) (guint seed))
 {
   g_assert_false (uses_avx512 (WITHOUT));
   if (!uses_avx512 (CTS_FAST_ALL)) {
@@ -61,13 +99,26 @@ test_random_jobs (void)
     return;
   }
   for (guint seed = 0; seed < N_JOBS; seed++)
-    check_job (seed);
+    check (seed);
+}
+
+static void
+test_scales (void)
+{
+  check_seeds (check_scale);
+}
+
+static void
+test_warps (void)
+{
+  check_seeds (check_warp);
 }
 
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/avx512/random-jobs", test_random_jobs);
+  g_test_add_func ("/avx512/scales", test_scales);
+  g_test_add_func ("/avx512/warps", test_warps);
   return g_test_run ();
 }
