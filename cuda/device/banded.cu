@@ -48,17 +48,29 @@ find_instance (const CtsPlan *plan)
   return nullptr;
 }
 
+/* The samples that @outputs neighbours read. */
+double
+span_of (const CtsAxis &axis, int outputs)
+{
+  return (outputs - 1) * fabs (axis.step) + axis.max_taps;
+}
+
 Tile
 tile_of (const CtsPlan *plan, const Instance *it, int multiprocessors)
 {
   const int tiles = plan->out.width / FRAGMENT * (plan->out.height / FRAGMENT);
-  const CtsAxis &down = plan->passes[0].sources[CTS_SOURCE_MAIN].axes[1];
+  const CtsAxis *axes = plan->passes[0].sources[CTS_SOURCE_MAIN].axes;
+  const double columns = span_of (axes[0], FRAGMENT);
+  const double rows = span_of (axes[1], FRAGMENT);
   if (plan->transposed)
     return Tile::TRANSPOSED;
   if (it->kernels[(int) Tile::SHARED] && tiles < 5 * multiprocessors &&
-      (FRAGMENT - 1) * fabs (down.step) + down.max_taps > 5 * FRAGMENT)
+      rows > 5 * FRAGMENT)
     return Tile::SHARED;
-  /* Up to here, short tiles and their chroma all run at once. */
+  /* Up to these counts, the tiles and their chroma all run at once. */
+  if (it->kernels[(int) Tile::LONG] && tiles <= 9 * multiprocessors &&
+      columns > 7 * FRAGMENT && rows > 3 * FRAGMENT)
+    return Tile::LONG;
   return tiles >= 13 * multiprocessors ? Tile::TALL : Tile::SHORT;
 }
 
@@ -79,7 +91,7 @@ cut_axis (
   CtsBanding banding = { outputs, texel_samples, parts, 0, across };
   /* The slack covers rounding, and the seam between two mirrored repeats of a
    * picture that is not a whole number of samples. */
-  double span = (outputs - 1) * fabs (axis.step) + axis.max_taps + 6;
+  double span = span_of (axis, outputs) + 6;
   int samples = (int) MIN (span, axis.n_in) + texel_samples;
   banding.band_fragments =
       cts_div_up (samples, block_samples (banding)) * block_fragments (banding);
@@ -156,8 +168,8 @@ cts_banded_launch (const CtsLaunch *launch)
       sources[CTS_SOURCE_CHROMA].prefetch = {};
     }
   }
-  static const char *const names[] = { "short", "tall", "transposed",
-    "shared" };
+  static const char *const names[] = { "short", "tall", "transposed", "shared",
+    "long" };
   params.staged = can_stage (it, tile, params.io.writers[0]);
   launch->stats->variant = params.luma.active
       ? "transposed-copy"

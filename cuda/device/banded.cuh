@@ -40,12 +40,15 @@ struct Input {
 
 /* Tall tiles read fewer rows twice, but need more registers and a job large
  * enough to fill the GPU. Transposed ones are tall, to write longer runs.
- * A strong reduction has few tiles of many rows, so a block shares each one. */
+ * A strong reduction has few tiles of many rows, so a block shares each one.
+ * With a few more, warps are still scarce, and each has the registers to hold
+ * long bands and fetch ahead. */
 enum class Tile {
   SHORT,
   TALL,
   TRANSPOSED,
   SHARED,
+  LONG,
 };
 
 /* How many 16s of outputs along y a warp makes. */
@@ -61,6 +64,8 @@ tiles_for (Samples samples, CtsPassKind kind, Tile tile)
 constexpr int
 resident_warps (Samples samples, bool full, Tile tile)
 {
+  if (tile == Tile::LONG)
+    return 12;
   return samples == Samples::BYTES && !full && tile != Tile::SHORT ? 24 : 16;
 }
 
@@ -72,6 +77,8 @@ held_lengths (CtsPassKind kind, Tile tile, int step)
 {
   const bool apart = kind != CTS_PASS_FULL;
   const bool bytes = IN::SAMPLES == Samples::BYTES;
+  if (tile == Tile::LONG)
+    return step == 1 ? 1 << 2 | 1 << 3 : 1 << 4 | 1 << 5 | 1 << 6;
   if (tile == Tile::SHORT && bytes && apart && IN::MAIN_STEP == 1)
     return step == 1 ? 1 << 1 | 1 << 2 : 1 << 3 | 1 << 4;
   if (tile == Tile::TALL && bytes && apart && IN::MAIN_STEP == 1 && step == 2)
@@ -138,7 +145,7 @@ __device__ __forceinline__ void
 filter (const CtsReader &reader, int c, const Place &place, Sums<TILES> *sums)
 {
   BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == Tile::TRANSPOSED,
-      held_lengths<IN> (KIND, TILE, STEP)> (reader, c)
+      held_lengths<IN> (KIND, TILE, STEP), TILE == Tile::LONG> (reader, c)
       .run (place.bands[0], place.fragments[0], place.bands[1],
           place.fragments[1], sums + c);
 }
@@ -325,7 +332,7 @@ __launch_bounds__ (
 struct Instance {
   Samples samples;
   int main_step, main_n, chroma_step, chroma_n;
-  void (*kernels[4]) (Params); /* by Tile; the last may be NULL */
+  void (*kernels[5]) (Params); /* by Tile; the last two may be NULL */
 };
 
 template <typename IN, bool FULL>
@@ -342,6 +349,8 @@ instance ()
         kernel<IN, FULL, Tile::TRANSPOSED> } };
   if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1)
     it.kernels[(int) Tile::SHARED] = kernel<IN, FULL, Tile::SHARED>;
+  if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1 && !FULL)
+    it.kernels[(int) Tile::LONG] = kernel<IN, FULL, Tile::LONG>;
   return it;
 }
 

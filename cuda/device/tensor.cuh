@@ -93,20 +93,22 @@ loop_for (unsigned held, int n_blocks)
  * holds outputs 4t to 4t + 3 along x, at g and g + 8 along y; TRANSPOSED swaps
  * the two by swapping the second product's operands.
  *
- * HELD is for loop_for(). */
+ * HELD is for loop_for(). LONG spends registers on asking for everything early.
+ */
 template <Samples KIND, int WORD_BYTES, int N, int TILES,
-    bool TRANSPOSED = false, unsigned HELD = 0>
+    bool TRANSPOSED = false, unsigned HELD = 0, bool LONG = false>
 class BandFilter
 {
-  static_assert (HELD < 1 << 5, "run() has loops for 1 to 4 blocks");
+  static_assert (HELD < 1 << 7, "run() has loops for 1 to 6 blocks");
   static constexpr bool SPLIT = KIND != Samples::BYTES;
   static constexpr int PARTS = SPLIT ? 2 : 1;
   static constexpr int STEP = spread_bytes (WORD_BYTES);
   static constexpr int STEPS = CTS_WIDE_BYTES / STEP / 4; /* products a block */
 
-  /* Whole pixels make few warps with long steps, which must hide their own
-   * fetches. For other samples that costs more in registers than it gains. */
-  static constexpr bool FETCHES_AHEAD = N == 3;
+  /* Whole pixels too make few warps with long steps, which must hide their own
+   * fetches. Where there are many, that costs more in registers than it gains.
+   */
+  static constexpr bool FETCHES_AHEAD = N == 3 || LONG;
 
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
@@ -305,12 +307,15 @@ public:
 #pragma unroll 1
       while (v < bottom) {
         uint4 y_weights[TILES][PARTS], rows[N][PARTS];
+        if (LONG)
+          y_fragments = load (y_weights, y_fragments);
         clear_across ();
         filter_across ();
 #pragma unroll
         for (int c = 0; c < N; c++)
           pack_across (c, rows[c]);
-        y_fragments = load (y_weights, y_fragments);
+        if (!LONG)
+          y_fragments = load (y_weights, y_fragments);
         v += FRAGMENT;
         look_ahead ();
 #pragma unroll
@@ -329,9 +334,10 @@ public:
           uint4 weights[BLOCKS][STEPS][PARTS], texels[BLOCKS][2];
           auto fetch_rows = [&] {
 #pragma unroll
-            for (int k = 0; k < 2 * BLOCKS; k++)
-              texels[k / 2][k % 2] =
-                  fetch (left + k / 2 * BLOCK_TEXELS, k % 2 ? v + 8 : v);
+            for (int i = 0; i < BLOCKS; i++) {
+              texels[i][0] = fetch (left + i * BLOCK_TEXELS, v);
+              texels[i][1] = fetch (left + i * BLOCK_TEXELS, v + 8);
+            }
           };
 #pragma unroll
           for (int i = 0; i < BLOCKS; i++)
@@ -356,7 +362,8 @@ public:
     };
 
     if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
-        !run_held (Count<3> ()) && !run_held (Count<4> ())) {
+        !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
+        !run_held (Count<5> ()) && !run_held (Count<6> ())) {
       for_each_block_down (
           [&] {
             const uint4 *from = x_fragments;

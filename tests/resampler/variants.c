@@ -38,6 +38,7 @@ typedef enum {
   TALL,
   TRANSPOSED,
   SHARED,
+  LONG,
   N_TILES,
 } Tile;
 
@@ -49,8 +50,8 @@ static const struct {
   const char *held[N_TILES];
   gboolean stages;
 } banded_pairs[] = {
-  { "NV12", "NV12", { "12/34", "1/12", "1/", "1/" }, TRUE },
-  { "I420", "I420", { "12/12", "1/1", "1/1", "1/1" }, TRUE },
+  { "NV12", "NV12", { "12/34", "1/12", "1/", "1/", "23/456" }, TRUE },
+  { "I420", "I420", { "12/12", "1/1", "1/1", "1/1", "23/23" }, TRUE },
   { "YUY2", "NV16", { "/", "/", "/" }, TRUE },
   { "NV12", "P010_10LE", { "1/", "1/", "1/" }, FALSE },
   { "I420", "I420_10LE", { "1/1", "1/1", "1/1" }, FALSE },
@@ -79,6 +80,7 @@ static const struct {
   [TRANSPOSED] = { "transposed", "60x84 video-direction=90r", 70,
       { 50, 134, 540 } },
   [SHARED] = { "shared", "66x50", 300, { 40, 420 } },
+  [LONG] = { "long", "100x52", 170, { 540, 660, 800, 1000 } },
 };
 
 /* Spells @loops as banded_pairs does, with a mark where the loop for any length
@@ -152,6 +154,15 @@ test_transposed (Runner *runner)
   check_tile (runner, TRANSPOSED);
   check_variant (runner, "NV12 331x270 -> 270x331 video-direction=90l",
       "banded", "transposed-copy");
+}
+
+static void
+test_long (Runner *runner)
+{
+  check_tile (runner, LONG);
+  check_variant (runner,
+      "NV12 660x170 -> 100x52 fit=stretch zoom=0.9 address-mode=border",
+      "banded", "long");
 }
 
 static void
@@ -246,6 +257,7 @@ add_variant_tests (void)
   runner_add_test ("/variants/tall", &spec, test_tall);
   runner_add_test ("/variants/transposed", &spec, test_transposed);
   runner_add_test ("/variants/shared", &spec, test_shared);
+  runner_add_test ("/variants/long", &spec, test_long);
   runner_add_test ("/variants/builders", &spec, test_builders);
   runner_add_test ("/variants/unscaled", &spec, test_unscaled);
   runner_add_test ("/variants/other-scalers", &spec, test_other_scalers);
