@@ -10,11 +10,28 @@
 /* NOLINTNEXTLINE(readability-redundant-declaration) */
 size_t __sanitizer_get_current_allocated_bytes (void) __attribute__ ((weak));
 
+/* glibc counts the small blocks that it keeps for a thread as in use. With that
+ * cache full, they add the same to every count, whichever tests ran before. */
+static void
+fill_thread_cache (void)
+{
+  const gsize step_bytes = 16, largest_cached_bytes = 1032;
+  gpointer blocks[64];
+
+  for (gsize bytes = 8; bytes <= largest_cached_bytes; bytes += step_bytes) {
+    for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
+      blocks[i] = g_malloc (bytes);
+    for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
+      g_free (blocks[i]);
+  }
+}
+
 static gint64
 count_heap (void)
 {
   if (__sanitizer_get_current_allocated_bytes)
     return (gint64) __sanitizer_get_current_allocated_bytes ();
+  fill_thread_cache ();
   const struct mallinfo2 heap = mallinfo2 ();
   return (gint64) (heap.uordblks + heap.hblkhd);
 }
