@@ -55,23 +55,70 @@ span_of (const CtsAxis &axis, int outputs)
   return (outputs - 1) * fabs (axis.step) + axis.max_taps;
 }
 
-Tile
-tile_of (const CtsPlan *plan, const Instance *it, int multiprocessors)
+/* The warps that make each long tile, by pass, from fewest blocks to most. The
+ * slowest warp ends the frame, and one of chroma filters two components. */
+constexpr struct {
+  const char *variant;
+  int sharers[CTS_MAX_PASSES];
+} sharings[] = {
+  { "long-1-1", { 1, 1 } },
+  { "long-1-2", { 1, 2 } },
+  { "long-2-2", { 2, 2 } },
+  { "long-2-4", { 2, 4 } },
+  { "long-4-4", { 4, 4 } },
+};
+
+int
+count_columns (const CtsAxis &axis, int sharers)
+{
+  return cts_div_up (axis.n_out, WARPS / sharers * FRAGMENT);
+}
+
+/* The last of the sharings whose blocks all run at once, or -1. */
+int
+find_sharing (const CtsPlan *plan, int multiprocessors)
+{
+  for (int i = G_N_ELEMENTS (sharings) - 1; i >= 0; i--) {
+    const int *sharers = sharings[i].sharers;
+    int columns[CTS_MAX_PASSES] = {}, blocks = 0;
+    for (int p = 0; p < plan->n_passes; p++) {
+      const CtsPass &pass = plan->passes[p];
+      const CtsAxis *axes =
+          pass.sources[pass.kind == CTS_PASS_CHROMA ? CTS_SOURCE_CHROMA
+                                                    : CTS_SOURCE_MAIN]
+              .axes;
+      columns[p] = count_columns (axes[0], sharers[p]);
+      blocks += columns[p] * cts_div_up (axes[1].n_out, FRAGMENT);
+    }
+    /* In a Tiling, pass 1 cannot be the wider. */
+    const bool suits = plan->n_passes > 1 ? columns[1] <= columns[0]
+                                          : sharers[1] == sharers[0];
+    if (suits && blocks * WARPS <= LONG_RESIDENT_WARPS * multiprocessors)
+      return i;
+  }
+  return -1;
+}
+
+/* Sets the tile and its sharing. */
+void
+choose_tile (const CtsPlan *plan, const Instance *it, int multiprocessors,
+    CtsTables *tables)
 {
   const int tiles = plan->out.width / FRAGMENT * (plan->out.height / FRAGMENT);
   const CtsAxis *axes = plan->passes[0].sources[CTS_SOURCE_MAIN].axes;
   const double columns = span_of (axes[0], FRAGMENT);
   const double rows = span_of (axes[1], FRAGMENT);
+  const bool can_be_long = it->kernels[(int) Tile::LONG] && !plan->transposed &&
+      (rows > 5 * FRAGMENT || (columns > 7 * FRAGMENT && rows > 3 * FRAGMENT));
+  const int sharing = can_be_long ? find_sharing (plan, multiprocessors) : -1;
+
+  Tile tile = tiles >= 13 * multiprocessors ? Tile::TALL : Tile::SHORT;
   if (plan->transposed)
-    return Tile::TRANSPOSED;
-  if (it->kernels[(int) Tile::SHARED] && tiles < 5 * multiprocessors &&
-      rows > 5 * FRAGMENT)
-    return Tile::SHARED;
-  /* Up to these counts, the tiles and their chroma all run at once. */
-  if (it->kernels[(int) Tile::LONG] && tiles <= 9 * multiprocessors &&
-      columns > 7 * FRAGMENT && rows > 3 * FRAGMENT)
-    return Tile::LONG;
-  return tiles >= 13 * multiprocessors ? Tile::TALL : Tile::SHORT;
+    tile = Tile::TRANSPOSED;
+  else if (sharing >= 0)
+    tile = Tile::LONG;
+  tables->tile = (int) tile;
+  tables->sharing = MAX (sharing, 0);
 }
 
 bool
@@ -110,11 +157,10 @@ cts_banded_accept (const CtsPlan *plan, int multiprocessors, CtsTables *tables)
   const int max_taps =
       plan->out.format->fields[0].bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS;
 
-  const Tile tile = tile_of (plan, it, multiprocessors);
-
   CtsTables result = {};
   result.instance = it;
-  result.tile = (int) tile;
+  choose_tile (plan, it, multiprocessors, &result);
+  const Tile tile = (Tile) result.tile;
   for (int p = 0; p < plan->n_passes; p++) {
     const CtsPass &pass = plan->passes[p];
     const int tiles = tiles_for (it->samples, pass.kind, tile);
@@ -140,15 +186,16 @@ cts_banded_launch (const CtsLaunch *launch)
   Params params = { *launch->io };
   const Instance *it = (const Instance *) launch->tables->instance;
   const Tile tile = (Tile) launch->tables->tile;
+  const auto &sharing = sharings[launch->tables->sharing];
   for (int p = 0; p < launch->plan->n_passes; p++) {
     const CtsPass &pass = launch->plan->passes[p];
+    params.sharers[p] = sharing.sharers[p];
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &from = pass.sources[s];
       const CtsTable *tables = launch->tables->axes[p][s];
       if (!from.count)
         continue;
-      int columns = cts_div_up (
-          from.axes[0].n_out, (tile == Tile::SHARED ? 1 : WARPS) * FRAGMENT);
+      int columns = count_columns (from.axes[0], sharing.sharers[p]);
       int rows = cts_div_up (from.axes[1].n_out, tables[1].banding.outputs);
       if (p == 0 && params.luma.init (launch))
         params.luma.count_tiles (&columns, &rows);
@@ -168,8 +215,8 @@ cts_banded_launch (const CtsLaunch *launch)
       sources[CTS_SOURCE_CHROMA].prefetch = {};
     }
   }
-  static const char *const names[] = { "short", "tall", "transposed", "shared",
-    "long" };
+  const char *const names[] = { "short", "tall", "transposed",
+    sharing.variant };
   params.staged = can_stage (it, tile, params.io.writers[0]);
   launch->stats->variant = params.luma.active
       ? "transposed-copy"

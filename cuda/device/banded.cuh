@@ -20,6 +20,7 @@ struct Source {
 struct Params {
   CtsIo io;
   Tiling tiling;
+  unsigned sharers[CTS_MAX_PASSES]; /* the warps that make each long tile */
   int building_rows; /* of the grid; 0 once the tables exist */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
@@ -40,14 +41,13 @@ struct Input {
 
 /* Tall tiles read fewer rows twice, but need more registers and a job large
  * enough to fill the GPU. Transposed ones are tall, to write longer runs.
- * A strong reduction has few tiles of many rows, so a block shares each one.
- * With a few more, warps are still scarce, and each has the registers to hold
- * long bands and fetch ahead. */
+ * A strong reduction has too few tiles to fill the GPU. So several warps may
+ * share a long one, and each has the registers to hold long bands and fetch
+ * ahead. */
 enum class Tile {
   SHORT,
   TALL,
   TRANSPOSED,
-  SHARED,
   LONG,
 };
 
@@ -60,13 +60,22 @@ tiles_for (Samples samples, CtsPassKind kind, Tile tile)
   return (tile == Tile::TALL || tile == Tile::TRANSPOSED) && has_room ? 2 : 1;
 }
 
+constexpr int LONG_RESIDENT_WARPS = 12;
+
 /* For each multiprocessor; this caps the registers. */
 constexpr int
 resident_warps (Samples samples, bool full, Tile tile)
 {
   if (tile == Tile::LONG)
-    return 12;
+    return LONG_RESIDENT_WARPS;
   return samples == Samples::BYTES && !full && tile != Tile::SHORT ? 24 : 16;
+}
+
+/* A bit for each of @first to @last. */
+constexpr __host__ __device__ unsigned
+lengths (int first, int last)
+{
+  return (2u << last) - (1u << first);
 }
 
 /* BandFilter's HELD for words of @step bytes: the lengths that common ratios
@@ -77,12 +86,14 @@ held_lengths (CtsPassKind kind, Tile tile, int step)
 {
   const bool apart = kind != CTS_PASS_FULL;
   const bool bytes = IN::SAMPLES == Samples::BYTES;
+  if (tile == Tile::LONG && apart)
+    return step == 1 ? lengths (2, 4) : lengths (3, 6);
   if (tile == Tile::LONG)
-    return step == 1 ? 1 << 2 | 1 << 3 : 1 << 4 | 1 << 5 | 1 << 6;
+    return step == 1 ? lengths (1, 3) : lengths (2, 4);
   if (tile == Tile::SHORT && bytes && apart && IN::MAIN_STEP == 1)
-    return step == 1 ? 1 << 1 | 1 << 2 : 1 << 3 | 1 << 4;
+    return step == 1 ? lengths (1, 2) : lengths (3, 4);
   if (tile == Tile::TALL && bytes && apart && IN::MAIN_STEP == 1 && step == 2)
-    return 1 << 1 | 1 << 2;
+    return lengths (1, 2);
   if (tile == Tile::TALL && bytes && IN::MAIN_STEP == 4)
     return 1 << 3;
   if (tile != Tile::TRANSPOSED && IN::SAMPLES == Samples::TEN_BITS)
@@ -109,35 +120,40 @@ struct Place {
     }
   }
 
-  /* Keeps this warp's part of the rows of a shared tile. */
-  __device__ __forceinline__ void take_share ()
+  /* Keeps this warp's part of the rows of a tile that has @sharers. */
+  __device__ __forceinline__ void take_share (unsigned sharers)
   {
-    const int first = bands[1].n_blocks * threadIdx.y / WARPS;
-    const int end = bands[1].n_blocks * (threadIdx.y + 1) / WARPS;
+    const unsigned share = threadIdx.y % sharers;
+    const int first = bands[1].n_blocks * share / sharers;
+    const int end = bands[1].n_blocks * (share + 1) / sharers;
     bands[1] = { bands[1].start + first * FRAGMENT, end - first };
     fragments[1] += first * WARP;
   }
 };
 
-/* Gives the first warp the sums of all, for COUNT components from FIRST. */
+/* Gives the first of a tile's @sharers the sums of all, for COUNT components
+ * from FIRST. Returns whether this warp is that one. */
 template <int FIRST, int COUNT>
-__device__ __forceinline__ void
-add_shares (Sums<1> *sums)
+__device__ __forceinline__ bool
+add_shares (unsigned sharers, Sums<1> *sums)
 {
   __shared__ float shares[WARPS - 1][8 * COUNT][WARP];
   float *own = &sums[FIRST][0][0][0];
   /* Each sum counts the centre of the rows once. */
   const float centre = -BandFilter<Samples::BYTES, 4, 1, 1>::shortfall (0);
+  const bool is_first = threadIdx.y % sharers == 0;
+  if (!is_first)
 #pragma unroll
-  for (int i = 0; i < 8 * COUNT; i++)
-    if (threadIdx.y > 0)
+    for (int i = 0; i < 8 * COUNT; i++)
       shares[threadIdx.y - 1][i][threadIdx.x] = own[i] - centre;
   __syncthreads ();
+  if (is_first)
+#pragma unroll 1
+    for (unsigned other = 0; other < sharers - 1; other++)
 #pragma unroll
-  for (int i = 0; i < 8 * COUNT * (WARPS - 1); i++)
-    if (threadIdx.y == 0)
-      own[i % (8 * COUNT)] +=
-          shares[i / (8 * COUNT)][i % (8 * COUNT)][threadIdx.x];
+      for (int i = 0; i < 8 * COUNT; i++)
+        own[i] += shares[threadIdx.y + other][i][threadIdx.x];
+  return is_first;
 }
 
 template <typename IN, CtsPassKind KIND, Tile TILE, int STEP, int N, int TILES>
@@ -237,9 +253,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
-  if constexpr (TILE == Tile::SHARED) {
-    main_place.take_share ();
-    chroma_place.take_share ();
+  if constexpr (TILE == Tile::LONG) {
+    main_place.take_share (params.sharers[pass]);
+    chroma_place.take_share (params.sharers[pass]);
   }
 
   Sums<TILES> sums[4] = {};
@@ -252,11 +268,11 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
       filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
           io.reader, c, chroma_place, sums);
 
-  if constexpr (TILE == Tile::SHARED) {
-    add_shares<Written<KIND>::first, MIN (Written<KIND>::count, 3)> (sums);
-    if (threadIdx.y > 0)
+  if constexpr (TILE == Tile::LONG)
+    if (params.sharers[pass] > 1 &&
+        !add_shares<Written<KIND>::first, MIN (Written<KIND>::count, 3)> (
+            params.sharers[pass], sums))
       return;
-  }
 
   const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
   if constexpr (KIND == CTS_PASS_LUMA && TILE == Tile::TALL &&
@@ -316,8 +332,8 @@ __launch_bounds__ (
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.tiling.columns[pass] + column, threadIdx.x);
 
-  const int x_band =
-      TILE == Tile::SHARED ? column : column * WARPS + threadIdx.y;
+  const int x_band = (column * WARPS + threadIdx.y) /
+      (TILE == Tile::LONG ? params.sharers[pass] : 1);
   if constexpr (FULL)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
   else if (TILE == Tile::TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
@@ -332,7 +348,7 @@ __launch_bounds__ (
 struct Instance {
   Samples samples;
   int main_step, main_n, chroma_step, chroma_n;
-  void (*kernels[5]) (Params); /* by Tile; the last two may be NULL */
+  void (*kernels[4]) (Params); /* by Tile; the last may be NULL */
 };
 
 template <typename IN, bool FULL>
@@ -348,8 +364,6 @@ instance ()
     { kernel<IN, FULL, Tile::SHORT>, kernel<IN, FULL, TALL>,
         kernel<IN, FULL, Tile::TRANSPOSED> } };
   if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1)
-    it.kernels[(int) Tile::SHARED] = kernel<IN, FULL, Tile::SHARED>;
-  if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1 && !FULL)
     it.kernels[(int) Tile::LONG] = kernel<IN, FULL, Tile::LONG>;
   return it;
 }

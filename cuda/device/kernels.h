@@ -91,7 +91,7 @@ typedef struct {
   guint64 stamp; /* nothing in the tables' memory has this value yet */
   /* The banded kernel's choices. */
   const void *instance; /* NULL for other kernels */
-  int tile;
+  int tile, sharing;
   /* The unscaled kernel's only weights. */
   float doubling[2][2][CTS_DOUBLING_TAPS];
 } CtsTables;

@@ -37,7 +37,6 @@ typedef enum {
   SHORT,
   TALL,
   TRANSPOSED,
-  SHARED,
   LONG,
   N_TILES,
 } Tile;
@@ -50,8 +49,8 @@ static const struct {
   const char *held[N_TILES];
   gboolean stages;
 } banded_pairs[] = {
-  { "NV12", "NV12", { "12/34", "1/12", "1/", "1/", "23/456" }, TRUE },
-  { "I420", "I420", { "12/12", "1/1", "1/1", "1/1", "23/23" }, TRUE },
+  { "NV12", "NV12", { "12/34", "1/12", "1/", "234/3456" }, TRUE },
+  { "I420", "I420", { "12/12", "1/1", "1/1", "234/234" }, TRUE },
   { "YUY2", "NV16", { "/", "/", "/" }, TRUE },
   { "NV12", "P010_10LE", { "1/", "1/", "1/" }, FALSE },
   { "I420", "I420_10LE", { "1/1", "1/1", "1/1" }, FALSE },
@@ -62,8 +61,8 @@ static const struct {
   { "RGBx", "RGBx", { "", "3", "" }, FALSE },
   { "RGB", "BGR", { "", "", "" }, FALSE },
   { "RGBA", "RGBA", { "", "", "" }, FALSE },
-  { "NV12", "RGBx", { "1/", "1/", "1/", "1/" }, FALSE },
-  { "I420", "RGBP", { "1/1", "1/1", "1/1", "1/1" }, FALSE },
+  { "NV12", "RGBx", { "1/", "1/", "1/", "123/234" }, FALSE },
+  { "I420", "RGBP", { "1/1", "1/1", "1/1", "123/123" }, FALSE },
   { "YUY2", "BGRx", { "/", "/", "/" }, FALSE },
   { "P010_10LE", "RGB10A2_LE", { "/", "/", "/" }, FALSE },
   { "I420_10LE", "GBR_10LE", { "/", "/", "/" }, FALSE },
@@ -72,15 +71,15 @@ static const struct {
 /* The input's width sets the length of the bands. */
 static const struct {
   const char *variant, *out;
-  int height, widths[6];
+  int height, widths[9];
 } tile_jobs[N_TILES] = {
   [SHORT] = { "short", "100x52", 70, { 54, 200, 330, 500, 660 } },
   /* Enough tiles for a GPU of 192 multiprocessors. */
   [TALL] = { "tall", "1030x642", 330, { 520, 2060, 6600 } },
   [TRANSPOSED] = { "transposed", "60x84 video-direction=90r", 70,
       { 50, 134, 540 } },
-  [SHARED] = { "shared", "66x50", 300, { 40, 420 } },
-  [LONG] = { "long", "100x52", 170, { 540, 660, 800, 1000 } },
+  [LONG] = { "long-4-4", "66x50", 300,
+      { 40, 280, 360, 440, 540, 720, 1000, 1400 } },
 };
 
 /* Spells @loops as banded_pairs does, with a mark where the loop for any length
@@ -160,22 +159,55 @@ static void
 test_long (Runner *runner)
 {
   check_tile (runner, LONG);
-  check_variant (runner,
-      "NV12 660x170 -> 100x52 fit=stretch zoom=0.9 address-mode=border",
-      "banded", "long");
+  for (guint i = 0; i < G_N_ELEMENTS (banded_pairs); i++) {
+    /* The last tiles have fewer blocks of rows than sharers. */
+    g_autofree char *text = g_strdup_printf (
+        "%s 660x170 -> %s 100x52 fit=stretch zoom=0.9 address-mode=border",
+        banded_pairs[i].in, banded_pairs[i].out);
+    if (banded_pairs[i].held[LONG])
+      check_variant (runner, text, "banded", "long-4-4");
+  }
+}
+
+/* Which size gets which sharing depends on the GPU. So the output grows until
+ * its tiles are no longer long, and each new variant is checked. */
+static void
+check_sharings (
+    Runner *runner, const char *in, const char *out, const char *want)
+{
+  g_autoptr (GString) ran = g_string_new (NULL);
+  const char *last = "long";
+
+  for (int height = 14; g_str_has_prefix (last, "long");
+       height += MAX (16, height / 10)) {
+    g_autofree char *text = g_strdup_printf (
+        "%s 300x%d -> %s 250x%d fit=stretch", in, 5 * height, out, height);
+    const RefJob job = job_parse (text);
+    g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &job.in, height);
+    g_autoptr (RefImage) got = runner_render (runner, text, input);
+    if (!got)
+      return;
+    const char *variant = runner_stats (runner).variant;
+    if (!g_str_equal (variant, last)) {
+      check_variant (runner, text, "banded", variant);
+      g_string_append_printf (ran, "%s%s", ran->len ? " " : "", variant);
+    }
+    last = variant;
+  }
+  g_assert_cmpstr (ran->str, ==, want);
 }
 
 static void
-test_shared (Runner *runner)
+test_sharings (Runner *runner)
 {
-  check_tile (runner, SHARED);
-  for (guint i = 0; i < G_N_ELEMENTS (banded_pairs); i++) {
-    g_autofree char *text =
-        g_strdup_printf ("%s 410x300 -> %s 70x38 zoom=0.8 address-mode=border",
-            banded_pairs[i].in, banded_pairs[i].out);
-    if (banded_pairs[i].held[SHARED])
-      check_variant (runner, text, "banded", "shared");
-  }
+  static const char all[] =
+      "long-4-4 long-2-4 long-2-2 long-1-2 long-1-1 short";
+  static const char alike[] = "long-4-4 long-2-2 long-1-1 short";
+
+  check_sharings (runner, "NV12", "NV12", all);
+  check_sharings (runner, "I420", "I420", all);
+  check_sharings (runner, "NV12", "Y444", alike);
+  check_sharings (runner, "NV12", "RGBx", alike);
 }
 
 /* Other than clamping progressive video, a launch of its own builds the tables.
@@ -256,8 +288,8 @@ add_variant_tests (void)
   runner_add_test ("/variants/short", &spec, test_short);
   runner_add_test ("/variants/tall", &spec, test_tall);
   runner_add_test ("/variants/transposed", &spec, test_transposed);
-  runner_add_test ("/variants/shared", &spec, test_shared);
   runner_add_test ("/variants/long", &spec, test_long);
+  runner_add_test ("/variants/sharings", &spec, test_sharings);
   runner_add_test ("/variants/builders", &spec, test_builders);
   runner_add_test ("/variants/unscaled", &spec, test_unscaled);
   runner_add_test ("/variants/other-scalers", &spec, test_other_scalers);
