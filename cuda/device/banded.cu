@@ -111,8 +111,11 @@ choose_tile (const CtsPlan *plan, const Instance *it, int multiprocessors,
   const bool can_be_long = it->kernels[(int) Tile::LONG] && !plan->transposed &&
       (rows > 5 * FRAGMENT || (columns > 7 * FRAGMENT && rows > 3 * FRAGMENT));
   const int sharing = can_be_long ? find_sharing (plan, multiprocessors) : -1;
+  /* Past a threefold reduction, bytes are faster in short tiles. */
+  const bool can_be_tall = tiles >= 13 * multiprocessors &&
+      (it->samples != Samples::BYTES || rows <= 4 * FRAGMENT);
 
-  Tile tile = tiles >= 13 * multiprocessors ? Tile::TALL : Tile::SHORT;
+  Tile tile = can_be_tall ? Tile::TALL : Tile::SHORT;
   if (plan->transposed)
     tile = Tile::TRANSPOSED;
   else if (sharing >= 0)

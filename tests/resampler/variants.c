@@ -138,6 +138,9 @@ static void
 test_short (Runner *runner)
 {
   check_tile (runner, SHORT);
+  /* As many tiles as the tall jobs have, but of many rows. */
+  check_variant (
+      runner, "NV12 200x2568 -> 1030x642 fit=stretch", "banded", "short");
 }
 
 static void
@@ -206,6 +209,8 @@ test_sharings (Runner *runner)
 
   check_sharings (runner, "NV12", "NV12", all);
   check_sharings (runner, "I420", "I420", all);
+  check_sharings (runner, "NV12", "YUY2", all);
+  check_sharings (runner, "GRAY8", "GRAY8", alike);
   check_sharings (runner, "NV12", "Y444", alike);
   check_sharings (runner, "NV12", "RGBx", alike);
 }
