@@ -23,6 +23,12 @@ glib_dep = dependency('glib-2.0', version: '>= 2.64', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system')
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version, include_type: 'system')
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system')
+# In gst-plugins-bad, from 1.24.
+gst_analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system', required: false)
+if gst_analytics_dep.found()
+  gst_analytics_dep = declare_dependency(dependencies: gst_analytics_dep,
+    compile_args: '-DHAVE_ANALYTICS')
+endif
 json_dep = dependency('json-glib-1.0', include_type: 'system')
 yaml_dep = dependency('yaml-0.1', include_type: 'system')
 m_dep = cc.find_library('m', required: false)
@@ -54,6 +60,7 @@ endif
 gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
   include_type: 'system', required: get_option('tests'))
 if gst_check_dep.found()
+  dependency('glib-2.0', version: '>= 2.70', required: get_option('tests'))
   gst_controller_dep = dependency('gstreamer-controller-1.0', version: gst_version,
     include_type: 'system')
   subdir('docs/examples')

@@ -17,7 +17,8 @@ gboolean
 cts_layout_is_like (const CtsLayout *a, const CtsLayout *b)
 {
   return a->format == b->format && a->width == b->width &&
-      a->height == b->height;
+      a->height == b->height &&
+      cts_layout_is_one_field (a) == cts_layout_is_one_field (b);
 }
 
 /* The frame goes even if the wait for it fails. */
@@ -107,6 +108,14 @@ cts_backend_set_stream (CtsBackend *self, gpointer stream, GError **error)
 {
   return !self->klass->set_stream ||
       self->klass->set_stream (self, stream, error);
+}
+
+gboolean
+cts_backend_order_streams (
+    CtsBackend *self, gpointer earlier, gpointer later, GError **error)
+{
+  return !self->klass->order_streams ||
+      self->klass->order_streams (self, earlier, later, error);
 }
 
 gboolean

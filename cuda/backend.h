@@ -24,6 +24,8 @@ typedef struct {
   void (*forget_frames) (CtsBackend *self);
   gboolean (*wait) (CtsBackend *self, GError **error);
   gboolean (*set_stream) (CtsBackend *self, gpointer stream, GError **error);
+  gboolean (*order_streams) (
+      CtsBackend *self, gpointer earlier, gpointer later, GError **error);
   void (*set_threads) (CtsBackend *self, guint n_threads);
 
   const char *name;

@@ -59,7 +59,10 @@ gboolean cts_format_is_subsampled (const CtsFormat *format);
 typedef enum {
   CTS_SCAN_PROGRESSIVE,
   CTS_SCAN_INTERLEAVED, /* two fields, in alternate rows of every plane */
-  CTS_SCAN_ONE_FIELD, /* scaled like a picture, but not to be turned */
+  /* Only the even or the odd rows of every plane are stored. Sizes and
+   * positions still count the rows of the whole frame. */
+  CTS_SCAN_TOP_FIELD,
+  CTS_SCAN_BOTTOM_FIELD,
 } CtsScan;
 
 /* What the frames of a stream look like. */
@@ -76,6 +79,7 @@ typedef struct {
 int cts_layout_n_planes (const CtsLayout *layout);
 int cts_layout_row_bytes (const CtsLayout *layout, int plane);
 int cts_layout_rows (const CtsLayout *layout, int plane);
+gboolean cts_layout_is_one_field (const CtsLayout *layout);
 
 /* Transfer curves and look-up tables: immutable, counted, and usable from any
  * thread. Making one takes milliseconds. */
@@ -374,6 +378,11 @@ void cts_backend_set_threads (CtsBackend *self, guint n_threads);
  * end's own. A change waits for the old stream. Ignored on the CPU. */
 gboolean cts_backend_set_stream (
     CtsBackend *self, gpointer stream, GError **error);
+
+/* GPU: work that is queued on the stream @later from now on waits for what is
+ * now queued on @earlier. The host does not wait. */
+gboolean cts_backend_order_streams (
+    CtsBackend *self, gpointer earlier, gpointer later, GError **error);
 
 /* Takes a reference and picks the kernel; the CPU builds its weights too. Costs
  * nothing for the plan already set. After a failure no plan is set. */

@@ -70,16 +70,18 @@ static void
 configure_allocator (CtsGpu *gpu, GstBufferPool *pool, GstStructure *config,
     const Request *request)
 {
-  GstAllocator *allocator = NULL;
+  GstAllocator *present = NULL;
   GstAllocationParams own, params = request->params;
   g_autoptr (GstAllocator) ours = NULL;
 
-  if (gst_buffer_pool_config_get_allocator (config, &allocator, &own))
+  if (gst_buffer_pool_config_get_allocator (config, &present, &own))
     params.align |= own.align;
-  if (request->allocator)
-    allocator = request->allocator;
+  GstAllocator *allocator = request->allocator ? request->allocator : present;
   if (is_generic (pool) && cts_allocator_is_plain (allocator))
     ours = new_system_allocator (gpu);
+  /* A running pool accepts only the very configuration that it has. */
+  if (ours && present && G_OBJECT_TYPE (present) == G_OBJECT_TYPE (ours))
+    gst_object_replace ((GstObject **) &ours, GST_OBJECT_CAST (present));
   gst_buffer_pool_config_set_allocator (
       config, ours ? ours : allocator, &params);
 }
@@ -196,8 +198,27 @@ read_answer (Request *request, GstQuery *query)
   return pool;
 }
 
+/* Downstream may offer again the pool that @base is using. To take a new
+ * configuration, that pool must stop and have all its buffers back. */
+static gboolean
+configure_offered (
+    CtsGpu *gpu, GstBaseTransform *base, GstBufferPool *pool, Request *request)
+{
+  g_autoptr (GstBufferPool) in_use = gst_base_transform_get_buffer_pool (base);
+  if (configure (gpu, pool, request))
+    return TRUE;
+  if (pool != in_use)
+    return FALSE;
+
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+  gst_buffer_pool_set_active (pool, FALSE);
+  gst_pad_peer_query (base->srcpad, drain);
+  return configure (gpu, pool, request);
+}
+
 gboolean
-cts_allocation_decide (CtsGpu *gpu, GstQuery *query, GError **error)
+cts_allocation_decide (
+    CtsGpu *gpu, GstBaseTransform *base, GstQuery *query, GError **error)
 {
   g_auto (Request) request = { 0 };
   if (!request_init (&request, query, error))
@@ -206,7 +227,7 @@ cts_allocation_decide (CtsGpu *gpu, GstQuery *query, GError **error)
   g_autoptr (GstBufferPool) pool = read_answer (&request, query);
   if (pool && request.cuda && !cts_gpu_owns_pool (gpu, pool))
     gst_clear_object (&pool);
-  if (!pool || !configure (gpu, pool, &request)) {
+  if (!pool || !configure_offered (gpu, base, pool, &request)) {
     gst_clear_object (&pool);
     /* Such an allocator works only through its own pool. */
     if (request.allocator &&

@@ -2,6 +2,8 @@
 /* Answers to allocation queries. */
 #pragma once
 
+#include <gst/base/gstbasetransform.h>
+
 #include "gpu.h"
 
 /* Offers upstream a pool: CUDA memory for CUDA caps, and otherwise system
@@ -14,7 +16,8 @@ void cts_allocation_offer_metas (GstQuery *query);
 gboolean cts_allocation_takes_video_meta (GstQuery *query);
 
 /* Leaves the output's pool, configured, first in downstream's answer. */
-gboolean cts_allocation_decide (CtsGpu *gpu, GstQuery *query, GError **error);
+gboolean cts_allocation_decide (
+    CtsGpu *gpu, GstBaseTransform *base, GstQuery *query, GError **error);
 
 /* Says that a pool has no memory for its frames. */
 void cts_allocation_set_error (GError **error, gsize size, gboolean cuda);

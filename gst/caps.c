@@ -3,6 +3,7 @@
 
 #include "choice.h"
 #include "gpu.h"
+#include "multiview.h"
 #include "size.h"
 
 static void
@@ -15,7 +16,10 @@ open_size (GstStructure *structure)
 
 /* What a structure's caps features say. */
 typedef struct {
-  gboolean cuda, alternate;
+  gboolean cuda, alternate, overlay;
+  /* The overlay's feature stands alone. To GStreamer that is unlike the same
+   * beside memory:SystemMemory, and both spellings are in use. */
+  gboolean bare;
 } Kind;
 
 static GstCapsFeatures *
@@ -26,8 +30,11 @@ new_features (Kind kind)
     gst_caps_features_add (features, CTS_CUDA_FEATURE);
   if (kind.alternate)
     gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
-  if (!kind.cuda && !kind.alternate)
+  if (!kind.cuda && !kind.alternate && !kind.bare)
     gst_caps_features_add (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+  if (kind.overlay)
+    gst_caps_features_add (
+        features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
   return features;
 }
 
@@ -35,8 +42,15 @@ static Kind
 kind_of (const GstCaps *caps, guint index)
 {
   const GstCapsFeatures *features = gst_caps_get_features (caps, index);
-  return (Kind){ gst_caps_features_contains (features, CTS_CUDA_FEATURE),
-    gst_caps_features_contains (features, GST_CAPS_FEATURE_FORMAT_INTERLACED) };
+  const gboolean overlay = gst_caps_features_contains (
+      features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+  return (Kind){
+    .cuda = gst_caps_features_contains (features, CTS_CUDA_FEATURE),
+    .alternate = gst_caps_features_contains (
+        features, GST_CAPS_FEATURE_FORMAT_INTERLACED),
+    .overlay = overlay,
+    .bare = overlay && gst_caps_features_get_size (features) == 1,
+  };
 }
 
 static void
@@ -47,7 +61,9 @@ append_supported (GstCaps *caps, Kind kind)
 
   g_value_init (&names, GST_TYPE_LIST);
   for (guint i = 0; (format = cts_format_nth (i)); i++) {
-    if (kind.cuda && !cts_gpu_can_allocate (format->name))
+    if (gst_video_format_from_string (format->name) ==
+            GST_VIDEO_FORMAT_UNKNOWN ||
+        (kind.cuda && !cts_gpu_can_allocate (format->name)))
       continue;
     GValue name = G_VALUE_INIT;
     g_value_set_static_string (
@@ -71,18 +87,18 @@ GstCaps *
 cts_caps_new_supported (gboolean with_cuda)
 {
   GstCaps *caps = gst_caps_new_empty ();
-  for (int alternate = 0; alternate < 2; alternate++) {
-    if (with_cuda)
-      append_supported (caps, (Kind){ TRUE, alternate });
-    append_supported (caps, (Kind){ FALSE, alternate });
-  }
+  for (int overlay = 0; overlay < 2; overlay++)
+    for (int alternate = 0; alternate < 2; alternate++)
+      for (int cuda = with_cuda; cuda >= 0; cuda--)
+        append_supported (caps, (Kind){ cuda, alternate, overlay, FALSE });
+  append_supported (caps, (Kind){ .overlay = TRUE, .bare = TRUE });
   return caps;
 }
 
 /* Adds to @opened, which it consumes, what @caps can become. */
 static GstCaps *
-add_opened (GstCaps *opened, const GstCaps *caps, gboolean other_memory,
-    gboolean any_format)
+add_opened (GstCaps *opened, const GstCaps *caps, GstPadDirection direction,
+    gboolean other_memory, gboolean any_format)
 {
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     GstStructure *structure =
@@ -94,14 +110,20 @@ add_opened (GstCaps *opened, const GstCaps *caps, gboolean other_memory,
     gst_structure_remove_fields (structure, "colorimetry", "chroma-site", NULL);
     if (any_format)
       gst_structure_remove_field (structure, "format");
+    GstStructure *other_views =
+        cts_multiview_new_alternative (structure, direction);
     opened =
         gst_caps_merge_structure_full (opened, structure, new_features (kind));
+    if (other_views)
+      opened = gst_caps_merge_structure_full (
+          opened, other_views, new_features (kind));
   }
   return opened;
 }
 
 GstCaps *
-cts_caps_transform (GstCaps *caps, GstCaps *filter, gboolean with_cuda)
+cts_caps_transform (GstPadDirection direction, GstCaps *caps, GstCaps *filter,
+    gboolean with_cuda)
 {
   g_autoptr (GstCaps) supported = cts_caps_new_supported (with_cuda);
   g_autoptr (GstCaps) usable =
@@ -110,7 +132,7 @@ cts_caps_transform (GstCaps *caps, GstCaps *filter, gboolean with_cuda)
 
   for (int any_format = 0; any_format < 2; any_format++)
     for (int other_memory = 0; other_memory < 2; other_memory++)
-      opened = add_opened (opened, usable, other_memory, any_format);
+      opened = add_opened (opened, usable, direction, other_memory, any_format);
 
   g_autoptr (GstCaps) result =
       gst_caps_intersect_full (opened, supported, GST_CAPS_INTERSECT_FIRST);
@@ -120,11 +142,10 @@ cts_caps_transform (GstCaps *caps, GstCaps *filter, gboolean with_cuda)
 }
 
 GstCaps *
-cts_caps_fixate (
-    const CtsVideo *in, GstCaps *allowed, const CtsShape *picture, CtsFit fit)
+cts_caps_fixate (const CtsVideo *in, const GstCaps *allowed,
+    const CtsShape *picture, CtsFit fit)
 {
   GstCaps *caps = cts_choice_pick_format (allowed, in);
-  gst_caps_unref (allowed);
   if (gst_caps_is_empty (caps))
     return caps;
 
@@ -137,8 +158,9 @@ cts_caps_fixate (
 
   cts_size_fixate (out, picture, step, fit);
   cts_choice_fixate_color (out, in);
-  gst_structure_fixate_field_string (out, "interlace-mode",
-      gst_video_interlace_mode_to_string (in->info.interlace_mode));
+  if (gst_structure_has_field (out, "interlace-mode"))
+    gst_structure_fixate_field_string (out, "interlace-mode",
+        gst_video_interlace_mode_to_string (in->info.interlace_mode));
   return gst_caps_fixate (caps);
 }
 

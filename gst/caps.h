@@ -7,15 +7,16 @@
 /* Everything a pad takes, with or without CUDA memory. */
 GstCaps *cts_caps_new_supported (gboolean with_cuda);
 
-/* What the other pad can be while this one has @caps. Lists @caps' formats
- * first, and their kind of memory before the other. @filter may be NULL. */
-GstCaps *cts_caps_transform (
-    GstCaps *caps, GstCaps *filter, gboolean with_cuda);
+/* What the other pad can be while the one of @direction has @caps. Lists @caps'
+ * formats first, and their kind of memory before the other. @filter may be
+ * NULL. */
+GstCaps *cts_caps_transform (GstPadDirection direction, GstCaps *caps,
+    GstCaps *filter, gboolean with_cuda);
 
-/* Picks the output's caps from @allowed, which it consumes. @picture is what is
+/* Picks the output's caps from @allowed. @picture is what is
  * left of @in after cropping and turning. */
-GstCaps *cts_caps_fixate (
-    const CtsVideo *in, GstCaps *allowed, const CtsShape *picture, CtsFit fit);
+GstCaps *cts_caps_fixate (const CtsVideo *in, const GstCaps *allowed,
+    const CtsShape *picture, CtsFit fit);
 
 /* Fails if @out asks for a conversion that the element does not make. */
 gboolean cts_caps_check_pair (

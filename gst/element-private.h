@@ -34,6 +34,7 @@ typedef struct {
   CtsPlan *plan; /* NULL unless negotiated */
   CtsSettings settings; /* the last that worked; see cts_settings_keep() */
   gboolean passthrough;
+  gboolean keeps_views; /* see cts_multiview_is_kept() */
   gboolean new_pool; /* the output's pool has yet to be started */
   gboolean plain_downstream; /* it is known not to take the video meta */
 

@@ -18,33 +18,39 @@ G_DEFINE_TYPE_WITH_CODE (GstCudaTexScale, gst_cuda_tex_scale,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 #define parent_class gst_cuda_tex_scale_parent_class
 
+static void
+post (GstCudaTexScale *self, GstMessageType type, const GError *error)
+{
+  const struct {
+    GQuark domain;
+    int code;
+  } kinds[] = {
+    [CTS_ERROR_SETTINGS] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS },
+    [CTS_ERROR_LAYOUT] = { GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT },
+    [CTS_ERROR_NO_DEVICE] = { GST_RESOURCE_ERROR,
+        GST_RESOURCE_ERROR_NOT_FOUND },
+    [CTS_ERROR_DEVICE] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED },
+    [CTS_ERROR_MEMORY] = { GST_RESOURCE_ERROR,
+        GST_RESOURCE_ERROR_NO_SPACE_LEFT },
+  };
+  const int kind = error->domain == CTS_ERROR ? error->code : CTS_ERROR_DEVICE;
+
+  GST_WARNING_OBJECT (self, "%s", error->message);
+  gst_element_message_full (GST_ELEMENT_CAST (self), type, kinds[kind].domain,
+      kinds[kind].code, g_strdup (error->message), NULL, __FILE__, G_STRFUNC,
+      __LINE__);
+}
+
 void
 gst_cuda_tex_scale_post_error (GstCudaTexScale *self, const GError *error)
 {
-  const char *text = error->message;
-  switch ((CtsError) error->code) {
-    case CTS_ERROR_SETTINGS:
-      GST_ELEMENT_ERROR (self, LIBRARY, SETTINGS, ("%s", text), (NULL));
-      break;
-    case CTS_ERROR_LAYOUT:
-      GST_ELEMENT_ERROR (self, STREAM, FORMAT, ("%s", text), (NULL));
-      break;
-    case CTS_ERROR_NO_DEVICE:
-      GST_ELEMENT_ERROR (self, RESOURCE, NOT_FOUND, ("%s", text), (NULL));
-      break;
-    case CTS_ERROR_MEMORY:
-      GST_ELEMENT_ERROR (self, RESOURCE, NO_SPACE_LEFT, ("%s", text), (NULL));
-      break;
-    default:
-      GST_ELEMENT_ERROR (self, LIBRARY, FAILED, ("%s", text), (NULL));
-      break;
-  }
+  post (self, GST_MESSAGE_ERROR, error);
 }
 
 void
 gst_cuda_tex_scale_post_warning (GstCudaTexScale *self, const GError *error)
 {
-  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS, ("%s", error->message), (NULL));
+  post (self, GST_MESSAGE_WARNING, error);
 }
 
 /* Properties */
@@ -190,6 +196,10 @@ static gboolean
 gst_cuda_tex_scale_query (
     GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
+  /* With either query, upstream asks for its buffers back. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN ||
+      GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    cts_gpu_release_inputs (SELF (base)->gpu);
   if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
       cts_gpu_answer_query (SELF (base)->gpu, query))
     return TRUE;
@@ -205,7 +215,7 @@ gst_cuda_tex_scale_transform_caps (GstBaseTransform *base,
   GST_OBJECT_LOCK (self);
   gboolean cpu = self->on_cpu || self->properties.backend == CTS_BACKEND_CPU;
   GST_OBJECT_UNLOCK (self);
-  return cts_caps_transform (caps, filter, !cpu);
+  return cts_caps_transform (direction, caps, filter, !cpu);
 }
 
 static gboolean

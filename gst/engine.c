@@ -136,7 +136,8 @@ cts_engine_stop (CtsEngine *self)
 gboolean
 cts_engine_follow_buffer (CtsEngine *self, GstBuffer *buffer)
 {
-  return move_to (self, cts_gpu_find_buffer_context (self->gpu, buffer));
+  return move_to (self, cts_gpu_find_buffer_context (self->gpu, buffer)) ||
+      cts_gpu_adopt_buffer_stream (self->gpu, buffer);
 }
 
 void

@@ -23,8 +23,8 @@ void cts_engine_start (CtsEngine *self);
 /* Waits for queued frames, and frees the plan and all working memory. */
 void cts_engine_stop (CtsEngine *self);
 
-/* Moves to the context of @buffer if it is another that may be used. Returns
- * TRUE if it did: pools of the old context should then be replaced. */
+/* Moves to the context or the stream of @buffer if it is another that may be
+ * used. Returns TRUE if it did: the pools should then be replaced. */
 gboolean cts_engine_follow_buffer (CtsEngine *self, GstBuffer *buffer);
 
 /* Takes a reference to @plan. The back end sees it at the next frame. */

@@ -18,7 +18,7 @@ check_shape (const CtsVideo *video, GstVideoFormat format, gint64 width,
 {
   const GstVideoInfo *info = &video->info;
   if (format == GST_VIDEO_INFO_FORMAT (info) && width >= info->width &&
-      height >= video->layout.height)
+      height >= video->rows[0])
     return TRUE;
   g_set_error (error, CTS_ERROR, CTS_ERROR_LAYOUT,
       "its %s describes %s %" G_GINT64_FORMAT "x%" G_GINT64_FORMAT

@@ -92,6 +92,17 @@ cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
   return TRUE;
 }
 
+gboolean
+cts_gpu_adopt_buffer_stream (CtsGpu *self, GstBuffer *buffer)
+{
+  return FALSE;
+}
+
+void
+cts_gpu_release_inputs (CtsGpu *self)
+{
+}
+
 void
 cts_gpu_forget_backend (CtsGpu *self)
 {

@@ -4,8 +4,6 @@
 
 #include "pinned.h"
 
-#define HAVE_STREAMS GST_CHECK_VERSION (1, 24, 0)
-
 gboolean
 cts_gpu_can_allocate (const char *format)
 {
@@ -77,7 +75,7 @@ get_memory_id (GstMemory *memory)
 CtsGpuAccess
 cts_gpu_get_access (CtsGpu *self, GstBuffer *buffer, GstMapFlags flags)
 {
-  CtsGpuAccess access = { .map_flags = flags };
+  CtsGpuAccess access = { .buffer = buffer, .map_flags = flags };
   GstCudaMemory *memory = peek_cuda_memory (buffer);
   if (!memory)
     return access;
@@ -95,8 +93,15 @@ cts_gpu_get_access (CtsGpu *self, GstBuffer *buffer, GstMapFlags flags)
 }
 
 void
+cts_gpu_release_inputs (CtsGpu *self)
+{
+  cts_held_inputs_drain (self->held);
+}
+
+void
 cts_gpu_forget_backend (CtsGpu *self)
 {
+  cts_gpu_release_inputs (self);
   gst_clear_mini_object (&self->backend_stream);
 }
 
@@ -110,24 +115,59 @@ stream_of (const CtsGpuAccess *access)
       : NULL;
 }
 
-gboolean
-cts_gpu_begin_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
-    const CtsGpuAccess *out, GError **error)
+static gboolean
+use_stream (
+    CtsGpu *self, CtsBackend *backend, GstCudaStream *stream, GError **error)
 {
-  GstCudaStream *in_stream = stream_of (in), *out_stream = stream_of (out);
-  GstCudaStream *stream = out_stream ? out_stream : in_stream;
-
-  if (in_stream && in_stream != stream)
-    gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (in->device));
   /* Memory that has no stream can be served by whichever is set. */
   if (!stream || GST_MINI_OBJECT_CAST (stream) == self->backend_stream)
     return TRUE;
+  cts_gpu_release_inputs (self);
   /* The back end changes stream even if its wait for the old one fails. */
   const gboolean ok = cts_backend_set_stream (
       backend, gst_cuda_stream_get_handle (stream), error);
   gst_mini_object_replace (
       &self->backend_stream, GST_MINI_OBJECT_CAST (stream));
   return ok;
+}
+
+static gboolean
+order (CtsBackend *backend, GstCudaStream *earlier, GstCudaStream *later,
+    GError **error)
+{
+  return cts_backend_order_streams (backend,
+      gst_cuda_stream_get_handle (earlier), gst_cuda_stream_get_handle (later),
+      error);
+}
+
+gboolean
+cts_gpu_begin_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
+    const CtsGpuAccess *out, GError **error)
+{
+  GstCudaStream *in_stream = stream_of (in), *out_stream = stream_of (out);
+
+  if (!use_stream (self, backend, out_stream ? out_stream : in_stream, error))
+    return FALSE;
+  if (!in_stream || !out_stream || in_stream == out_stream)
+    return TRUE;
+  if (GST_MEMORY_FLAG_IS_SET (in->device, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
+    return order (backend, in_stream, out_stream, error);
+  /* Another reader clears that flag before its own wait has ended. */
+  gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (in->device));
+  return TRUE;
+}
+
+/* Nothing in GStreamer records a pending read, so the producer must be kept
+ * from writing the input again before the GPU has read it. */
+static gboolean
+protect_input (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
+    GstCudaStream *stream, GError **error)
+{
+  GstCudaStream *in_stream = stream_of (in);
+  if (!in_stream)
+    return cts_held_inputs_add (self->held, in->buffer, self->context,
+        gst_cuda_stream_get_handle (stream), error);
+  return in_stream == stream || order (backend, stream, in_stream, error);
 }
 
 gboolean
@@ -137,16 +177,29 @@ cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
   if (!out->device)
     return TRUE;
   if (in->device) {
-    /* Nothing records a pending read, so only a producer that writes on our
-     * stream cannot overtake it. One that writes on the host can: it would
-     * refill the staging copy during the upload. */
-    GstCudaStream *stream = stream_of (out);
-    if (stream && stream == stream_of (in) && !in->uploads)
-      return TRUE;
+    /* Output with no stream must be complete. A producer on the host would
+     * refill its staging copy during the upload. */
+    if (stream_of (out) && !in->uploads)
+      return protect_input (self, backend, in, stream_of (out), error);
     if (!cts_backend_wait (backend, error))
       return FALSE;
   }
   GST_MEMORY_FLAG_UNSET (out->device, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  return TRUE;
+}
+
+gboolean
+cts_gpu_adopt_buffer_stream (CtsGpu *self, GstBuffer *buffer)
+{
+  GstCudaMemory *memory = self->made_stream ? peek_cuda_memory (buffer) : NULL;
+  GstCudaStream *stream = memory && memory->context == self->context
+      ? gst_cuda_memory_get_stream (memory)
+      : NULL;
+
+  if (!stream || GST_MINI_OBJECT_CAST (stream) == self->pool_stream)
+    return FALSE;
+  gst_mini_object_replace (&self->pool_stream, GST_MINI_OBJECT_CAST (stream));
+  self->made_stream = FALSE;
   return TRUE;
 }
 
@@ -155,13 +208,17 @@ cts_gpu_share_stream (CtsGpu *self, GstStructure *config)
 {
   GstCudaStream *stream = gst_buffer_pool_config_get_cuda_stream (config);
   if (stream) {
-    gst_mini_object_replace (&self->pool_stream, GST_MINI_OBJECT_CAST (stream));
+    if (gst_mini_object_replace (
+            &self->pool_stream, GST_MINI_OBJECT_CAST (stream)))
+      self->made_stream = FALSE;
     gst_cuda_stream_unref (stream);
     return;
   }
-  if (!self->pool_stream)
+  if (!self->pool_stream) {
     self->pool_stream =
         GST_MINI_OBJECT_CAST (gst_cuda_stream_new (self->context));
+    self->made_stream = TRUE;
+  }
   if (self->pool_stream)
     gst_buffer_pool_config_set_cuda_stream (
         config, GST_CUDA_STREAM (self->pool_stream));
@@ -183,6 +240,12 @@ cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
     const CtsGpuAccess *out, GError **error)
 {
   return !in->device || !out->device || cts_backend_wait (backend, error);
+}
+
+gboolean
+cts_gpu_adopt_buffer_stream (CtsGpu *self, GstBuffer *buffer)
+{
+  return FALSE;
 }
 
 void

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "gpu.h"
-
-#include <gst/cuda/gstcudabufferpool.h>
-#include <gst/cuda/gstcudautils.h>
+#include "gst-cuda.h"
+#include "held-inputs.h"
 
 struct CtsGpu {
   GstElement *element;
@@ -20,4 +19,6 @@ struct CtsGpu {
 
   gboolean was_given; /* @context had been set on the element beforehand */
   GstMiniObject *pool_stream, *backend_stream; /* GstCudaStream, or NULL */
+  gboolean made_stream; /* no neighbour has named @pool_stream */
+  CtsHeldInputs *held;
 };

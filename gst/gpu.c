@@ -4,13 +4,12 @@
 
 #include "log.h"
 
-#include <gst/cuda/gstcudaloader.h>
-
 CtsGpu *
 cts_gpu_new (GstElement *element)
 {
   CtsGpu *self = g_new0 (CtsGpu, 1);
   self->element = element;
+  self->held = cts_held_inputs_new ();
   g_mutex_init (&self->lock);
   return self;
 }
@@ -19,6 +18,7 @@ void
 cts_gpu_free (CtsGpu *self)
 {
   cts_gpu_close (self);
+  cts_held_inputs_free (self->held);
   g_mutex_clear (&self->lock);
   g_free (self);
 }

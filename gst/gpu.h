@@ -3,8 +3,9 @@
  * and memory. gpu-absent.c stands in for it in builds without CUDA.
  *
  * A CtsGpu that is not open owns no memory, and pushing it does nothing, so
- * the CPU back end takes the same paths. Only cts_gpu_offer_context() and
- * cts_gpu_answer_query() may be called from any thread. */
+ * the CPU back end takes the same paths. Only cts_gpu_offer_context(),
+ * cts_gpu_answer_query() and cts_gpu_release_inputs() may be called from any
+ * thread. */
 #pragma once
 
 #include <gst/video/video.h>
@@ -47,6 +48,7 @@ void cts_gpu_pop (CtsGpu *self);
 
 /* How a buffer's memory can be reached. */
 typedef struct {
+  GstBuffer *buffer; /* not owned */
   const GstVideoInfo *info; /* the layout of CUDA memory, or NULL */
   GstMemory *device; /* set if it can be used in place, on our context */
   GstMapFlags map_flags;
@@ -58,12 +60,15 @@ CtsGpuAccess cts_gpu_get_access (
     CtsGpu *self, GstBuffer *buffer, GstMapFlags flags);
 
 /* These go before and after cts_backend_run(), with the context pushed and
- * the buffers mapped. They put the work on the right stream, and wait only
- * where that stream does not keep both frames safe. */
+ * the buffers mapped. They put the work on the right stream, and keep both
+ * frames safe until it is done. */
 gboolean cts_gpu_begin_frame (CtsGpu *self, CtsBackend *backend,
     const CtsGpuAccess *in, const CtsGpuAccess *out, GError **error);
 gboolean cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend,
     const CtsGpuAccess *in, const CtsGpuAccess *out, GError **error);
+
+/* Returns when no input buffer is held for the GPU to read. */
+void cts_gpu_release_inputs (CtsGpu *self);
 
 /* Lets go of the stream that a back end, now freed, was using. */
 void cts_gpu_forget_backend (CtsGpu *self);
@@ -79,3 +84,7 @@ gboolean cts_gpu_owns_pool (CtsGpu *self, GstBufferPool *pool);
 /* Makes one stream span the chain: if the @config of a pool of ours names a
  * stream, later pools get it too; if not, it gets the one last seen. */
 void cts_gpu_share_stream (CtsGpu *self, GstStructure *config);
+
+/* Behind a tee, upstream never sees the stream that is offered. If no neighbour
+ * has named one, later pools get @buffer's; TRUE if that is a change. */
+gboolean cts_gpu_adopt_buffer_stream (CtsGpu *self, GstBuffer *buffer);

@@ -3,20 +3,31 @@
 
 #include "gpu.h"
 
-/* Mixed video is progressive until a buffer says otherwise. */
-static void
-set_scan (CtsLayout *layout, GstVideoInterlaceMode mode)
+/* Mixed video is progressive, and a field the top one, until a buffer says
+ * otherwise. */
+static CtsScan
+scan_of (GstVideoInterlaceMode mode, guint flags)
 {
-  if (mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED) {
-    layout->scan = CTS_SCAN_INTERLEAVED;
-  } else if (mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) {
-    layout->scan = CTS_SCAN_ONE_FIELD;
-    /* A field's pixels are twice as tall as the frame's. */
-    if (layout->par_d <= G_MAXINT / 2)
-      layout->par_d *= 2;
-    else
-      layout->par_n /= 2;
+  switch (mode) {
+    case GST_VIDEO_INTERLACE_MODE_INTERLEAVED:
+      return CTS_SCAN_INTERLEAVED;
+    case GST_VIDEO_INTERLACE_MODE_MIXED:
+      return flags & GST_VIDEO_BUFFER_FLAG_INTERLACED ? CTS_SCAN_INTERLEAVED
+                                                      : CTS_SCAN_PROGRESSIVE;
+    case GST_VIDEO_INTERLACE_MODE_ALTERNATE:
+      return (flags & GST_VIDEO_BUFFER_FLAG_TOP_FIELD) ==
+              GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD
+          ? CTS_SCAN_BOTTOM_FIELD
+          : CTS_SCAN_TOP_FIELD;
+    default:
+      return CTS_SCAN_PROGRESSIVE;
   }
+}
+
+CtsScan
+cts_video_get_scan (const CtsVideo *self, GstBuffer *buffer)
+{
+  return scan_of (self->info.interlace_mode, GST_BUFFER_FLAGS (buffer));
 }
 
 static CtsLayout
@@ -29,6 +40,7 @@ layout_from_info (const GstVideoInfo *info, const CtsFormat *format)
     .height = info->height,
     .par_n = info->par_n,
     .par_d = info->par_d,
+    .scan = scan_of (info->interlace_mode, 0),
     .full_range = color->range == GST_VIDEO_COLOR_RANGE_UNKNOWN
         ? format->model != CTS_MODEL_YUV
         : color->range == GST_VIDEO_COLOR_RANGE_0_255,
@@ -41,7 +53,6 @@ layout_from_info (const GstVideoInfo *info, const CtsFormat *format)
   if (!gst_video_color_matrix_get_Kr_Kb (color->matrix, &layout.kr, &layout.kb))
     gst_video_color_matrix_get_Kr_Kb (
         GST_VIDEO_COLOR_MATRIX_BT601, &layout.kr, &layout.kb);
-  set_scan (&layout, info->interlace_mode);
   return layout;
 }
 
@@ -49,8 +60,7 @@ void
 cts_video_set_frame_size (CtsVideo *self, int width, int height)
 {
   self->info.width = self->layout.width = width;
-  self->info.height = height;
-  self->layout.height = GST_VIDEO_INFO_FIELD_HEIGHT (&self->info);
+  self->info.height = self->layout.height = height;
   for (int p = 0; p < CTS_MAX_PLANES; p++) {
     self->row_bytes[p] = cts_layout_row_bytes (&self->layout, p);
     self->rows[p] = cts_layout_rows (&self->layout, p);

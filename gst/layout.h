@@ -8,7 +8,7 @@
 
 typedef struct {
   GstVideoInfo info;
-  CtsLayout layout; /* of one buffer, which may hold a single field */
+  CtsLayout layout;
   gboolean cuda_caps; /* the caps have memory:CUDAMemory */
   /* Of each plane. Kept so that checking a buffer costs next to nothing. */
   int row_bytes[CTS_MAX_PLANES], rows[CTS_MAX_PLANES];
@@ -21,3 +21,6 @@ gboolean cts_video_from_caps (
 /* Describes a frame of another size, whose planes a video meta must locate: the
  * strides and offsets in @self's info stay those of the caps. */
 void cts_video_set_frame_size (CtsVideo *self, int width, int height);
+
+/* Which rows @buffer holds, and whether they are fields. */
+CtsScan cts_video_get_scan (const CtsVideo *self, GstBuffer *buffer);

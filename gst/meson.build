@@ -21,17 +21,19 @@ readers_dep = declare_dependency(
 
 plugin_sources = files(
   'allocation.c',
+  'analytics.c',
+  'box.c',
   'caps.c',
   'choice.c',
   'element.c',
   'engine.c',
   'enums.c',
-  'fields.c',
   'frame.c',
   'host-memory.c',
   'layout.c',
   'look.c',
   'metas.c',
+  'multiview.c',
   'negotiation.c',
   'orientation.c',
   'planning.c',
@@ -45,11 +47,11 @@ plugin_sources = files(
   'video-pool.c',
 )
 plugin_args = ['-DCTS_VERSION="@0@"'.format(meson.project_version())]
-plugin_deps = [cts_dep, readers_dep, gst_dep, gst_base_dep, gst_video_dep, m_dep]
+plugin_deps = [cts_dep, readers_dep, gst_dep, gst_base_dep, gst_video_dep,
+  gst_analytics_dep, m_dep]
 
 if have_cuda
-  plugin_sources += files('gpu.c', 'gpu-memory.c', 'pinned.c')
-  plugin_args += '-DGST_USE_UNSTABLE_API'
+  plugin_sources += files('gpu.c', 'gpu-memory.c', 'held-inputs.c', 'pinned.c')
   plugin_deps += gst_cuda_dep
 else
   plugin_sources += files('gpu-absent.c')

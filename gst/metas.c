@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "metas.h"
 
-#include "fields.h"
+#include "analytics.h"
+#include "box.h"
 
 #include <math.h>
 
@@ -66,14 +67,18 @@ cts_metas_get_frame_size (
 }
 
 gboolean
-cts_metas_have_default_layout (GstBuffer *buffer, const CtsVideo *caps)
+cts_metas_agree_with_caps (
+    GstBuffer *buffer, const CtsVideo *caps, gboolean in_layout)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  for (guint p = 0; meta && p < GST_VIDEO_INFO_N_PLANES (&caps->info); p++)
+  if (!meta)
+    return TRUE;
+  for (guint p = 0; in_layout && p < GST_VIDEO_INFO_N_PLANES (&caps->info); p++)
     if (meta->offset[p] != caps->info.offset[p] ||
         meta->stride[p] != caps->info.stride[p])
       return FALSE;
-  return TRUE;
+  return to_int (meta->width) <= caps->info.width &&
+      to_int (meta->height) <= caps->info.height;
 }
 
 static void
@@ -81,7 +86,7 @@ carry_region (const CtsMetaRoute *route, const GstVideoRegionOfInterestMeta *in)
 {
   const CtsRect from = to_rect (in->x, in->y, in->w, in->h);
   CtsRect to;
-  if (!cts_fields_map_rect (route->in, route->plan, &from, &to))
+  if (!cts_plan_map_rect (route->plan, &from, &to))
     return;
 
   GstVideoRegionOfInterestMeta *out =
@@ -92,6 +97,37 @@ carry_region (const CtsMetaRoute *route, const GstVideoRegionOfInterestMeta *in)
   for (const GList *param = in->params; param; param = param->next)
     gst_video_region_of_interest_meta_add_param (
         out, gst_structure_copy (param->data));
+}
+
+/* Overlays are bitmaps that only move and stretch, so text stays upright. */
+static void
+carry_overlay (const CtsMetaRoute *route, GstVideoOverlayComposition *in)
+{
+  g_autoptr (GstVideoOverlayComposition) out =
+      gst_video_overlay_composition_new (NULL);
+
+  for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (in); i++) {
+    GstVideoOverlayRectangle *from =
+        gst_video_overlay_composition_get_rectangle (in, i);
+    CtsBox box = { 0 };
+    CtsRect shown;
+    guint width, height;
+
+    gst_video_overlay_rectangle_get_render_rectangle (
+        from, &box.rect.x, &box.rect.y, &width, &height);
+    box.rect.width = to_int (width);
+    box.rect.height = to_int (height);
+    if (!cts_plan_map_rect (route->plan, &box.rect, &shown) ||
+        !cts_box_map (&box, route->plan))
+      continue;
+    g_autoptr (GstVideoOverlayRectangle) to =
+        gst_video_overlay_rectangle_copy (from);
+    gst_video_overlay_rectangle_set_render_rectangle (
+        to, box.rect.x, box.rect.y, box.rect.width, box.rect.height);
+    gst_video_overlay_composition_add_rectangle (out, to);
+  }
+  if (gst_video_overlay_composition_n_rectangles (out) > 0)
+    gst_buffer_add_video_overlay_composition_meta (route->out_buffer, out);
 }
 
 static gboolean
@@ -111,7 +147,7 @@ transform_by_matrix (
 {
   const CtsRect frame = { 0, 0, route->in->info.width, route->in->info.height };
   CtsRect shown;
-  if (!cts_fields_map_rect (route->in, route->plan, &frame, &shown))
+  if (!cts_plan_map_rect (route->plan, &frame, &shown))
     return FALSE;
 
   GstVideoMetaTransformMatrix data = {
@@ -154,9 +190,7 @@ static gboolean
 carry_geometry (const CtsMetaRoute *route, GstMeta *meta, gboolean sized)
 {
   double map[9];
-  if (cts_plan_get_choices (route->plan)->identity)
-    return TRUE;
-  if (!cts_fields_get_homography (route->in, route->plan, map))
+  if (!cts_plan_get_homography (route->plan, map))
     return FALSE;
 #if GST_CHECK_VERSION(1, 28, 0)
   if (transform_by_matrix (route, meta, map))
@@ -172,6 +206,19 @@ carry_geometry (const CtsMetaRoute *route, GstMeta *meta, gboolean sized)
   return FALSE;
 }
 
+/* Boxes follow the rule for regions of interest. The other results know their
+ * own geometry, so their transform functions take them to a spare buffer. */
+static void
+carry_analytics (const CtsMetaRoute *route, GstMeta *meta)
+{
+  g_autoptr (GstBuffer) spare = gst_buffer_new ();
+  CtsMetaRoute detour = *route;
+
+  detour.out_buffer = spare;
+  carry_geometry (&detour, meta, TRUE);
+  cts_analytics_carry (meta, spare, route->plan, route->out_buffer);
+}
+
 static gboolean
 keeps_colors (const CtsMetaRoute *route)
 {
@@ -185,12 +232,22 @@ gboolean
 cts_metas_carry (const CtsMetaRoute *route, GstMeta *meta)
 {
   const GType api = meta->info->api;
+  const gboolean moves = !cts_plan_get_choices (route->plan)->identity;
   gboolean sized = FALSE, oriented = FALSE;
 
   if (api == GST_VIDEO_CROP_META_API_TYPE)
     return FALSE;
   if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
     carry_region (route, (const GstVideoRegionOfInterestMeta *) meta);
+    return FALSE;
+  }
+
+  if (moves && api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) {
+    carry_overlay (route, ((GstVideoOverlayCompositionMeta *) meta)->overlay);
+    return FALSE;
+  }
+  if (moves && cts_analytics_is_meta (meta)) {
+    carry_analytics (route, meta);
     return FALSE;
   }
 
@@ -205,5 +262,5 @@ cts_metas_carry (const CtsMetaRoute *route, GstMeta *meta)
             : !g_str_equal (*tag, GST_META_TAG_VIDEO_STR))
       return FALSE;
   }
-  return !(sized || oriented) || carry_geometry (route, meta, sized);
+  return !moves || !(sized || oriented) || carry_geometry (route, meta, sized);
 }

@@ -16,9 +16,10 @@ GstBuffer *cts_metas_remove_window (GstBuffer *buffer);
 void cts_metas_get_frame_size (GstBuffer *buffer, const CtsVideo *caps,
     const CtsRect *window, int size[2]);
 
-/* Whether a reader that knows only @caps would find the planes. */
-gboolean cts_metas_have_default_layout (
-    GstBuffer *buffer, const CtsVideo *caps);
+/* Whether the video meta describes no larger a frame than @caps do and, with
+ * @in_layout, puts the planes where @caps alone would. */
+gboolean cts_metas_agree_with_caps (
+    GstBuffer *buffer, const CtsVideo *caps, gboolean in_layout);
 
 typedef struct {
   const CtsPlan *plan;

@@ -3,8 +3,8 @@
 #include "allocation.h"
 #include "caps.h"
 #include "element-private.h"
-#include "fields.h"
 #include "log.h"
+#include "multiview.h"
 
 /* The base class tries a failed negotiation again, with the same result. */
 static void
@@ -47,7 +47,8 @@ cts_stream_needs_new_size (const CtsStream *stream)
   if (sizing_differs (&stream->sized_with, &stream->settings))
     return TRUE;
   return stream->fresh &&
-      cts_fields_get_shape (&stream->frame, &stream->settings, &shape) &&
+      cts_settings_get_shape (
+          &stream->settings, &stream->frame.layout, &shape, NULL) &&
       (shape.width != sized_for->width || shape.height != sized_for->height);
 }
 
@@ -57,10 +58,10 @@ is_present_input (const CtsStream *stream, const GstCaps *caps)
   return stream->plan && gst_caps_is_equal (caps, stream->in_caps);
 }
 
-/* Settles which picture the output is sized for. Settings that give none are
+/* The settings that the next plan will have. Those that cannot work are
  * reported when the caps are set. */
-static void
-choose_picture (CtsStream *stream, const CtsVideo *frame, CtsRect window)
+static CtsSettings
+foresee_settings (const CtsStream *stream, CtsRect window)
 {
   CtsSettings settings;
   if (stream->warned ||
@@ -68,39 +69,63 @@ choose_picture (CtsStream *stream, const CtsVideo *frame, CtsRect window)
           &stream->properties, stream->orientation.direction, &settings, NULL))
     settings = stream->settings;
   settings.window = window;
+  return settings;
+}
 
-  keep_sizing (&stream->sized_with, &settings);
-  if (!cts_fields_get_shape (frame, &settings, &stream->sized_for))
+/* Settles which picture the output is sized for. */
+static void
+choose_picture (
+    CtsStream *stream, const CtsVideo *frame, const CtsSettings *settings)
+{
+  keep_sizing (&stream->sized_with, settings);
+  if (!cts_settings_get_shape (
+          settings, &frame->layout, &stream->sized_for, NULL))
     stream->sized_for = (CtsShape){ frame->info.width, frame->info.height,
       frame->info.par_n, frame->info.par_d, FALSE };
 }
 
+/* Consumes the output's @caps, and returns them with a true multiview-mode. */
+static GstCaps *
+fixate_views (GstCaps *caps, const GstCaps *allowed, const CtsVideo *frame,
+    const CtsSettings *settings)
+{
+  CtsVideo out;
+  if (!cts_multiview_is_packed (frame) ||
+      !cts_video_from_caps (&out, caps, NULL))
+    return caps;
+  g_autoptr (CtsPlan) plan =
+      cts_plan_new (settings, &frame->layout, &out.layout, NULL);
+  return cts_multiview_fixate (
+      caps, allowed, frame, !plan || cts_multiview_is_kept (plan, frame, &out));
+}
+
 static GstCaps *
 gst_cuda_tex_scale_fixate_caps (GstBaseTransform *base,
-    GstPadDirection direction, GstCaps *caps, GstCaps *allowed)
+    GstPadDirection direction, GstCaps *caps, GstCaps *other_caps)
 {
   CtsStream *stream = &SELF (base)->stream;
-  g_autoptr (GstCaps) present = gst_pad_get_current_caps (base->srcpad);
+  g_autoptr (GstCaps) allowed = other_caps;
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
   const gboolean same_input = is_present_input (stream, caps);
+  const CtsSettings settings =
+      foresee_settings (stream, same_input ? stream->window : (CtsRect){ 0 });
   CtsVideo in;
-
-  /* A negotiation that only replaces the pools must not follow the crop. */
-  if (same_input && !stream->resize && present &&
-      gst_caps_can_intersect (present, allowed)) {
-    gst_caps_unref (allowed);
-    return g_steal_pointer (&present);
-  }
-  stream->resize = FALSE;
 
   /* Bad input caps are reported when the pair is set. */
   if (!cts_video_from_caps (&in, caps, NULL))
-    return gst_caps_fixate (allowed);
-  if (same_input)
-    choose_picture (stream, &stream->frame, stream->window);
-  else
-    choose_picture (stream, &in, (CtsRect){ 0 });
-  return cts_caps_fixate (
-      &in, allowed, &stream->sized_for, stream->properties.settings.fit);
+    return gst_caps_fixate (g_steal_pointer (&allowed));
+  const CtsVideo *frame = same_input ? &stream->frame : &in;
+
+  /* A negotiation that only replaces the pools must not follow the crop. */
+  if (!same_input || stream->resize || !out ||
+      !gst_caps_can_intersect (out, allowed)) {
+    stream->resize = FALSE;
+    choose_picture (stream, frame, &settings);
+    gst_clear_caps (&out);
+    out = cts_caps_fixate (
+        &in, allowed, &stream->sized_for, stream->properties.settings.fit);
+  }
+  return fixate_views (g_steal_pointer (&out), allowed, frame, &settings);
 }
 
 static gboolean
@@ -183,7 +208,7 @@ gst_cuda_tex_scale_decide_allocation (GstBaseTransform *base, GstQuery *query)
 
   self->stream.plain_downstream = !cts_allocation_takes_video_meta (query);
   self->stream.new_pool = TRUE;
-  if (cts_allocation_decide (self->gpu, query, &error))
+  if (cts_allocation_decide (self->gpu, base, query, &error))
     return TRUE;
   post_refusal (self, error);
   return FALSE;

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include <gst/cuda/gstcudacontext.h>
+#include "gst-cuda.h"
 
 /* Each of its memories keeps @context alive. */
 GstAllocator *cts_pinned_allocator_new (GstCudaContext *context);

@@ -3,8 +3,8 @@
  */
 #include "element-private.h"
 #include "enums.h"
-#include "fields.h"
 #include "log.h"
+#include "multiview.h"
 
 gboolean
 cts_stream_is_flowing (const GstCudaTexScale *self)
@@ -93,10 +93,8 @@ try_settings (GstCudaTexScale *self, CtsSettings settings,
   settings.window = stream->window;
   settings.linear_light =
       linear_light ? cts_curve_cache_get (&stream->curves, &stream->in) : NULL;
-  const CtsSettings adapted =
-      cts_fields_adapt_settings (&stream->frame, settings);
   CtsPlan *plan = cts_plan_new (
-      &adapted, &stream->frame.layout, &stream->out.layout, error);
+      &settings, &stream->frame.layout, &stream->out.layout, error);
   if (!plan)
     return FALSE;
 
@@ -104,6 +102,8 @@ try_settings (GstCudaTexScale *self, CtsSettings settings,
   stream->plan = plan;
   cts_settings_keep (&stream->settings, &settings);
   stream->stale = FALSE;
+  stream->keeps_views =
+      cts_multiview_is_kept (plan, &stream->frame, &stream->out);
   cts_engine_configure (self->engine, plan, stream->properties.n_threads);
   cts_stream_set_passthrough (self, can_pass_through (self));
   report_choices (self);
@@ -144,9 +144,7 @@ void
 cts_stream_publish_map (GstCudaTexScale *self, gboolean shown)
 {
   const CtsStream *stream = &self->stream;
-  CtsPointMap map = { .plan = stream->plan,
-    .shown = shown,
-    .row_step = cts_fields_get_step (&stream->frame) };
+  CtsPointMap map = { .plan = stream->plan, .shown = shown };
   if (stream->frame.info.width != stream->in.info.width ||
       stream->frame.info.height != stream->in.info.height) {
     map.origin[0] = stream->window.x;

@@ -31,12 +31,9 @@ static gboolean
 project (
     const CtsPointMap *map, const double from[2], double to[2], gboolean back)
 {
-  const double start[2] = { from[0], from[1] / map->row_step };
-  if (!(back ? cts_plan_unmap_point : cts_plan_map_point) (
-          map->plan, start, to))
-    return FALSE;
-  to[1] *= map->row_step;
-  return isfinite (to[0]) && isfinite (to[1]);
+  return (back ? cts_plan_unmap_point : cts_plan_map_point) (
+             map->plan, from, to) &&
+      isfinite (to[0]) && isfinite (to[1]);
 }
 
 GstStructure *

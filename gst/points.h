@@ -10,7 +10,6 @@
 typedef struct {
   CtsPlan *plan; /* NULL until caps are set */
   int origin[2]; /* where the frame that the caps describe lies in the buffer */
-  int row_step; /* see cts_fields_get_step() */
   gboolean shown; /* a frame has gone through @plan */
 } CtsPointMap;
 

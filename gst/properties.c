@@ -65,7 +65,7 @@ static const Row rows[] = {
     NUMBER (INT, settings.max_anisotropy, 1, 16) },
   { "fit", "Fit", "What to do when the picture and the output differ in shape",
     ENUM (settings.fit, fits), .twin = "add-borders" },
-  { "add-borders", "Add borders", "True is fit=contain; false writes fit=stretch",
+  { "add-borders", "Add borders", "True is fit=contain; false turns that into fit=stretch",
     AT (settings.fit), .kind = KIND_BORDERS, .twin = "fit" },
   { "align-x", "Horizontal alignment", "Where the picture sits: 0 is left, 1 is right",
     NUMBER (DOUBLE, settings.align_x, 0, 1) },
@@ -376,7 +376,10 @@ cts_properties_set (CtsProperties *self, guint index, const GValue *value,
   const Member member = member_from_value (row->kind, value, file);
   guint8 *place = (guint8 *) self + row->offset;
 
-  if (memcmp (place, &member, row->size) == 0)
+  /* add-borders is false for fit=cover too. */
+  if (memcmp (place, &member, row->size) == 0 ||
+      (row->kind == KIND_BORDERS && member.i != CTS_FIT_CONTAIN &&
+          self->settings.fit != CTS_FIT_CONTAIN))
     return FALSE;
   if (row->fixed && phase != CTS_PHASE_CLOSED) {
     g_set_error (error, CTS_ERROR, CTS_ERROR_SETTINGS,

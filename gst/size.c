@@ -101,6 +101,17 @@ choose_sides (const Problem *problem, int par_n, int par_d)
   return best;
 }
 
+/* Whether @size has the picture's own sides, or the only ones allowed. */
+static gboolean
+is_forced (const Problem *problem, const Size *size)
+{
+  return (size->side[0] == problem->picture[0] &&
+             size->side[1] == problem->picture[1]) ||
+      (gst_structure_has_field_typed (problem->allowed, "width", G_TYPE_INT) &&
+          gst_structure_has_field_typed (
+              problem->allowed, "height", G_TYPE_INT));
+}
+
 /* Gives the pixels the shape that makes a stretched picture look right. */
 static void
 bend_par (const Problem *problem, const CtsShape *picture, Size *size)
@@ -135,7 +146,8 @@ cts_size_fixate (GstStructure *allowed, const CtsShape *picture,
   Size size = choose_sides (&problem, picture->par_n, picture->par_d);
   gboolean same_par = (gint64) size.par_n * picture->par_d ==
       (gint64) size.par_d * picture->par_n;
-  if (!same_par || !keeps_shape (&problem, &size))
+  if (!same_par || !is_forced (&problem, &size) ||
+      !keeps_shape (&problem, &size))
     size = choose_sides (&problem, 1, 1);
   if (fit == CTS_FIT_STRETCH && !picture->projected &&
       !keeps_shape (&problem, &size))

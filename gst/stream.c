@@ -3,7 +3,6 @@
  * means for the plan and the output's caps. */
 #include "allocation.h"
 #include "element-private.h"
-#include "fields.h"
 #include "frame.h"
 #include "metas.h"
 
@@ -63,7 +62,7 @@ static void
 read_buffer (CtsStream *stream, GstBuffer *buffer)
 {
   const CtsRect window = cts_metas_get_window (buffer);
-  const CtsScan scan = cts_fields_get_scan (&stream->in, buffer);
+  const CtsScan scan = cts_video_get_scan (&stream->in, buffer);
   int size[2];
 
   if (scan != stream->frame.layout.scan) {
@@ -80,9 +79,12 @@ read_buffer (CtsStream *stream, GstBuffer *buffer)
     stream->stale = TRUE;
   }
 
-  /* This lasts, or upstream and the element could swap pools for ever. */
-  if (!stream->must_copy && stream->plain_downstream && !stream->in.cuda_caps &&
-      !cts_metas_have_default_layout (buffer, &stream->in))
+  /* Copying lasts until new caps, or upstream and the element could swap pools
+   * for ever. */
+  const gboolean needs_strides =
+      stream->plain_downstream && !stream->in.cuda_caps;
+  if (!stream->must_copy &&
+      !cts_metas_agree_with_caps (buffer, &stream->in, needs_strides))
     stream->must_copy = stream->stale = TRUE;
 }
 
@@ -93,6 +95,7 @@ prepare_frame (GstCudaTexScale *self, GstBuffer *buffer, GError **error)
   GstBaseTransform *base = GST_BASE_TRANSFORM_CAST (self);
   CtsStream *stream = &self->stream;
   const gboolean was_passthrough = stream->passthrough;
+  const gboolean kept_views = stream->keeps_views;
 
   read_buffer (stream, buffer);
   if (stream->stale && !cts_stream_plan (self, error))
@@ -106,11 +109,24 @@ prepare_frame (GstCudaTexScale *self, GstBuffer *buffer, GError **error)
   stream->resize |= cts_stream_needs_new_size (stream) ||
       gst_pad_needs_reconfigure (base->srcpad);
   /* Passthrough has no output pool. */
-  if (stream->resize || stream->passthrough != was_passthrough)
+  if (stream->resize || stream->passthrough != was_passthrough ||
+      stream->keeps_views != kept_views)
     gst_base_transform_reconfigure_src (base);
   if (!cts_stream_is_flowing (self))
     gst_cuda_tex_scale_set_phase (self, CTS_PHASE_FLOWING);
   return TRUE;
+}
+
+/* Consumes a buffer that only marks a time with no picture. */
+static GstFlowReturn
+forward_gap (GstBaseTransform *base, GstBuffer *buffer)
+{
+  if (GST_BUFFER_PTS_IS_VALID (buffer))
+    gst_pad_push_event (base->srcpad,
+        gst_event_new_gap (
+            GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+  gst_buffer_unref (buffer);
+  return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_OK;
 }
 
 /* The base class renegotiates next, so new caps and a new pool serve this very
@@ -122,6 +138,10 @@ gst_cuda_tex_scale_submit_input_buffer (
   GstCudaTexScale *self = SELF (base);
   CtsStream *stream = &self->stream;
   g_autoptr (GError) error = NULL;
+
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
+      gst_buffer_get_size (buffer) == 0)
+    return forward_gap (base, buffer);
 
   cts_stream_read_properties (self);
   /* After a failed negotiation, a reconfigure gives it another try. */

@@ -18,7 +18,7 @@ cts_user_file_read (CtsFileKind kind, const char *property, const char *path)
   else
     self->map = cts_npy_read_map (path, &error);
   if (error)
-    self->error = g_error_new (CTS_ERROR, CTS_ERROR_SETTINGS,
+    self->error = g_error_new (error->domain, error->code,
         "%s cannot be used: %s", property, error->message);
   return self;
 }

@@ -1,5 +1,5 @@
 # The reference and the helpers see the resampler's header but not its code.
-test_includes = [include_directories('.'), cts_include]
+test_includes = [include_directories('.', '../gst'), cts_include]
 test_libs = [gst_dep, gst_video_dep, m_dep, cudart_dep]
 test_support_dep = declare_dependency(
   link_with: static_library('test-support',
@@ -25,6 +25,7 @@ test_support_dep = declare_dependency(
   dependencies: test_libs)
 
 test_env = environment({
+  'G_DEBUG': 'fatal-criticals',
   'G_SLICE': 'always-malloc',
   'GST_PLUGIN_PATH': meson.project_build_root(),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
@@ -37,6 +38,7 @@ subdir('files')
 subdir('fuzz')
 subdir('element')
 subdir('stress')
+subdir('neighbours')
 subdir('faults')
 subdir('bench')
 

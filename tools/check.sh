@@ -23,7 +23,8 @@ run_instrumented() {
   local wrapper='' name system
   system=$(pkg-config --variable=pluginsdir gstreamer-1.0)
   mkdir -p "$tree/plugins"
-  for name in app coreelements coretracers rawparse videoconvertscale videocrop videotestsrc; do
+  for name in app compositor coreelements coretracers jpeg pango png rawparse videobox \
+    videoconvertscale videocrop videofilter videotestsrc vpx; do
     ln -sf "$system/libgst$name.so" "$tree/plugins"
   done
   # Older sanitizers cannot start under the address randomisation of newer kernels.
@@ -66,7 +67,7 @@ check_gst-1.28() {
   fi
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
   build_variant gst-1.28 $quick_cuda -Dwerror=true -Doptimization=1
-  GST_PLUGIN_PATH=$tree "$root/tests/run" "$tree" element stress faults
+  GST_PLUGIN_PATH=$tree "$root/tests/run" "$tree" element stress neighbours faults
 }
 
 check_install() {

@@ -11,7 +11,8 @@ demo_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-x fonts-dejavu-core)
 test_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good libzimg-dev python3-gi gir1.2-gstreamer-1.0
-  python3-opencv python3-numpy ffmpeg:ffmpeg locales)
+  python3-opencv python3-numpy ffmpeg:ffmpeg locales gstreamer1.0-x
+  fonts-dejavu-core)
 # Real photographs, which the tests read where they are installed.
 sample_packages=(opencv-doc python3-imageio)
 picture_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
@@ -58,6 +59,17 @@ is_installed() {
   dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
 }
 
+# Refuses a release whose GStreamer is too old, before anything is installed.
+check_gstreamer() {
+  local offered least=1.22
+  pkg-config --atleast-version=$least gstreamer-1.0 2>/dev/null && return
+  offered=$(LC_ALL=C apt-cache policy libgstreamer1.0-dev | sed -n 's/^ *Candidate: \([0-9].*\)/\1/p')
+  if [ -n "$offered" ] && dpkg --compare-versions "$offered" lt $least; then
+    die "this system has GStreamer $offered, and $least is needed:" \
+      "use Debian 12, Ubuntu 24.04 or a later release"
+  fi
+}
+
 need_packages() {
   local entry missing=()
   if ! have apt-get; then
@@ -71,12 +83,15 @@ need_packages() {
     fi
     is_installed "${entry%%:*}" || missing+=("${entry%%:*}")
   done
+  check_gstreamer
   [ ${#missing[@]} -gt 0 ] || return 0
 
   echo "dev: installing ${missing[*]}" >&2
   [ "$(id -u)" -eq 0 ] || have sudo ||
     die "there is no sudo here; as root, run: apt-get install ${missing[*]}"
   apt_update
+  # Before the update, a new system knows of no packages.
+  check_gstreamer
   apt_get install -y --no-install-recommends "${missing[@]}" ||
     die "could not install ${missing[*]}"
   installed_packages=true

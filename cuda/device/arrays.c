@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "device/check.h"
+
 static void
 destroy_texture (CtsArrays *self, cudaTextureObject_t texture)
 {
@@ -132,7 +134,7 @@ init_key (CtsArraysKey *key, const CtsPlan *plan, CtsView view)
   key->view = view;
   if (key->memory == CTS_TEXTURE_ARRAY) {
     key->sizes[0][0] = plan->in.width;
-    key->sizes[0][1] = plan->in.height;
+    key->sizes[0][1] = cts_layout_rows (&plan->in, 0);
     return;
   }
 

@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Builds the banded kernel's tables. For most plans that happens in the first
- * blocks of the first frame's own launch, so a map that changes at every frame
- * costs no more launches. The other blocks wait for the bands that they read.
- * This assumes that a GPU starts a grid's blocks in order, as CUB's own
- * kernels do. CUDA does not promise it. */
+ * frame's own launch, so a map that changes at every frame costs no more
+ * launches. Blocks may run in any order: each builds bands until none is left
+ * unclaimed, and so waits only for blocks that are running. */
 #pragma once
 
 #include "device/band-writer.cuh"
 #include "device/launch.cuh"
 
 struct BandBuilder {
+  /* Of a microsecond each: over ten seconds, where a band takes microseconds.
+   */
+  static constexpr int MAX_POLLS = 1 << 24;
+
   guint64 stamp;
+  guint32 *tickets;
   int n_jobs, n_bands;
   struct Job {
     int first_band;
@@ -33,6 +37,7 @@ struct BandBuilder {
   void init (const CtsLaunch *launch)
   {
     stamp = launch->tables->stamp;
+    tickets = launch->tables->tickets;
     for_each_axis (launch->plan, launch->tables,
         [&] (const CtsAxis &axis, const CtsTable &table) {
           jobs[n_jobs++] = { n_bands, axis, table };
@@ -44,8 +49,6 @@ struct BandBuilder {
   template <bool PLAIN>
   __device__ __forceinline__ void run (int band) const
   {
-    if (band >= n_bands)
-      return;
     int j = n_jobs - 1;
 #pragma unroll 1
     while (jobs[j].first_band > band)
@@ -59,12 +62,29 @@ struct BandBuilder {
         .write (job.table, band - job.first_band, stamp);
   }
 
+  /* For every block of the grid. Each draws one ticket that is past the last
+   * band, and the last of those takes the counter back to 0. */
+  __device__ __forceinline__ void build_unclaimed () const
+  {
+    __shared__ int ticket;
+#pragma unroll 1
+    for (;;) {
+      if (threadIdx.x == 0 && threadIdx.y == 0)
+        ticket = (int) atomicInc (tickets, n_bands + gridDim.x * gridDim.y - 1);
+      __syncthreads ();
+      const int band = ticket;
+      if (band >= n_bands)
+        return;
+      run<true> (band);
+    }
+  }
+
   /* Each lane names one band; all return when all of those can be read. Asking
    * more often would slow the blocks that build. */
   __device__ __forceinline__ void await (const CtsBand *band) const
   {
 #pragma unroll 1
-    for (;; __nanosleep (1000)) {
+    for (int polls = 0;; __nanosleep (1000)) {
       guint64 seen;
       asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
                    : "=l"(seen)
@@ -72,6 +92,8 @@ struct BandBuilder {
                    : "memory");
       if (seen == stamp)
         break;
+      if (++polls == MAX_POLLS)
+        __trap ();
     }
     __syncwarp ();
   }

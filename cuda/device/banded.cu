@@ -9,7 +9,7 @@ namespace
 {
 
 /* The tensor cores truncate as they sum. Past these lengths that could move a
- * flat picture by a code. */
+ * flat picture by a code. Each guard bit that they lack halves the lengths. */
 constexpr int MAX_TAPS = 1024, MAX_TAPS_16_BIT = 40;
 
 const Instance *
@@ -151,18 +151,19 @@ cut_axis (
 } // namespace
 
 bool
-cts_banded_accept (const CtsPlan *plan, int multiprocessors, CtsTables *tables)
+cts_banded_accept (const CtsPlan *plan, const CtsCard *gpu, CtsTables *tables)
 {
   const Instance *it = find_instance (plan);
-  if (!it)
+  if (!it || !gpu->mma_takes_subnormals)
     return false;
   const int parts = it->samples == Samples::BYTES ? 1 : 2;
   const int max_taps =
-      plan->out.format->fields[0].bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS;
+      (plan->out.format->fields[0].bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS) >>
+      (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
 
   CtsTables result = {};
   result.instance = it;
-  choose_tile (plan, it, multiprocessors, &result);
+  choose_tile (plan, it, gpu->multiprocessors, &result);
   const Tile tile = (Tile) result.tile;
   for (int p = 0; p < plan->n_passes; p++) {
     const CtsPass &pass = plan->passes[p];
@@ -229,8 +230,9 @@ cts_banded_launch (const CtsLaunch *launch)
   if (!launch->tables->are_built && BandBuilder::is_plain (launch)) {
     params.builder.init (launch);
     params.loops = launch->loops;
-    params.building_rows = cts_div_up (params.builder.n_bands, (int) grid.x);
-    grid.y += params.building_rows;
+    /* With a block for each band, all are built at once. */
+    grid.y =
+        MAX ((int) grid.y, cts_div_up (params.builder.n_bands, (int) grid.x));
   } else if (!launch->tables->are_built) {
     if (const cudaError_t status = cts_tables_launch (launch))
       return status;

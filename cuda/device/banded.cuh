@@ -21,11 +21,10 @@ struct Params {
   CtsIo io;
   Tiling tiling;
   unsigned sharers[CTS_MAX_PASSES]; /* the warps that make each long tile */
-  int building_rows; /* of the grid; 0 once the tables exist */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
-  BandBuilder builder;
+  BandBuilder builder; /* has no bands once the tables exist */
   guint32 *loops; /* see cts_backend_trace_loops() */
 };
 
@@ -236,7 +235,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if (x_band * FRAGMENT >= main.axes[0].n_out)
     return;
 
-  if (params.building_rows) {
+  if (params.builder.n_bands) {
     const bool down = threadIdx.x & 1, of_chroma = threadIdx.x & 2;
     const CtsBand *band =
         (of_chroma ? chroma : main).axes[down].bands + (down ? y_band : x_band);
@@ -323,11 +322,10 @@ __launch_bounds__ (
     kernel (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  if (!params.tiling.locate (&pass, &column, &row, params.building_rows)) {
-    if (blockIdx.y < params.building_rows)
-      params.builder.run<true> (blockIdx.y * gridDim.x + blockIdx.x);
+  if (params.builder.n_bands)
+    params.builder.build_unclaimed ();
+  if (!params.tiling.locate (&pass, &column, &row))
     return;
-  }
   if (threadIdx.y < CTS_N_SOURCES)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.tiling.columns[pass] + column, threadIdx.x);

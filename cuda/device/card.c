@@ -59,12 +59,29 @@ cts_card_query (CtsCard *gpu, GError **error)
   return TRUE;
 }
 
+static void
+read_probe (CtsCard *gpu, const CtsProbe *probe)
+{
+  gpu->can_gather = TRUE;
+  for (guint32 i = 0; i < 4; i++)
+    gpu->can_gather &= (guint8) probe->gathered[i] == i + 1;
+  gpu->mma_takes_subnormals = probe->subnormal_products[0] == 0x1p-10f &&
+      probe->subnormal_products[1] == 0x1p-36f;
+  gpu->mma_guard_bits = 0;
+  while (gpu->mma_guard_bits < CTS_PROBED_GUARD_BITS &&
+      probe->sums[gpu->mma_guard_bits] == 1 + 0x1p-23f)
+    gpu->mma_guard_bits++;
+}
+
 gboolean
-cts_card_try_gather (cudaStream_t stream, gboolean *works, GError **error)
+cts_card_probe (CtsCard *gpu, cudaStream_t stream, GError **error)
 {
   /* Two rows to read, and room for the answer in a third. */
-  guint8 rows[3][16] = { { 1, 2 }, { 3, 4 } };
-  const CtsFrame host = { .data = { rows[0] },
+  union {
+    guint8 bytes[sizeof (CtsProbe)];
+    CtsProbe probe;
+  } rows[3] = { { { 1, 2 } }, { { 3, 4 } } };
+  const CtsFrame host = { .data = { rows[0].bytes },
     .stride_bytes = { sizeof rows[0] } };
   const CtsLayout layout = {
     .format = cts_format_find ("GRAY8"), .width = sizeof rows[0], .height = 3
@@ -76,17 +93,15 @@ cts_card_try_gather (cudaStream_t stream, gboolean *works, GError **error)
       cts_frame_copy (&staging.frame, &host, &layout, stream, error) &&
       cts_texture_create (
           &texture, &staging.frame, NULL, &layout, 0, CTS_VIEW_WORDS, error) &&
-      cts_cuda_check (cts_gather_probe_launch (texture,
-                          (guint32 *) (staging.frame.data[0] +
+      cts_cuda_check (cts_probe_launch (texture,
+                          (CtsProbe *) (staging.frame.data[0] +
                               2 * staging.frame.stride_bytes[0]),
                           stream),
           "cudaLaunchKernel", error) &&
       cts_frame_copy (&host, &staging.frame, &layout, stream, error);
   ok = CTS_CUDA (ok ? error : NULL, cudaStreamSynchronize, stream) && ok;
+  read_probe (gpu, &rows[2].probe);
 
-  *works = TRUE;
-  for (gsize i = 0; i < 4; i++)
-    *works &= rows[2][4 * i] == rows[i / 2][i % 2];
   if (texture)
     CTS_CUDA (NULL, cudaDestroyTextureObject, texture);
   cts_staging_clear (&staging);

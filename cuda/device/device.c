@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
   CtsBackend base;
   CtsCard gpu;
-  gboolean has_tried_gather, can_gather;
   cudaStream_t stream, own_stream;
+  cudaEvent_t event; /* made when streams are first ordered */
 
   Kernel kernel;
   CtsIo io;
@@ -57,6 +57,19 @@ device_set_stream (CtsBackend *base, gpointer stream, GError **error)
   return ok;
 }
 
+/* A wait is for the event as it is at that call, so one event serves all. */
+static gboolean
+device_order_streams (
+    CtsBackend *base, gpointer earlier, gpointer later, GError **error)
+{
+  Device *self = (Device *) base;
+  return (self->event ||
+             CTS_CUDA (error, cudaEventCreateWithFlags, &self->event,
+                 cudaEventDisableTiming)) &&
+      CTS_CUDA (error, cudaEventRecord, self->event, earlier) &&
+      CTS_CUDA (error, cudaStreamWaitEvent, later, self->event, 0);
+}
+
 static void
 update_stats (Device *self)
 {
@@ -66,7 +79,8 @@ update_stats (Device *self)
   stats->textures_live = self->textures.live + self->arrays.textures_live +
       self->looks.textures_live;
   stats->device_bytes = self->upload.bytes + self->download.bytes +
-      self->table_memory.bytes + self->arrays.bytes + self->looks.bytes;
+      self->table_memory.bytes + self->arrays.bytes + self->looks.lut_bytes +
+      self->looks.curve_memory.bytes + self->looks.map_memory.bytes;
 }
 
 static void
@@ -152,7 +166,8 @@ gathers (const Device *self)
 {
   const CtsPlan *plan = self->base.plan;
   const CtsField field = plan->in.format->fields[0];
-  return self->can_gather && plan->choices.read_mode == CTS_READ_ELEMENT_TYPE &&
+  return self->gpu.can_gather && (self->base.fast & CTS_FAST_WARP) &&
+      plan->choices.read_mode == CTS_READ_ELEMENT_TYPE &&
       field.word_bytes != 3 && !cts_field_is_float (field);
 }
 
@@ -189,7 +204,7 @@ choose_kernel (Device *self)
   if (plan->interpolate)
     return (Kernel){ "bilinear", cts_bilinear_launch, CTS_VIEW_LINEAR, FALSE };
   if (view == CTS_VIEW_WORDS && (self->base.fast & CTS_FAST_TENSOR) &&
-      cts_banded_accept (plan, self->gpu.multiprocessors, &self->tables))
+      cts_banded_accept (plan, &self->gpu, &self->tables))
     return (Kernel){ "banded", cts_banded_launch, CTS_VIEW_WIDE, TRUE };
   return (Kernel){ "separable", cts_separable_launch, view, TRUE };
 }
@@ -232,14 +247,6 @@ static gboolean
 device_prepare (CtsBackend *base, GError **error)
 {
   Device *self = (Device *) base;
-  const CtsPlan *plan = base->plan;
-  if ((!plan->choices.separable || cts_unscaled_accepts (plan)) &&
-      (base->fast & CTS_FAST_WARP) && !self->has_tried_gather) {
-    if (!cts_card_try_gather (self->stream, &self->can_gather, error))
-      return FALSE;
-    self->has_tried_gather = TRUE;
-  }
-
   self->kernel = choose_kernel (self);
   base->stats.kernel = self->kernel.name;
   base->stats.variant = "";
@@ -355,6 +362,8 @@ device_free (CtsBackend *base)
   cts_arrays_clear (&self->arrays);
   cts_looks_clear (&self->looks);
   cts_uploader_clear (&self->uploader);
+  if (self->event)
+    CTS_CUDA (NULL, cudaEventDestroy, self->event);
   if (self->own_stream)
     CTS_CUDA (NULL, cudaStreamDestroy, self->own_stream);
   g_free (self);
@@ -391,6 +400,7 @@ cts_backend_new_cuda (CtsFastPaths fast, GError **error)
     .forget_frames = device_forget_frames,
     .wait = device_wait,
     .set_stream = device_set_stream,
+    .order_streams = device_order_streams,
     .name = "cuda",
     .takes_device_frames = TRUE,
   };
@@ -402,5 +412,8 @@ cts_backend_new_cuda (CtsFastPaths fast, GError **error)
 
   Device *self = new_device (&klass, fast, &gpu, stream);
   self->own_stream = stream;
-  return &self->base;
+  if (cts_card_probe (&self->gpu, stream, error))
+    return &self->base;
+  device_free (&self->base);
+  return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "device/card.h"
 #include "plan/plan.h"
 
 G_BEGIN_DECLS
@@ -89,6 +90,7 @@ typedef struct {
   CtsTable axes[CTS_MAX_PASSES][CTS_N_SOURCES][2];
   bool are_built; /* if not, the next frame's launcher builds them */
   guint64 stamp; /* nothing in the tables' memory has this value yet */
+  guint32 *tickets; /* a counter that is 0 between launches */
   /* The banded kernel's choices. */
   const void *instance; /* NULL for other kernels */
   int tile, sharing;
@@ -152,7 +154,7 @@ cudaError_t cts_unscaled_launch (const CtsLaunch *launch);
 /* If the banded kernel can run @plan, sets its choices and the banding in
  * @tables. */
 bool cts_banded_accept (
-    const CtsPlan *plan, int multiprocessors, CtsTables *tables);
+    const CtsPlan *plan, const CtsCard *gpu, CtsTables *tables);
 cudaError_t cts_banded_launch (const CtsLaunch *launch);
 
 /* The first runs any plan, from any view but the wide one. `linear` needs the
@@ -163,9 +165,19 @@ cudaError_t cts_warp_linear_launch (const CtsLaunch *launch);
 bool cts_warp_cubic_accepts (const CtsPlan *plan);
 cudaError_t cts_warp_cubic_launch (const CtsLaunch *launch);
 
-/* Gathers the first 2x2 words of @texture into @words, in device memory. */
-cudaError_t cts_gather_probe_launch (
-    cudaTextureObject_t texture, guint32 words[4], cudaStream_t stream);
+#define CTS_PROBED_GUARD_BITS 2
+
+typedef struct {
+  guint32 gathered[4]; /* the first 2x2 words of a texture, by rows */
+  /* 2^14 times the smallest half, and the smallest half times 2^-12. */
+  float subnormal_products[2];
+  /* Sum i adds to 1 as many products of 2^-(24 + i) as make 2^-23. */
+  float sums[CTS_PROBED_GUARD_BITS];
+} CtsProbe;
+
+/* @probe is in device memory. */
+cudaError_t cts_probe_launch (
+    cudaTextureObject_t texture, CtsProbe *probe, cudaStream_t stream);
 
 /* Fills launch->mipmaps from the words, then samples them. */
 cudaError_t cts_mipmap_launch (const CtsLaunch *launch);

@@ -28,13 +28,13 @@ struct Tiling {
         columns[0], rows[0] + (folds () ? (rows[1] + 1) / 2 : rows[1]));
   }
 
-  /* False for a block with no tile, as in the grid's first @skipped rows. */
+  /* False for a block with no tile. */
   __device__ __forceinline__ bool locate (
-      int *pass, int *column, int *row, int skipped = 0) const
+      int *pass, int *column, int *row) const
   {
     *column = blockIdx.x;
-    *row = blockIdx.y - skipped;
-    *pass = (unsigned) *row >= rows[0];
+    *row = blockIdx.y;
+    *pass = *row >= rows[0];
     if (!*pass)
       return true;
     *row -= rows[0];
@@ -43,7 +43,7 @@ struct Tiling {
       *row = 2 * *row + second;
       *column -= second ? columns[1] : 0;
     }
-    return *column < columns[1] && (unsigned) *row < rows[1];
+    return *column < columns[1] && *row < rows[1];
   }
 };
 

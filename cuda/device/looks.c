@@ -1,32 +1,51 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "device/looks.h"
 
-void
-cts_looks_clear (CtsLooks *self)
+static void
+clear_curve (CtsLooks *self)
+{
+  cts_block_clear (&self->curve_memory);
+  g_clear_pointer (&self->curve_owner, cts_curve_unref);
+  self->curve = self->tables.curve = NULL;
+}
+
+static void
+clear_map (CtsLooks *self)
+{
+  cts_block_clear (&self->map_memory);
+  g_clear_pointer (&self->map, cts_map_unref);
+}
+
+static void
+clear_lut (CtsLooks *self)
 {
   for (int id = 0; id < CTS_N_LUTS; id++) {
     if (self->tables.luts[id])
       CTS_CUDA (NULL, cudaDestroyTextureObject, self->tables.luts[id]);
     if (self->arrays[id])
       CTS_CUDA (NULL, cudaFreeArray, self->arrays[id]);
+    self->tables.luts[id] = 0;
+    self->arrays[id] = NULL;
   }
-  cts_block_clear (&self->curve_memory);
-  g_clear_pointer (&self->curve_owner, cts_curve_unref);
   g_clear_pointer (&self->lut, cts_lut_unref);
-  cts_block_clear (&self->map_memory);
-  g_clear_pointer (&self->map, cts_map_unref);
-  *self = (CtsLooks){ .textures_created = self->textures_created };
+  self->lut_bytes = self->textures_live = 0;
+}
+
+void
+cts_looks_clear (CtsLooks *self)
+{
+  clear_curve (self);
+  clear_map (self);
+  clear_lut (self);
 }
 
 static gboolean
-copy_floats (CtsLooks *self, CtsBlock *to, const float *from, gsize count,
-    cudaStream_t stream, GError **error)
+copy_floats (CtsBlock *to, const float *from, gsize count, cudaStream_t stream,
+    GError **error)
 {
-  if (!cts_block_resize (to, count * sizeof *from, error))
-    return FALSE;
-  self->bytes += to->bytes;
-  return CTS_CUDA (error, cudaMemcpyAsync, to->data, from, to->bytes,
-      cudaMemcpyHostToDevice, stream);
+  return cts_block_resize (to, count * sizeof *from, error) &&
+      CTS_CUDA (error, cudaMemcpyAsync, to->data, from, to->bytes,
+          cudaMemcpyHostToDevice, stream);
 }
 
 static gboolean
@@ -43,7 +62,7 @@ copy_lut (CtsLooks *self, CtsLutId id, cudaStream_t stream, GError **error)
   if (!CTS_CUDA (
           error, cudaMalloc3DArray, &self->arrays[id], &format, extent, 0))
     return FALSE;
-  self->bytes += row_bytes * other * other;
+  self->lut_bytes += row_bytes * other * other;
 
   const struct cudaMemcpy3DParms copy = {
     .srcPtr = { table->entries, row_bytes, size, other },
@@ -78,24 +97,32 @@ cts_looks_prepare (
     return TRUE;
   if (!CTS_CUDA (error, cudaStreamSynchronize, stream))
     return FALSE;
-  cts_looks_clear (self);
 
   gboolean ok = TRUE;
-  if (plan->curve) {
+  if (plan->curve != self->curve)
+    clear_curve (self);
+  if (plan->map != self->map)
+    clear_map (self);
+  if (plan->lut != self->lut)
+    clear_lut (self);
+
+  if (plan->curve && !self->curve) {
     self->curve_owner = cts_curve_ref (plan->curve_owner);
     self->curve = plan->curve;
-    ok = copy_floats (self, &self->curve_memory, self->curve, CTS_CURVE_ENTRIES,
-        stream, error);
+    ok = copy_floats (
+        &self->curve_memory, self->curve, CTS_CURVE_ENTRIES, stream, error);
     self->tables.curve = (const float *) self->curve_memory.data;
   }
-  if (ok && plan->map) {
+  if (ok && plan->map && !self->map) {
     self->map = cts_map_ref (plan->map);
-    ok = copy_floats (self, &self->map_memory, self->map->positions,
+    ok = copy_floats (&self->map_memory, self->map->positions,
         (gsize) 2 * self->map->width * self->map->height, stream, error);
   }
-  self->lut = plan->lut ? cts_lut_ref (plan->lut) : NULL;
-  for (int id = 0; ok && self->lut && id < CTS_N_LUTS; id++)
-    ok = !self->lut->tables[id].size || copy_lut (self, id, stream, error);
+  if (plan->lut && !self->lut) {
+    self->lut = cts_lut_ref (plan->lut);
+    for (int id = 0; ok && id < CTS_N_LUTS; id++)
+      ok = !self->lut->tables[id].size || copy_lut (self, id, stream, error);
+  }
   if (!ok) {
     CTS_CUDA (NULL, cudaStreamSynchronize, stream);
     cts_looks_clear (self);

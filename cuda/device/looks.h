@@ -17,7 +17,7 @@ typedef struct {
   CtsBlock curve_memory, map_memory;
   cudaArray_t arrays[CTS_N_LUTS];
   CtsGradeTables tables;
-  guint64 bytes, textures_created, textures_live;
+  guint64 lut_bytes, textures_created, textures_live;
 } CtsLooks;
 
 /* Copies what @plan needs, which may be nothing, unless it is there. Waits for

@@ -32,14 +32,15 @@ cudart_dep = declare_dependency(compile_args: cuda_args,
 
 archs = get_option('cuda-archs')
 if archs.length() == 0
-  # Machine code runs on its whole generation; the PTX serves later ones.
+  # Machine code runs on its whole generation, but not on Tegra. The PTX serves
+  # those GPUs, and later ones.
   known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
   foreach arch : ['75', '80', '90', '100', '120']
     if 'sm_' + arch in known
       archs += arch
     endif
   endforeach
-  archs += '90-ptx'
+  archs += ['75-ptx', '90-ptx']
 endif
 
 nvcc_args = ['-std=c++17', '-O3', '-I' + meson.current_source_dir() / '..',
@@ -70,5 +71,5 @@ device_sources = [
   # The slowest come first.
   cuda_compiler.process('warp.cu', 'banded-full.cu', 'banded-apart.cu',
     'warp-cubic.cu', 'mipmap.cu', 'separable.cu', 'bilinear.cu', 'banded.cu',
-    'tables.cu', 'unscaled.cu'),
+    'tables.cu', 'unscaled.cu', 'probe.cu'),
 ]

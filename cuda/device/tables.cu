@@ -57,6 +57,8 @@ cts_tables_place (CtsTables *tables, const CtsPlan *plan, guint8 *base)
     pointer = (decltype (+pointer)) ((guintptr) base + bytes);
     bytes += (n * sizeof *pointer + 127) / 128 * 128;
   };
+  /* First, so that every plan finds the counter where the last one left it. */
+  take (tables->tickets, 1);
   for_each_axis (plan, tables, [&] (const CtsAxis &axis, CtsTable &table) {
     take (table.rows, axis.n_out);
     if (!table.banding.outputs) {

@@ -16,7 +16,7 @@ cts_textures_can_bind (
       return FALSE;
   /* A 1D texture has 2^28 texels at most. */
   return layout->format->fields[0].word_bytes != 3 ||
-      frame->stride_bytes[0] * layout->height <= (gsize) 1 << 30;
+      frame->stride_bytes[0] * cts_layout_rows (layout, 0) <= (gsize) 1 << 30;
 }
 
 CtsTexels
@@ -56,7 +56,7 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
       .resType = cudaResourceTypeLinear,
       .res.linear = { frame->data[plane],
           { 32, 0, 0, 0, cudaChannelFormatKindUnsigned },
-          frame->stride_bytes[plane] * (layout->height - 1) +
+          frame->stride_bytes[plane] * (texels.height - 1) +
               (gsize) cts_div_up (3 * layout->width, 4) * 4 },
     };
   else if (!array)

@@ -24,18 +24,3 @@ cts_warp_cubic_launch (const CtsLaunch *launch)
   return launch_warp<Filtered<CTS_FILTER_CUBIC>, Sources::APART> (
       launch, "deep");
 }
-
-static __global__ void
-probe_gather (cudaTextureObject_t texture, uint4 *words)
-{
-  *words = gather_words (texture, 0, 0);
-}
-
-cudaError_t
-cts_gather_probe_launch (
-    cudaTextureObject_t texture, guint32 words[4], cudaStream_t stream)
-{
-  void *arguments[] = { &texture, &words };
-  return cudaLaunchKernel (
-      (const void *) probe_gather, 1, 1, arguments, 0, stream);
-}

@@ -24,6 +24,7 @@ typedef struct {
   /* How far the lens sees: a radius on the plane z = 1 for a pinhole, and an
    * angle for a fisheye. */
   float limit;
+  bool is_hard; /* no sample mixes two lenses, or a lens and the border */
   float lens_offset; /* of each of two fisheyes from the centre, as an angle */
   CtsHomography to_picture; /* from the sensor's own units */
 
@@ -88,10 +89,11 @@ cts_camera_ray (
 /* Fades out over the last output pixel before a measure, which has @gap to go
  * and slopes of @x and @y, reaches its limit. */
 CTS_INLINE void
-cts_spot_fade (CtsSpot *spot, float gap, float x, float y)
+cts_spot_fade (
+    const CtsCamera *camera, CtsSpot *spot, float gap, float x, float y)
 {
   spot->to_rim = gap * cts_reciprocal (cts_sqrt (x * x + y * y + 1e-30f));
-  spot->cover *= cts_saturate (spot->to_rim);
+  spot->cover *= camera->is_hard ? 1.f : cts_saturate (spot->to_rim);
   cts_spot_require (spot, gap > 0.f);
 }
 
@@ -120,7 +122,7 @@ cts_sense_pinhole (const CtsCamera *camera, const CtsRay *ray, CtsSpot *spot)
     spot->slope[0][b] = (ray->slope[b][0] - x * ray->slope[b][2]) * scale;
     spot->slope[1][b] = (ray->slope[b][1] - y * ray->slope[b][2]) * scale;
   }
-  cts_spot_fade (spot, .5f * (camera->limit * camera->limit - r2),
+  cts_spot_fade (camera, spot, .5f * (camera->limit * camera->limit - r2),
       x * spot->slope[0][0] + y * spot->slope[1][0],
       x * spot->slope[0][1] + y * spot->slope[1][1]);
   cts_spot_require (spot, ray->v[2] > 0.f);
@@ -175,7 +177,8 @@ cts_sense_fisheye (
           radius * per_off_axis * (d[a] - outward[a] * away);
   }
   if (bounded)
-    cts_spot_fade (spot, camera->limit - theta, theta_slope[0], theta_slope[1]);
+    cts_spot_fade (
+        camera, spot, camera->limit - theta, theta_slope[0], theta_slope[1]);
   return theta;
 }
 
@@ -195,7 +198,7 @@ cts_sense_dual_fisheye (
   }
   const float theta = cts_sense_fisheye (camera, &ray, overlap < -1e-6f, spot);
   spot->at[0] += side * camera->lens_offset;
-  if (overlap > 1e-6f)
+  if (overlap > 1e-6f && !camera->is_hard)
     spot->other_lens =
         cts_saturate (.5f + .5f * (theta - quarter) * cts_reciprocal (overlap));
 }

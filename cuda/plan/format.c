@@ -126,10 +126,18 @@ cts_layout_row_bytes (const CtsLayout *layout, int plane)
   return plane_extent (layout, plane, 0);
 }
 
+gboolean
+cts_layout_is_one_field (const CtsLayout *layout)
+{
+  return layout->scan == CTS_SCAN_TOP_FIELD ||
+      layout->scan == CTS_SCAN_BOTTOM_FIELD;
+}
+
 int
 cts_layout_rows (const CtsLayout *layout, int plane)
 {
-  return plane_extent (layout, plane, 1);
+  return cts_div_up (plane_extent (layout, plane, 1),
+      cts_layout_is_one_field (layout) ? 2 : 1);
 }
 
 gboolean

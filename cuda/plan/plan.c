@@ -56,8 +56,9 @@ add_pass (CtsPlan *plan, CtsPassKind kind, int first, int last)
   pass->kind = kind;
   pass->width =
       cts_div_up (plan->out.width, cts_format_sub (plan->out.format, first, 0));
-  pass->height = cts_div_up (
-      plan->out.height, cts_format_sub (plan->out.format, first, 1));
+  pass->height = cts_div_up (plan->out.height,
+      cts_format_sub (plan->out.format, first, 1) *
+          (cts_layout_is_one_field (&plan->out) ? 2 : 1));
   if (cts_format_is_subsampled (plan->out.format) &&
       cts_layout_n_planes (&plan->out) == 1)
     init_byte_stores (pass, plan->out.format, first, last);

@@ -85,7 +85,8 @@ init_position (CtsAxis *axis, const CtsPlan *plan, int p, int s, int a)
 
   axis->lo = pass->sources[s].plane.lo[a];
   axis->n_in = pass->sources[s].plane.size[a];
-  axis->n_out = line.from ? pass->height : pass->width;
+  axis->n_out =
+      cts_div_up (line.from ? plan->out.height : plan->out.width, to.sub);
   axis->origin =
       (line.offset + line.scale * centre - from.offset) / from.sub - axis->lo;
   axis->step = line.scale * to.sub / from.sub;
@@ -103,6 +104,29 @@ init_position (CtsAxis *axis, const CtsPlan *plan, int p, int s, int a)
     limit_cover (axis, line, lo, hi, to.sub);
   if (geometry->masked && find_line (&geometry->to_mask, a, &plan->out, &mask))
     limit_cover (axis, mask, 0, 1, to.sub);
+}
+
+/* Restates the vertical axis of a frame for the one field that is stored, so
+ * that each row comes out as it would in an interleaved frame. @frame_rows are
+ * those of the input's plane. */
+static void
+keep_one_field (CtsAxis *axis, int parity, int frame_rows)
+{
+  const int end = axis->lo + axis->n_in;
+  /* With an odd number of rows, the bottom field is stored with one more. */
+  const int field_end = (end + 1 - (end < frame_rows ? parity : 0)) / 2;
+  const int field_lo = MIN ((axis->lo + 1 - parity) / 2, (end - 1) / 2);
+  const double shift = (axis->lo - parity + .5) / 2 - field_lo;
+  const int hi_parity = axis->cover_hi < axis->n_out ? parity : 0;
+
+  axis->origin = (axis->origin + axis->step * parity) / 2 + shift;
+  axis->picture_start = axis->picture_start / 2 + shift;
+  axis->picture_size /= 2;
+  axis->lo = field_lo;
+  axis->n_in = MAX (field_end - field_lo, 1);
+  axis->n_out = (axis->n_out + 1) / 2;
+  axis->cover_lo = (axis->cover_lo + 1 - parity) / 2;
+  axis->cover_hi = (axis->cover_hi + 1 - hi_parity) / 2;
 }
 
 static void
@@ -152,6 +176,10 @@ cts_separable_init (CtsPlan *plan, const CtsSettings *settings, GError **error)
       for (int a = 0; a < 2 && pass->sources[s].count; a++) {
         CtsAxis *axis = &pass->sources[s].axes[a];
         init_position (axis, plan, p, s, a);
+        if (a == 1 && cts_layout_is_one_field (&plan->in))
+          keep_one_field (axis, plan->in.scan == CTS_SCAN_BOTTOM_FIELD,
+              cts_div_up (plan->in.height,
+                  cts_format_sub (plan->in.format, cts_source_first (s), 1)));
         init_filter (axis, plan->choices.filter, settings->antialias);
         pass->has_border |= axis->address == CTS_ADDRESS_BORDER ||
             axis->cover_lo > 0 || axis->cover_hi < axis->n_out;

@@ -147,6 +147,7 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
         out->format->fields[0].bits < in->format->fields[0].bits,
     .lut = settings->lut,
   };
+  main.out.scan = main.shown.scan = in->scan;
   return cts_geometry_init (&main.geometry, settings, in, out, error)
       ? plan_stages (&main, error)
       : NULL;

@@ -64,6 +64,7 @@ cts_warp_init (CtsPlan *plan, const CtsSettings *settings)
     .antialias = settings->antialias,
     .max_anisotropy = settings->max_anisotropy,
   };
+  warp->camera.is_hard = warp->filter == CTS_FILTER_POINT;
   if (geometry->masked) {
     CtsMatrix to_mask = cts_matrix_multiply (cts_matrix_stretch (2, 2, -1, -1),
         cts_matrix_multiply (geometry->to_mask, from_centre));

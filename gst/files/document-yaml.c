@@ -6,6 +6,8 @@
 #include "document.h"
 #include "load.h"
 
+#include "cts.h"
+
 typedef struct {
   CtsDocument *document;
   yaml_parser_t parser;
@@ -54,6 +56,14 @@ standardize (const char *text)
 }
 
 static gboolean
+out_of_memory (GError **error)
+{
+  g_set_error_literal (
+      error, CTS_ERROR, CTS_ERROR_MEMORY, "not enough memory to read YAML");
+  return FALSE;
+}
+
+static gboolean
 next_event (Reader *self, yaml_event_t *event, GError **error)
 {
   const yaml_parser_t *parser = &self->parser;
@@ -61,6 +71,9 @@ next_event (Reader *self, yaml_event_t *event, GError **error)
   yaml_event_delete (event);
   if (yaml_parser_parse (&self->parser, event))
     return TRUE;
+
+  if (parser->error == YAML_MEMORY_ERROR)
+    return out_of_memory (error);
 
   guint line = parser->problem_mark.line + 1;
   if (parser->error == YAML_READER_ERROR) {
@@ -246,7 +259,7 @@ cts_document_read_yaml (CtsDocument *self, const char *text, GError **error)
   Reader reader = { .document = self, .text = standard, .anchors = anchors };
 
   if (!yaml_parser_initialize (&reader.parser))
-    return cts_file_refuse (error, 0, "not enough memory to read YAML");
+    return out_of_memory (error);
   yaml_parser_set_input_string (
       &reader.parser, (const guchar *) standard, strlen (standard));
   const gboolean ok = read_stream (&reader, error);

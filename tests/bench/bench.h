@@ -57,6 +57,11 @@ typedef struct {
    * the element proposes. Ours is then pinned. */
   gboolean takes_pool;
   int lut_size; /* above 0: ours applies a 3D table of this size */
+  /* A ladder: the caps of further outputs behind a tee, and then NULL. A tee
+   * proposes no pool, and the source's own may name a stream, as a decoder's
+   * does, or none, as cudaupload's. */
+  const char *const *rungs;
+  gboolean source_names_stream;
 } BenchJob;
 
 /* Returns NULL past the last job. */
@@ -76,6 +81,10 @@ typedef struct {
   gboolean in_cuda, out_cuda;
   guint ring_frames; /* distinct inputs: enough to overflow the cache */
 } BenchWork;
+
+/* Fixes the fields that jobs leave out. */
+GstCaps *bench_parse_caps (
+    const char *text, GstVideoInfo *info, gboolean *in_cuda_memory);
 
 /* The ring's frames are windows on one block of noise, this far apart. */
 #define BENCH_NOISE_STEP_BYTES 4096
@@ -126,6 +135,14 @@ GstClockTime bench_element_get_startup_time (BenchRunner *runner);
 BenchRunner *bench_streams_open (
     const BenchWork *work, const char *launch, GError **error);
 
+/* The job's ladder behind a tee, with @element on each rung. */
+BenchRunner *bench_ladder_open (
+    const BenchWork *work, const char *element, GError **error);
+
+/* Each rung by itself in turn, so that a frame's time is the sum of theirs. */
+BenchRunner *bench_rungs_open (
+    const BenchWork *work, const char *element, GError **error);
+
 /* On one thread: zimg's Lanczos of I420, and OpenCV's linear warp of 32-bit RGB
  * by the job's `matrix`. Neither takes an argument. */
 BenchRunner *bench_zimg_open (
@@ -148,6 +165,9 @@ const BenchGpu *bench_gpu_get (GError **error);
 
 /* Waits for every stream of the context, and copies nothing. */
 gboolean bench_gpu_wait (GError **error);
+
+/* The source's own pool of CUDA memory. */
+GstBufferPool *bench_gpu_new_pool (const BenchWork *work);
 
 /* Fills a buffer of CUDA memory from as many bytes at @data. */
 gboolean bench_gpu_fill (GstBuffer *buffer, const guint8 *data, GError **error);

@@ -132,9 +132,13 @@ take_proposed_pool (ElementRunner *self, GError **error)
       gst_query_get_n_allocation_pools (query) > 0)
     gst_query_parse_nth_allocation_pool (
         query, 0, &self->pool, &size, NULL, NULL);
-  /* In system memory, a source that is offered none allocates for itself. */
-  if (!self->pool)
-    return !self->work->in_cuda || fail (self, "no pool was proposed", error);
+  /* A source that is offered none allocates for itself. */
+  if (!self->pool && !self->work->in_cuda)
+    return TRUE;
+  if (!self->pool) {
+    self->pool = bench_gpu_new_pool (self->work);
+    size = self->work->in.size;
+  }
 
   config = gst_buffer_pool_get_config (self->pool);
   gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);

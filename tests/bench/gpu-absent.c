@@ -23,6 +23,12 @@ bench_gpu_wait (GError **error)
   return refuse (error);
 }
 
+GstBufferPool *
+bench_gpu_new_pool (const BenchWork *work)
+{
+  return NULL;
+}
+
 gboolean
 bench_gpu_fill (GstBuffer *buffer, const guint8 *data, GError **error)
 {

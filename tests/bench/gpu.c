@@ -5,11 +5,7 @@
 #include <string.h>
 
 #include "floor.h"
-
-#define GST_USE_UNSTABLE_API
-#include <gst/cuda/gstcudaloader.h>
-#include <gst/cuda/gstcudamemory.h>
-#include <gst/cuda/gstcudautils.h>
+#include "gst-cuda.h"
 
 static GstCudaContext *context;
 
@@ -90,6 +86,25 @@ bench_gpu_wait (GError **error)
   ok = CHECK (cudaDeviceSynchronize (), error);
   bench_gpu_pop ();
   return ok;
+}
+
+GstBufferPool *
+bench_gpu_new_pool (const BenchWork *work)
+{
+  GstBufferPool *pool = gst_cuda_buffer_pool_new (context);
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (
+      config, work->in_caps, work->in.size, 0, 0);
+#if HAVE_STREAMS
+  if (work->job->source_names_stream) {
+    GstCudaStream *stream = gst_cuda_stream_new (context);
+    gst_buffer_pool_config_set_cuda_stream (config, stream);
+    gst_cuda_stream_unref (stream);
+  }
+#endif
+  gst_buffer_pool_set_config (pool, config);
+  return pool;
 }
 
 gboolean

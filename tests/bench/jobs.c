@@ -40,6 +40,14 @@ static const BenchPeer videoscale_lanczos = { "videoscale lanczos",
 static const BenchPeer videoconvertscale = { "videoconvertscale",
   bench_element_open, "videoconvertscale n-threads=1" };
 
+static const BenchPeer rungs_alone = { "its rungs, added up", bench_rungs_open,
+  "cudatexscale backend=cuda" };
+static const BenchPeer cudaconvertscale_ladder = { "cudaconvertscale",
+  bench_ladder_open, "cudaconvertscale" };
+
+static const char *const lower_rungs[] = { CUDA (NV12, 1280, 720),
+  CUDA (NV12, 854, 480), CUDA (NV12, 640, 360), NULL };
+
 /* clang-format off */
 static const BenchJob jobs[] = {
   /* Before any job that would load the kernels for it. */
@@ -61,6 +69,16 @@ static const BenchJob jobs[] = {
   { "nv12-4k-360p", BENCH_GPU,
     CUDA (NV12, 3840, 2160), CUDA (NV12, 640, 360),
     "", &cudaconvertscale, .target = 1.6 },
+  { "ladder-after-upload", BENCH_GPU,
+    CUDA (NV12, 3840, 2160), CUDA (NV12, 1920, 1080),
+    "", &rungs_alone, .target = 1.0, .rungs = lower_rungs },
+  { "ladder-after-decoder", BENCH_GPU,
+    CUDA (NV12, 3840, 2160), CUDA (NV12, 1920, 1080),
+    "", &rungs_alone, .target = 1.0, .rungs = lower_rungs,
+    .source_names_stream = TRUE },
+  { "ladder-upstream", BENCH_GPU,
+    CUDA (NV12, 3840, 2160), CUDA (NV12, 1920, 1080),
+    "", &cudaconvertscale_ladder, .target = 0, .rungs = lower_rungs },
   { "nv12-1080p-720p", BENCH_GPU,
     CUDA (NV12, 1920, 1080), CUDA (NV12, 1280, 720),
     "", &cudaconvertscale, .target = 1.1 },

@@ -20,8 +20,9 @@ static const char *const role_names[BENCH_N_ROLES] = { "ours", "peer",
 
 /* Both sides get the same colorimetry: GStreamer's defaults go by frame size,
  * and would add a colour conversion to the job. */
-static GstCaps *
-parse_caps (const char *text, GstVideoInfo *info, gboolean *in_cuda_memory)
+GstCaps *
+bench_parse_caps (
+    const char *text, GstVideoInfo *info, gboolean *in_cuda_memory)
 {
   GstCaps *caps = gst_caps_from_string (text);
 
@@ -44,8 +45,9 @@ work_init (BenchWork *work, const BenchJob *job, GError **error)
   gsize cache_bytes = CPU_CACHE_BYTES;
 
   work->job = job;
-  work->in_caps = parse_caps (job->in_caps, &work->in, &work->in_cuda);
-  work->out_caps = parse_caps (job->out_caps, &work->out, &work->out_cuda);
+  work->in_caps = bench_parse_caps (job->in_caps, &work->in, &work->in_cuda);
+  work->out_caps =
+      bench_parse_caps (job->out_caps, &work->out, &work->out_cuda);
   if (job->device == BENCH_GPU) {
     const BenchGpu *gpu = bench_gpu_get (error);
 
@@ -67,7 +69,7 @@ open_ours (const BenchWork *work, const BenchOptions *options, GError **error)
   g_autofree char *lut = NULL, *lens = NULL;
   BenchRunner *runner = NULL;
 
-  g_string_printf (launch, "cudatexscale name=ours backend=%s %s",
+  g_string_printf (launch, "cudatexscale backend=%s %s",
       job->device == BENCH_GPU ? "cuda" : "cpu", job->properties);
   if (job->lut_size) {
     if (!(lut = bench_lut_write (job->lut_size, error)))
@@ -79,9 +81,11 @@ open_ours (const BenchWork *work, const BenchOptions *options, GError **error)
   if (options->properties)
     g_string_append_printf (launch, " %s", options->properties);
 
-  if (!job->lens || lens)
+  if (job->rungs)
+    runner = bench_ladder_open (work, launch->str, error);
+  else if (!job->lens || lens)
     runner = (job->streams > 1 ? bench_streams_open : bench_element_open) (
-        work, launch->str, error);
+        work, g_string_append (launch, " name=ours")->str, error);
   if (lens)
     g_unlink (lens);
   if (lut)
@@ -292,7 +296,7 @@ takes_part (const BenchJob *job, BenchRole role, const BenchOptions *options)
   if (role == BENCH_PEER)
     return !options->alone && (job->peer || job->baseline);
   if (role == BENCH_FLOOR)
-    return !options->alone && job->metric == BENCH_FRAME_TIME;
+    return !options->alone && job->metric == BENCH_FRAME_TIME && !job->rungs;
   return TRUE;
 }
 

@@ -1,5 +1,5 @@
 bench_sources = files('main.c', 'jobs.c', 'measure.c', 'inputs.c', 'element.c',
-  'streams.c', 'floor-host.c', 'zimg.c', 'opencv.c', 'aliasing.c')
+  'streams.c', 'ladder.c', 'floor-host.c', 'zimg.c', 'opencv.c', 'aliasing.c')
 bench_deps = [glib_dep, gst_dep, gst_video_dep, dependency('dl'),
   test_support_dep]
 bench_args = ['-DBENCH_SOURCE_ROOT="@0@"'.format(meson.project_source_root())]

@@ -36,7 +36,10 @@ static const Fixation fixations[] = {
   { QVGA, ",height=1080", "", "1440x1080 1/1" },
   { QVGA, ",width=640,height=320", "", "640x320 1/1" },
   { PAL, "", "", "720x576 16/15" },
-  { PAL, ",width=360", "", "360x288 16/15" },
+  { PAL, ",width=360", "", "360x270 1/1" },
+  { PAL, ",height=576", "", "720x576 16/15" },
+  { "I420,width=720,height=480,pixel-aspect-ratio=32/27", ",height=720", "",
+      "1280x720 1/1" },
   { PAL, ",width=360,height=288", "", "360x288 16/15" },
   { PAL, SQUARE, "", "768x576 1/1" },
   /* The picture is what crops and quarter turns leave. */
@@ -54,7 +57,7 @@ static const Fixation fixations[] = {
   { PAL, "", "crop-left=8 crop-right=8", "704x576 16/15" },
   { PAL, "", "video-direction=90r", "576x720 15/16" },
   { PAL, "", "video-direction=vert", "720x576 16/15" },
-  { PAL, ",width=288", "video-direction=ul-lr", "288x360 15/16" },
+  { PAL, ",width=288", "video-direction=ul-lr", "288x384 1/1" },
   { PAL, ",width=576" SQUARE, "video-direction=90l", "576x768 1/1" },
   /* videoscale's own cases */
   { PAL, ",width=768,height=576", "", "768x576 1/1" },
@@ -182,6 +185,31 @@ test_cuda_formats (const Route *route)
   }
 }
 
+static void
+test_formats_are_known (void)
+{
+  g_autoptr (Rig) rig = rig_new (&route_cpu);
+  g_autoptr (GstCaps) caps = gst_caps_normalize (pad_caps (rig->scaler, "src"));
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const char *format =
+        gst_structure_get_string (gst_caps_get_structure (caps, i), "format");
+    if (gst_video_format_from_string (format) == GST_VIDEO_FORMAT_UNKNOWN)
+      fail_test ("%s is offered, and this GStreamer lacks it", format);
+  }
+}
+
+/* Nothing downstream fills in the fields that the input leaves out. */
+static void
+test_source_pad_unlinked (void)
+{
+  g_autoptr (GstHarness) harness =
+      gst_harness_new_with_padnames ("cudatexscale", "sink", NULL);
+
+  gst_harness_set_src_caps (harness, input_caps (QVGA));
+  g_assert_true (gst_pad_has_current_caps (harness->element->srcpads->data));
+}
+
 /* Each side is allowed, but together they pass the limit on pixels. */
 static void
 test_too_many_pixels (const Route *route)
@@ -207,5 +235,7 @@ add_caps_tests (void)
   add_route_test ("/caps/offers", &route_cpu, test_offers);
   add_route_test ("/caps/offers", &route_cuda, test_offers);
   add_route_test ("/caps/formats", &route_cuda_both, test_cuda_formats);
+  g_test_add_func ("/caps/known-formats", test_formats_are_known);
+  g_test_add_func ("/caps/unlinked", test_source_pad_unlinked);
   add_route_test ("/caps/too-many-pixels", &route_cpu, test_too_many_pixels);
 }

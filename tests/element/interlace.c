@@ -15,7 +15,6 @@
 #define MIXED \
   "video/x-raw,format=NV12,width=48,height=32,framerate=30/1," \
   "colorimetry=bt709,chroma-site=mpeg2,interlace-mode=mixed"
-#define ALTERNATE "video/x-raw(format:Interlaced)"
 
 static void
 test_interleaved (const Route *route)
@@ -125,39 +124,93 @@ test_mixed (const Route *route)
         GST_VIDEO_BUFFER_FLAG_INTERLACED | (i ? GST_VIDEO_BUFFER_FLAG_TFF : 0));
     check_flagged (rig, "NV12 48x32 -> 30x20", GST_VIDEO_BUFFER_FLAG_RFF);
   }
+  /* These add stages, which must keep the fields apart too. */
+  scaler_set_properties (rig->scaler, "lut-file=1d linear-light=true");
+  check_flagged (rig,
+      "NV12 48x32 interleaved -> 30x20 lut-file=1d linear-light=true",
+      GST_VIDEO_BUFFER_FLAG_INTERLACED);
   g_assert_cmpint (rig->n_caps_events, ==, 1);
 }
 
-/* The properties count a frame's rows, and the job a field's. */
+/* Copies one field's rows between a whole frame and a buffer of its own. */
+static void
+copy_field (guint8 *frame, const GstVideoInfo *info, GstBuffer *buffer,
+    int parity, GstMapFlags access)
+{
+  GstVideoInfo alone;
+  GstVideoFrame field;
+
+  gst_video_info_set_interlaced_format (&alone, GST_VIDEO_INFO_FORMAT (info),
+      GST_VIDEO_INTERLACE_MODE_ALTERNATE, info->width, info->height);
+  g_assert_true (gst_video_frame_map (&field, &alone, buffer, access));
+  for (int p = 0; p < (int) GST_VIDEO_INFO_N_PLANES (info); p++)
+    for (gsize y = parity; y < (gsize) ref_plane_rows (info, p); y += 2) {
+      guint8 *rows[2] = { frame + info->offset[p] + y * info->stride[p],
+        (guint8 *) field.data[p] + y / 2 * field.info.stride[p] };
+      memcpy (rows[access == GST_MAP_WRITE], rows[access != GST_MAP_WRITE],
+          ref_plane_row_bytes (info, p));
+    }
+  gst_video_frame_unmap (&field);
+}
+
+static GstCaps *
+alternate_caps (GstVideoInfo info)
+{
+  info.interlace_mode = GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+  return gst_video_info_to_caps (&info);
+}
+
+static void
+check_fields (Rig *rig, const char *text)
+{
+  static const guint flags[] = { GST_VIDEO_BUFFER_FLAG_TOP_FIELD,
+    GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD };
+  const RefJob *job = &rig->job;
+
+  rig_expect (rig, text);
+  scaler_set_properties (rig->scaler, text);
+  rig_set_caps (rig, alternate_caps (job->in), alternate_caps (job->out));
+
+  g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &job->in, 1);
+  g_autofree guint8 *frame = g_malloc (job->in.size);
+  guint8 *woven = g_malloc0 (job->out.size);
+  g_autoptr (GstBuffer) output = gst_buffer_new_wrapped (woven, job->out.size);
+  ref_image_pack (input, &job->in, frame);
+  for (int parity = 0; parity < 2; parity++) {
+    GstBuffer *field = gst_buffer_new_allocate (NULL, job->in.size, NULL);
+    copy_field (frame, &job->in, field, parity, GST_MAP_WRITE);
+    GST_BUFFER_FLAG_SET (field, flags[parity]);
+    g_autoptr (GstBuffer) scaled = rig_push (rig, field);
+    if (!scaled)
+      return;
+    g_assert_cmphex (GST_BUFFER_FLAGS (scaled) & FLAGS, ==, flags[parity]);
+    copy_field (woven, &job->out, scaled, parity, GST_MAP_READ);
+  }
+  check_output (rig->scaler, rig->text, job, input, output);
+}
+
+/* Woven together, the fields are what an interleaved frame becomes. */
 static void
 test_alternate (const Route *route)
 {
-  static const struct {
-    const char *asked, *properties, *job;
-  } rows[] = {
-    { "", "", "I420 48x16 -> 48x16" },
-    { ",width=24,format=RGBx", "", "I420 48x16 -> RGBx 24x8" },
-    { ",width=24,height=32", "", "I420 48x16 -> 24x16" },
-    { "", "crop-top=8", "I420 48x16 -> 48x12 crop-top=4" },
-    { "", "pan-y=6", "I420 48x16 -> 48x16 pan-y=3" },
-    { "", "matrix=<1,0,0,0,2,4.5>",
-        "I420 48x16 -> 48x16 matrix=<1,0,0,0,2,2.5>" },
+  static const char *const rows[] = {
+    "I420 48x32 interleaved -> 48x32",
+    "I420|YUY2|RGB 48x108 interleaved -> I420|RGBx 24x48|48x160 fit=stretch",
+    "NV12 48x32 interleaved -> NV12|RGBx 48x32 "
+    "video-direction=identity|vert|180",
+    "I420 48x32 interleaved -> 48x24 crop-top=8|7|2.5 crop-bottom=0|5",
+    "I420 48x32 interleaved -> 40x56 pan-y=0|1|6 address-mode=" ADDRESSES,
+    "I420 48x32 interleaved -> 48x32 matrix=<1,0,0,0,2,4.5>",
+    "I420 48x32 interleaved -> 36x24 linear-light=true|false lut-file=1d",
   };
 
   for (guint r = 0; r < G_N_ELEMENTS (rows); r++) {
-    g_autoptr (Rig) rig = rig_new (route);
-    g_autofree char *asked = g_strconcat (ALTERNATE, rows[r].asked, NULL);
-
-    if (!rig)
-      return;
-    scaler_set_properties (rig->scaler, rows[r].properties);
-    rig_set_caps (rig,
-        gst_caps_from_string (ALTERNATE
-            ",format=I420,width=48,height=32,framerate=30/1,colorimetry=bt709,"
-            "chroma-site=mpeg2,interlace-mode=alternate"),
-        gst_caps_from_string (asked));
-    check_flagged (rig, rows[r].job, GST_VIDEO_BUFFER_FLAG_TOP_FIELD);
-    check_flagged (rig, rows[r].job, GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD);
+    g_autoptr (GPtrArray) jobs = job_expand (rows[r]);
+    for (guint j = 0; j < jobs->len; j++) {
+      g_autoptr (Rig) rig = rig_new (route);
+      if (rig)
+        check_fields (rig, jobs->pdata[j]);
+    }
   }
 }
 

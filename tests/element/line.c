@@ -120,8 +120,8 @@ line_start (Line *line)
   return gst_pad_push_event (line->feed, gst_event_new_stream_start ("line"));
 }
 
-static void
-drop_pool (Line *line)
+void
+line_drop_pool (Line *line)
 {
   if (line->in_pool)
     gst_buffer_pool_set_active (line->in_pool, FALSE);
@@ -136,7 +136,7 @@ line_stop (Line *line)
   gst_pad_set_active (line->drain, FALSE);
   gst_clear_buffer (&line->output);
   gst_clear_caps (&line->out_caps);
-  drop_pool (line);
+  line_drop_pool (line);
 }
 
 static void
@@ -175,7 +175,7 @@ line_set_job (Line *line, const char *text)
   line->text = g_strdup (text);
   line->job = job_parse (text);
 
-  drop_pool (line);
+  line_drop_pool (line);
   gst_clear_caps (&line->out_caps);
   line->out_caps = caps_of (&line->job.out, line->route->cuda_out);
   g_autoptr (GstCaps) caps = caps_of (&line->job.in, line->route->cuda_in);

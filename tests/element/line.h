@@ -35,6 +35,7 @@ void line_set_job (Line *line, const char *text);
 
 /* The pool in the answer to an allocation query, or NULL. */
 GstBufferPool *line_ask_for_pool (Line *line);
+void line_drop_pool (Line *line);
 /* @image in a buffer from such a pool. */
 GstBuffer *line_buffer_new (Line *line, const RefImage *image);
 

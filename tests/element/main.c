@@ -20,6 +20,8 @@ main (int argc, char **argv)
   add_context_tests ();
   add_geometry_tests ();
   add_coordinate_tests ();
+  add_annotation_tests ();
+  add_multiview_tests ();
   add_view_tests ();
   add_crop_meta_tests ();
   add_animation_tests ();

@@ -2,7 +2,7 @@
 /* Strides, pools and recycled buffers. */
 #include "suites.h"
 
-#include "rig.h"
+#include "line.h"
 #include "support/gpu.h"
 #include "support/pattern.h"
 #include "support/program.h"
@@ -270,6 +270,33 @@ test_offered_pool (const Route *route)
   gst_buffer_pool_set_active (pool, FALSE);
 }
 
+/* A sink that keeps its last frame, and offers one pool whatever happens. */
+static void
+test_same_pool_again (const Route *route)
+{
+  g_autoptr (GstBufferPool) pool = gst_video_buffer_pool_new ();
+  g_autoptr (Line) line = line_new (route, rig_get_shared_context (route));
+  g_autoptr (GstBuffer) shown = NULL;
+
+  line->out_pool = pool;
+  g_assert_true (line_start (line));
+  for (int i = 0; i < 10; i++) {
+    /* With a new size the pool needs its buffers back. */
+    if (i % 5 == 0) {
+      gst_clear_buffer (&shown);
+      gst_clear_buffer (&line->output);
+      line_set_job (line, i ? "I420 64x48 -> 40x30" : "I420 64x48 -> 32x24");
+    }
+    gst_pad_push_event (line->drain, gst_event_new_reconfigure ());
+    g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &line->job.in, i);
+    if (!line_pass (line, buffer_of_image (input)) || !line_check (line, input))
+      return;
+    if (line->output->pool != pool)
+      fail_test ("frame %d is from another pool", i);
+    gst_buffer_replace (&shown, line->output);
+  }
+}
+
 void
 add_memory_tests (void)
 {
@@ -279,6 +306,7 @@ add_memory_tests (void)
     &route_cuda_out };
 
   add_test_on_every_route ("/memory/strides", test_strides);
+  add_test_on_both_backends ("/memory/same-pool", test_same_pool_again);
   for (int i = 0; i < 3; i++) {
     add_route_test (
         "/memory/downstream-meta", system_out[i], test_downstream_meta);

@@ -117,6 +117,45 @@ test_add_borders_is_fit (void)
   expect_property (scaler, "add-borders", "false");
 }
 
+static char *
+describe_properties (GstElement *scaler, gboolean write_back)
+{
+  GString *text = g_string_new (NULL);
+  guint count;
+  g_autofree GParamSpec **specs =
+      g_object_class_list_properties (G_OBJECT_GET_CLASS (scaler), &count);
+
+  for (guint i = 0; i < count; i++) {
+    g_auto (GValue) value = G_VALUE_INIT;
+    if (specs[i]->owner_type != G_OBJECT_TYPE (scaler) ||
+        !(specs[i]->flags & G_PARAM_WRITABLE))
+      continue;
+    g_object_get_property (G_OBJECT (scaler), specs[i]->name, &value);
+    if (write_back)
+      g_object_set_property (G_OBJECT (scaler), specs[i]->name, &value);
+    g_autofree char *shown = gst_value_serialize (&value);
+    g_string_append_printf (text, "%s=%s ", specs[i]->name, shown ? shown : "");
+  }
+  return g_string_free (text, FALSE);
+}
+
+/* As an application does that saves a pipeline's settings and restores them. */
+static void
+test_writing_back (void)
+{
+  g_autoptr (GPtrArray) rows = job_expand (
+      "fit=contain|cover|stretch address-mode-y=same|wrap "
+      "video-direction=auto|90r matrix=<>|<1,0,0.5,0,1,0> zoom=1.1");
+
+  for (guint r = 0; r < rows->len; r++) {
+    g_autoptr (GstElement) scaler = scaler_new ();
+    scaler_set_properties (scaler, rows->pdata[r]);
+    g_autofree char *before = describe_properties (scaler, TRUE);
+    g_autofree char *after = describe_properties (scaler, FALSE);
+    g_assert_cmpstr (after, ==, before);
+  }
+}
+
 /* Each value is set on a new element, before its first frame. */
 static void
 test_properties_reach_pixels (const Route *route)
@@ -235,6 +274,7 @@ add_property_tests (void)
 {
   g_test_add_func ("/properties/defaults", test_defaults);
   g_test_add_func ("/properties/add-borders", test_add_borders_is_fit);
+  g_test_add_func ("/properties/writing-back", test_writing_back);
   add_route_test (
       "/properties/pixels", &route_cpu, test_properties_reach_pixels);
   add_route_test (

@@ -17,7 +17,8 @@ static GstContext *shared_context;
 static GstPadProbeReturn
 remember_memory (GstPad *pad, GstPadProbeInfo *info, gpointer memory)
 {
-  *(gconstpointer *) memory = gst_buffer_peek_memory (info->data, 0);
+  if (gst_buffer_n_memory (info->data) > 0)
+    *(gconstpointer *) memory = gst_buffer_peek_memory (info->data, 0);
   return GST_PAD_PROBE_OK;
 }
 

@@ -8,6 +8,8 @@
 
 #include <gst/check/gstharness.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
+
 typedef struct {
   const Route *route;
   GstHarness *harness;

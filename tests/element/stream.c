@@ -69,7 +69,7 @@ test_property_changes (const Route *route)
           JOB "filter-mode=auto address-mode=auto border-color=0xff20c0e0 "
               "align-y=0",
           JOB "border-color=0xff000000 align-y=0.5 fit=cover n-threads=2",
-          JOB "add-borders=false", JOB "add-borders=true n-threads=0", NULL });
+          JOB "add-borders=true n-threads=0", JOB "add-borders=false", NULL });
 #undef JOB
 }
 
@@ -216,9 +216,35 @@ test_pipeline (const Route *route)
   gst_object_unref (watch.scaler);
 }
 
+static void
+test_empty_gap (const Route *route)
+{
+  for (int passes = 0; passes < 2; passes++) {
+    g_autoptr (Rig) rig = rig_new (route);
+    GstBuffer *gap = gst_buffer_new ();
+    GstClockTime start = 0, duration = 0;
+    GstEvent *event;
+
+    rig_set_job (rig, passes ? "NV12 64x48 -> 64x48" : "NV12 64x48 -> 32x24");
+    GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
+    GST_BUFFER_PTS (gap) = GST_SECOND;
+    GST_BUFFER_DURATION (gap) = GST_MSECOND;
+    g_assert_cmpint (gst_harness_push (rig->harness, gap), ==, GST_FLOW_OK);
+    g_assert_cmpuint (gst_harness_buffers_received (rig->harness), ==, 0);
+    for (; (event = gst_harness_try_pull_event (rig->harness));
+         gst_event_unref (event))
+      if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+        gst_event_parse_gap (event, &start, &duration);
+    g_assert_cmpuint (start, ==, GST_SECOND);
+    g_assert_cmpuint (duration, ==, GST_MSECOND);
+    rig_check_frame (rig, 0);
+  }
+}
+
 void
 add_stream_tests (void)
 {
+  add_route_test ("/stream/empty-gap", &route_cpu, test_empty_gap);
   add_test_on_every_route ("/stream/formats", test_formats);
   add_test_on_every_route ("/stream/caps-changes", test_caps_changes);
   add_test_on_every_route ("/stream/property-changes", test_property_changes);

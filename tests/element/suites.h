@@ -12,6 +12,8 @@ void add_memory_tests (void);
 void add_context_tests (void);
 void add_geometry_tests (void);
 void add_coordinate_tests (void);
+void add_annotation_tests (void);
+void add_multiview_tests (void);
 void add_view_tests (void);
 void add_crop_meta_tests (void);
 void add_animation_tests (void);

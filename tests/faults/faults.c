@@ -12,6 +12,9 @@
 
 #include <string.h>
 
+#ifdef HAVE_CUDA
+#include "gst-cuda.h"
+#endif
 #ifdef SIMULATED
 #include "simulator/simulator.h"
 #endif
@@ -20,31 +23,42 @@ GST_PLUGIN_STATIC_DECLARE (cudatexscale);
 
 #define MAX_JOBS 3
 
+typedef enum {
+  SOURCE_POOL, /* the element's own offer */
+  SOURCE_PAGEABLE,
+  /* In CUDA memory, as behind a tee. */
+  SOURCE_NO_STREAM,
+  SOURCE_OTHER_STREAMS,
+} Source;
+
 typedef struct {
   const char *name;
   const char *jobs[MAX_JOBS];
   OpticsFile file;
-  gboolean pageable; /* the input is not from the element's pool */
+  Source source;
 } Scenario;
 
 static const Scenario scenarios[] = {
   { "scale",
       { "NV12 64x48 -> 32x24 n-threads=2", "I420 48x32 -> RGBA 48x32",
           "RGB 30x20 -> 50x30 address-mode=wrap" },
-      FILE_NONE, FALSE },
+      FILE_NONE, SOURCE_POOL },
   { "arrays",
       { "NV12 32x24 -> 20x16 rotation=10 texture-memory=array",
           "NV12 8x6 -> 6x4 texture-memory=mipmap" },
-      FILE_NONE, FALSE },
+      FILE_NONE, SOURCE_POOL },
   { "looks",
       { "NV12 32x24 -> 16x12 linear-light=true lut-file=both",
           "RGBx 16x12 -> 8x6 filter-mode=linear antialias=false "
           "read-mode=normalized-float" },
-      FILE_NONE, FALSE },
-  { "map", { "NV12 32x24 -> 16x12" }, FILE_MAP, FALSE },
-  { "lens", { "NV12 32x24 -> 16x12" }, FILE_PINHOLE, FALSE },
+      FILE_NONE, SOURCE_POOL },
+  { "map", { "NV12 32x24 -> 16x12" }, FILE_MAP, SOURCE_POOL },
+  { "lens", { "NV12 32x24 -> 16x12" }, FILE_PINHOLE, SOURCE_POOL },
   { "upload", { "RGBx 1024x512 -> 32x16 filter-mode=point n-threads=2" },
-      FILE_NONE, TRUE },
+      FILE_NONE, SOURCE_PAGEABLE },
+  { "no-stream", { "NV12 32x24 -> 16x12" }, FILE_NONE, SOURCE_NO_STREAM },
+  { "other-streams", { "NV12 32x24 -> 16x12" }, FILE_NONE,
+      SOURCE_OTHER_STREAMS },
 };
 
 /* Calls whose failure need not stop the stream: there is another way, or there
@@ -52,7 +66,7 @@ static const Scenario scenarios[] = {
 static const char *const survivable[] = { "cudaHostAlloc",
   "cudaPointerGetAttributes", "cuStreamCreate", "cudaFree", "cudaFreeHost",
   "cudaFreeArray", "cudaFreeMipmappedArray", "cudaDestroyTextureObject",
-  "cudaDestroySurfaceObject", "cudaStreamDestroy",
+  "cudaDestroySurfaceObject", "cudaStreamDestroy", "cudaEventDestroy",
   /* For the pool that is only offered, or for pinning memory. */
   "cuMemAllocPitch", "cuCtxPushCurrent", NULL };
 
@@ -62,6 +76,32 @@ typedef struct {
   RefImage *images[MAX_JOBS];
   GBytes *outputs[MAX_JOBS];
 } Trial;
+
+/* Gives the line a new pool that is not the element's. */
+static void
+use_foreign_pool (Line *line, gboolean names_stream)
+{
+#ifdef HAVE_CUDA
+  g_autoptr (GstContext) shared = element_cuda_context (line->scaler);
+  g_autoptr (GstCaps) caps = cuda_caps (&line->job.in);
+  g_autoptr (GstObject) context = NULL;
+
+  gst_structure_get (gst_context_get_structure (shared), "gst.cuda.context",
+      GST_TYPE_CUDA_CONTEXT, &context, NULL);
+  line_drop_pool (line);
+  line->in_pool = gst_cuda_buffer_pool_new (GST_CUDA_CONTEXT (context));
+  GstStructure *config = gst_buffer_pool_get_config (line->in_pool);
+  gst_buffer_pool_config_set_params (config, caps, line->job.in.size, 0, 0);
+#if HAVE_STREAMS
+  if (names_stream) {
+    GstCudaStream *stream = gst_cuda_stream_new (GST_CUDA_CONTEXT (context));
+    gst_buffer_pool_config_set_cuda_stream (config, stream);
+    gst_cuda_stream_unref (stream);
+  }
+#endif
+  g_assert_true (gst_buffer_pool_set_config (line->in_pool, config));
+#endif
+}
 
 static gboolean
 play_job (Trial *trial, Line *line, int j)
@@ -81,10 +121,12 @@ play_job (Trial *trial, Line *line, int j)
 
     if (!trial->images[j])
       trial->images[j] = pattern_new (PATTERN_NOISE, &line->job.in, j);
+    if (scenario->source >= SOURCE_NO_STREAM)
+      use_foreign_pool (line, scenario->source == SOURCE_OTHER_STREAMS);
     /* Without caps there is no pool; the push is refused whatever it holds. */
     if (!gst_pad_has_current_caps (line->scaler->sinkpads->data))
       input = gst_buffer_new ();
-    else if (scenario->pageable)
+    else if (scenario->source == SOURCE_PAGEABLE)
       input = buffer_of_image (trial->images[j]);
     else
       input = line_buffer_new (line, trial->images[j]);
@@ -217,10 +259,31 @@ add_scenarios (const char *prefix, const Route *route)
         g_strdup_printf ("%s/%s/%s", prefix, scenarios[i].name, route->name);
     const Trial trial = { .scenario = &scenarios[i], .route = route };
 
-    if (!scenarios[i].pageable || !route->cuda_in)
+    if (scenarios[i].source == SOURCE_POOL ||
+        route->cuda_in == (scenarios[i].source != SOURCE_PAGEABLE))
       g_test_add_data_func_full (
           path, g_memdup2 (&trial, sizeof trial), test_scenario, g_free);
   }
+}
+
+static void
+test_reader_out_of_memory (void)
+{
+  g_autoptr (Line) line = line_new (&route_cpu, NULL);
+  g_autoptr (GError) error = NULL;
+  Injection injection = { .at = 1 };
+
+  inject_use (&injection);
+  scaler_set_properties (line->scaler, "lut-file=3d");
+  inject_use (NULL);
+  g_assert_true (line_start (line));
+  line_set_job (line, "NV12 32x24 -> 16x12");
+
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (line->bus, GST_MESSAGE_ERROR);
+  if (message)
+    gst_message_parse_error (message, &error, NULL);
+  g_assert_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT);
 }
 
 #ifdef SIMULATED
@@ -242,6 +305,60 @@ expect_unusable (int device_id, const char *pattern)
   g_assert_cmpstr (stats_string (line->scaler, "backend"), ==, "cpu");
   g_autoptr (GPtrArray) warnings = bus_pop_warnings (line->bus);
   g_assert_cmpuint (warnings->len, ==, device_id >= 0);
+}
+
+static void
+check_frame (Line *line)
+{
+  g_autoptr (RefImage) image = pattern_new (PATTERN_NOISE, &line->job.in, 0);
+  line_pass (line, buffer_of_image (image));
+}
+
+static void
+test_map_is_copied_once (void)
+{
+  g_autoptr (Line) line = line_new (&route_cuda, NULL);
+
+  optics_set_file (
+      &(Optics){ .file = FILE_MAP, .map_width = 16, .map_height = 12 },
+      line->scaler);
+  g_assert_true (line_start (line));
+  simulator.table_bytes_copied = 0;
+  line_set_job (line, "NV12 32x24 -> RGBx 16x12 lut-file=3d");
+  check_frame (line);
+  scaler_set_properties (line->scaler, "lut-file=1d");
+  check_frame (line);
+  g_assert_cmpuint (
+      simulator.table_bytes_copied, ==, sizeof (float[12][16][2]));
+}
+
+/* The 16-bit job has 30 taps. */
+static void
+test_other_tensor_cores (void)
+{
+  static const struct {
+    gboolean flushes;
+    int guard_bits;
+    const char *job, *kernel;
+  } rows[] = {
+    { FALSE, 2, "GRAY16_LE 160x160 -> 32x32", "banded" },
+    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "separable" },
+    { FALSE, 1, "GRAY8 160x160 -> 32x32", "banded" },
+    { TRUE, 2, "GRAY8 160x160 -> 32x32", "separable" },
+  };
+  const Simulator usual = simulator;
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_autoptr (Line) line = line_new (&route_cuda, NULL);
+    simulator.mma_flushes_subnormals = rows[i].flushes;
+    simulator.mma_guard_bits = rows[i].guard_bits;
+    g_assert_true (line_start (line));
+    line_set_job (line, rows[i].job);
+    check_frame (line);
+    g_assert_cmpstr (stats_string (line->scaler, "kernel"), ==, rows[i].kernel);
+  }
+  simulator.mma_flushes_subnormals = usual.mma_flushes_subnormals;
+  simulator.mma_guard_bits = usual.mma_guard_bits;
 }
 
 static void
@@ -272,10 +389,13 @@ main (int argc, char **argv)
   const char *prefix = "/faults/simulated";
   simulator.fails = inject_fails;
   g_test_add_func ("/faults/simulated/unusable-gpu", test_unusable);
+  g_test_add_func ("/faults/simulated/tensor-cores", test_other_tensor_cores);
+  g_test_add_func ("/faults/simulated/map-once", test_map_is_copied_once);
 #else
   const char *prefix = "/faults";
   add_scenarios (prefix, &route_cpu);
 #endif
+  g_test_add_func ("/faults/reader", test_reader_out_of_memory);
   add_scenarios (prefix, &route_cuda);
   add_scenarios (prefix, &route_cuda_both);
   return program_run (rig_release_shared_context);

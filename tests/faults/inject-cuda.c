@@ -2,11 +2,10 @@
 /* Every call that the element makes to CUDA. */
 #include "inject.h"
 
+#include "gst-cuda.h"
 #include "host-memory.h"
 
 #include <cuda_runtime_api.h>
-#include <gst/cuda/gstcudaloader.h>
-#include <gst/cuda/gstcudautils.h>
 
 #define WRAP(type, name, parameters) \
   type __real_##name parameters; \
@@ -71,6 +70,11 @@ CALL (cudaMemcpy2DToArrayAsync,
     (to, x, y, from, pitch, width, height, kind, stream))
 CALL (cudaMemcpy3DAsync,
     (const struct cudaMemcpy3DParms *copy, cudaStream_t stream), (copy, stream))
+CALL (
+    cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
+CALL (cudaStreamWaitEvent,
+    (cudaStream_t stream, cudaEvent_t event, unsigned flags),
+    (stream, event, flags))
 CALL (cudaLaunchKernel,
     (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
         cudaStream_t stream),
@@ -105,6 +109,8 @@ TAKE ("surface", cudaCreateSurfaceObject,
     (cudaSurfaceObject_t * made, const struct cudaResourceDesc *resource),
     (made, resource))
 TAKE ("stream", cudaStreamCreate, (cudaStream_t * made), (made))
+TAKE ("event", cudaEventCreateWithFlags, (cudaEvent_t * made, unsigned flags),
+    (made, flags))
 GIVE_BACK ("memory", cudaFree, void *)
 GIVE_BACK ("pinned", cudaFreeHost, void *)
 GIVE_BACK ("array", cudaFreeArray, cudaArray_t)
@@ -112,6 +118,7 @@ GIVE_BACK ("mipmap", cudaFreeMipmappedArray, cudaMipmappedArray_t)
 GIVE_BACK ("texture", cudaDestroyTextureObject, cudaTextureObject_t)
 GIVE_BACK ("surface", cudaDestroySurfaceObject, cudaSurfaceObject_t)
 GIVE_BACK ("stream", cudaStreamDestroy, cudaStream_t)
+GIVE_BACK ("event", cudaEventDestroy, cudaEvent_t)
 
 WRAP (cudaError_t, cudaStreamSynchronize, (cudaStream_t stream))
 {

@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <pthread.h>
 
-/* One thread drives the element, and its helpers make none of these calls. */
-static Injection *current;
+/* Calls count only in the thread that drives the element. */
+static _Thread_local Injection *current;
 static GHashTable *ledger;
 
 Injection *

@@ -2,10 +2,12 @@
 fault_sources = files('faults.c', 'inject.c')
 fault_calls = ['g_try_malloc', 'g_try_malloc0', 'g_try_malloc_n', 'g_try_malloc0_n',
   'g_try_realloc_n', 'pthread_create']
+fault_args = ['-fvisibility=default']
 fault_programs = {'faults': {}}
 
 if have_cuda
   fault_sources += files('inject-cuda.c')
+  fault_args += '-DHAVE_CUDA'
   fault_calls += [
     'cudaDriverGetVersion',
     'cudaGetDevice',
@@ -37,6 +39,10 @@ if have_cuda
     'cudaDestroySurfaceObject',
     'cudaStreamDestroy',
     'cudaStreamSynchronize',
+    'cudaEventCreateWithFlags',
+    'cudaEventRecord',
+    'cudaStreamWaitEvent',
+    'cudaEventDestroy',
     'CuInit',
     'CuDeviceGetCount',
     'gst_cuda_context_push',
@@ -55,7 +61,7 @@ foreach name, extra : fault_programs
   test(name,
     executable('test-' + name, fault_sources, extra.get('sources', []),
       objects: plugin.extract_all_objects(recursive: false),
-      c_args: plugin_args + ['-fvisibility=default'] + extra.get('args', []),
+      c_args: plugin_args + fault_args + extra.get('args', []),
       link_args: wraps,
       link_with: extra.get('libraries', []),
       dependencies: [rig_dep, plugin_deps]),

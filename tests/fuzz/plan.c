@@ -92,7 +92,7 @@ take_layout (Input *input)
   layout.cosited_y = flags >> 2 & 1;
   layout.kr += flags & 8 ? .0864 : 0;
   layout.scan =
-      flags < 224 ? CTS_SCAN_PROGRESSIVE : (CtsScan) (flags / 16 % 2 + 1);
+      flags < 224 ? CTS_SCAN_PROGRESSIVE : (CtsScan) (flags / 4 % 3 + 1);
   return layout;
 }
 

@@ -325,6 +325,9 @@ look (const Warp *warp, const double at[2], Sight *sight)
   Warp eye = *warp;
   double rear = ref_map_rear_share (&map, at);
 
+  if (sampling.filter == CTS_FILTER_POINT)
+    rear = rear > 0.5;
+
   *sight =
       (Sight){ { .lowest = INFINITY, .highest = -INFINITY }, .exact = TRUE };
   sampling.map = &map;

@@ -25,7 +25,7 @@ door_layout (const GstVideoInfo *info)
   if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED)
     layout.scan = CTS_SCAN_INTERLEAVED;
   else if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE)
-    layout.scan = CTS_SCAN_ONE_FIELD;
+    layout.scan = CTS_SCAN_TOP_FIELD;
   ref_luma_coefficients (info, &layout.kr, &layout.kb);
   return layout;
 }

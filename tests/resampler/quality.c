@@ -361,6 +361,39 @@ test_anisotropy (Runner *runner)
     g_assert_cmpfloat (most, ==, none);
 }
 
+/* Depth maps and labels have no values in between. */
+static void
+test_point_invents_nothing (Runner *runner)
+{
+  static const char *const views[] = {
+    "input-projection=fisheye yaw=60",
+    "input-projection=dual-fisheye input-fov=170 yaw=90",
+    "input-projection=dual-fisheye input-fov=200 yaw=90",
+    "lens-file=folding lens-balance=1",
+    "lens-file=folding-fisheye lens-balance=1",
+    "map-file=holes",
+    "rotation=20 address-mode=border",
+  };
+
+  for (guint v = 0; v < G_N_ELEMENTS (views); v++) {
+    g_autofree char *text =
+        g_strconcat ("GRAY16_LE 64x48 -> filter-mode=point ", views[v], NULL);
+    const RefJob job = job_parse (text);
+    g_autoptr (RefImage) input = ref_image_new (&job.in);
+
+    for (int i = 0; i < 64 * 48; i++)
+      input->components[0].codes[i] = i % 64 < 32 ? 3000 : 6000;
+    g_autoptr (RefImage) got = runner_render (runner, text, input);
+    for (int i = 0; got && i < 64 * 48; i++) {
+      const double code = got->components[0].codes[i];
+      if (code != 0 && code != 3000 && code != 6000) {
+        fail_test ("%s gives %.0f at %d,%d", text, code, i % 64, i / 64);
+        break;
+      }
+    }
+  }
+}
+
 void
 add_quality_tests (void)
 {
@@ -377,6 +410,7 @@ add_quality_tests (void)
     runner_add_test ("/quality/same-pictures", spec, test_same_pictures);
     runner_add_test ("/quality/sharp-rotation", spec, test_sharp_rotation);
     runner_add_test ("/quality/smooth-motion", spec, test_smooth_motion);
+    runner_add_test ("/quality/point", spec, test_point_invents_nothing);
     if (spec->gpu || spec->fast) {
       runner_add_test ("/quality/opencv", spec, test_opencv);
       runner_add_test ("/mipmap/scene", spec, test_mipmap_scene);

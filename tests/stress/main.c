@@ -20,6 +20,7 @@ main (int argc, char **argv)
   add_soak_tests ();
 #ifdef HAVE_CUDA
   add_ordering_tests ();
+  add_tee_ordering_tests ();
 #endif
   return program_run (rig_release_shared_context);
 }

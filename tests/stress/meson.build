@@ -3,8 +3,8 @@ stress_sources = files('buffers.c', 'instances.c', 'leaks.c', 'limits.c', 'main.
 stress_args = []
 stress_deps = [rig_dep, gst_base_dep]
 if have_cuda
-  stress_sources += files('ordering.c')
-  stress_args += ['-DHAVE_CUDA', '-DGST_USE_UNSTABLE_API']
+  stress_sources += files('ordering.c', 'ordering-tee.c', 'sides.c')
+  stress_args += '-DHAVE_CUDA'
   stress_deps += gst_cuda_dep
 endif
 if 'thread' in get_option('b_sanitize').split(',')

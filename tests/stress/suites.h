@@ -10,3 +10,4 @@ void add_leak_tests (void);
 void add_pipeline_tests (void);
 void add_soak_tests (void);
 void add_ordering_tests (void);
+void add_tee_ordering_tests (void);

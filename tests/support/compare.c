@@ -15,6 +15,8 @@
 /* Of the highest code: single precision cannot tell this from a tie. */
 #define NEAR_TIE 0x1p-22
 #define WIDENED_DB 45.0
+/* Of the highest code. */
+#define WIDENED_WORST (6 / 255.0)
 /* Fewer samples than this are too few for a mean square. */
 #define FEWEST_WIDENED 16
 
@@ -32,16 +34,44 @@ typedef struct {
   int left, right, top, bottom; /* around the wrong samples */
 } Tally;
 
+static gboolean
+runs_on_cpu (const char *kernel)
+{
+  return g_str_has_suffix (kernel, "-c") || g_str_has_suffix (kernel, "-avx2");
+}
+
+/* The steps of a table this small are too large for coarse weights. */
+static gboolean
+has_only_large_tables (const RefJob *job)
+{
+  for (int id = 0; id < CTS_N_LUTS; id++)
+    if (job->lut[id].size > 0 && job->lut[id].size <= 8)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+interpolates (const RefJob *job, const char *kernel)
+{
+  const CtsSettings *settings = &job->settings;
+
+  if (g_str_has_prefix (kernel, "bilinear") ||
+      g_str_equal (kernel, "warp-linear"))
+    return job_may_interpolate (job);
+  if (!runs_on_cpu (kernel))
+    return job->lut && job_allows_coarse_weights (job) &&
+        has_only_large_tables (job);
+  /* The CPU imitates the texture unit only when asked to. */
+  return g_str_has_prefix (kernel, "warp") && !job->lut && !job->linear_light &&
+      settings->read_mode == CTS_READ_NORMALIZED_FLOAT &&
+      settings->filter == CTS_FILTER_LINEAR && !settings->antialias;
+}
+
 Tolerance
 tolerance_of_kernel (const RefJob *job, const char *kernel)
 {
-  gboolean interpolates = g_str_has_prefix (kernel, "bilinear") ||
-      g_str_has_prefix (kernel, "warp");
-
-  if (job->lut && job_allows_coarse_weights (job))
-    return TOLERANCE_TEXTURE_UNIT;
-  return job_may_interpolate (job) && interpolates ? TOLERANCE_TEXTURE_UNIT
-                                                   : TOLERANCE_FULL_PRECISION;
+  return interpolates (job, kernel) ? TOLERANCE_TEXTURE_UNIT
+                                    : TOLERANCE_FULL_PRECISION;
 }
 
 static Limits
@@ -124,6 +154,9 @@ tally_component (const RefImage *want, const RefImage *got, int c, double worst)
         max >= 255) {
       tally.n_widened++;
       tally.widened_squares += distance * distance;
+      if (distance - slack > WIDENED_WORST * max)
+        tally_wrong (&tally, i, component->width,
+            distance - slack - WIDENED_WORST * max);
       continue;
     }
     tally.n_compared++;

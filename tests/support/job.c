@@ -348,8 +348,8 @@ job_may_interpolate (const RefJob *job)
 
   return settings->filter == CTS_FILTER_LINEAR &&
       job_allows_coarse_weights (job) &&
-      (settings->read_mode != CTS_READ_AUTO || !settings->antialias ||
-          !ref_map_of (job).separable);
+      (!settings->antialias ||
+          (settings->read_mode != CTS_READ_AUTO && ref_map_of (job).separable));
 }
 
 gboolean

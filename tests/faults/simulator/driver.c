@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-Simulator simulator = { .driver_version = CUDA_VERSION };
+Simulator simulator = { .driver_version = CUDA_VERSION, .mma_guard_bits = 2 };
 
 static _Thread_local int contexts_pushed;
 

@@ -4,6 +4,7 @@
 #include "backend.h"
 #include "device/kernels.h"
 #include "faults/inject.h"
+#include "simulator.h"
 
 static cudaError_t
 run_on_cpu (const CtsLaunch *launch)
@@ -47,14 +48,18 @@ WRAP (cts_warp_linear_launch)
 WRAP (cts_warp_cubic_launch)
 WRAP (cts_mipmap_launch)
 
-__typeof__ (cts_gather_probe_launch) __real_cts_gather_probe_launch,
-    __wrap_cts_gather_probe_launch;
+__typeof__ (cts_probe_launch) __real_cts_probe_launch, __wrap_cts_probe_launch;
 
 cudaError_t
-__wrap_cts_gather_probe_launch (
-    cudaTextureObject_t texture, guint32 words[4], cudaStream_t stream)
+__wrap_cts_probe_launch (
+    cudaTextureObject_t texture, CtsProbe *probe, cudaStream_t stream)
 {
-  for (guint32 i = 0; i < 4; i++)
-    words[i] = i + 1;
-  return __real_cts_gather_probe_launch (texture, words, stream);
+  *probe = (CtsProbe){ .gathered = { 1, 2, 3, 4 } };
+  if (!simulator.mma_flushes_subnormals) {
+    probe->subnormal_products[0] = 0x1p-10f;
+    probe->subnormal_products[1] = 0x1p-36f;
+  }
+  for (int i = 0; i < CTS_PROBED_GUARD_BITS; i++)
+    probe->sums[i] = i < simulator.mma_guard_bits ? 1 + 0x1p-23f : 1;
+  return __real_cts_probe_launch (texture, probe, stream);
 }

@@ -17,6 +17,6 @@ simulator = {
     'cts_warp_linear_launch',
     'cts_warp_cubic_launch',
     'cts_mipmap_launch',
-    'cts_gather_probe_launch',
+    'cts_probe_launch',
   ],
 }

@@ -124,6 +124,7 @@ cudaMemcpyAsync (void *to, const void *from, size_t size,
     enum cudaMemcpyKind kind, cudaStream_t stream)
 {
   memcpy (to, from, size);
+  simulator.table_bytes_copied += size;
   return DONE;
 }
 
@@ -186,6 +187,7 @@ MAKES (cudaCreateSurfaceObject, cudaSurfaceObject_t,
     const struct cudaResourceDesc *resource)
 MAKES (cudaStreamCreate, cudaStream_t)
 MAKES (cudaStreamCreateWithFlags, cudaStream_t, unsigned flags)
+MAKES (cudaEventCreateWithFlags, cudaEvent_t, unsigned flags)
 FREES (cudaFree, void *)
 FREES (cudaFreeHost, void *)
 FREES (cudaFreeArray, cudaArray_t)
@@ -193,6 +195,7 @@ FREES (cudaFreeMipmappedArray, cudaMipmappedArray_t)
 FREES (cudaDestroyTextureObject, cudaTextureObject_t)
 FREES (cudaDestroySurfaceObject, cudaSurfaceObject_t)
 FREES (cudaStreamDestroy, cudaStream_t)
+FREES (cudaEventDestroy, cudaEvent_t)
 IGNORES (cudaGetMipmappedArrayLevel, cudaArray_t *array,
     cudaMipmappedArray_const_t mipmap, unsigned level)
 IGNORES (cudaMemcpy2DToArrayAsync, cudaArray_t to, size_t x, size_t y,
@@ -206,6 +209,9 @@ IGNORES (cudaLaunchKernelExC, const cudaLaunchConfig_t *config,
     const void *kernel, void **arguments)
 IGNORES (cudaMemcpy, void *to, const void *from, size_t size,
     enum cudaMemcpyKind kind)
+IGNORES (cudaEventRecord, cudaEvent_t event, cudaStream_t stream)
+IGNORES (
+    cudaStreamWaitEvent, cudaStream_t stream, cudaEvent_t event, unsigned flags)
 IGNORES (cudaMemGetInfo, size_t *free_bytes, size_t *total_bytes)
 
 /* What nvcc's own code calls. */

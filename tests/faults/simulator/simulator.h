@@ -12,6 +12,9 @@
 typedef struct {
   int driver_version;
   gboolean lacks_kernels;
+  gboolean mma_flushes_subnormals;
+  int mma_guard_bits;
+  gsize table_bytes_copied; /* of curves and maps */
   /* Asked by the calls that GStreamer makes to get a resource. */
   gboolean (*fails) (const char *name);
   int resources; /* that GStreamer holds */
