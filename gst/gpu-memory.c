@@ -179,7 +179,8 @@ cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
   if (in->device) {
     /* Output with no stream must be complete. A producer on the host would
      * refill its staging copy during the upload. */
-    if (stream_of (out) && !in->uploads)
+    if (stream_of (out) && !in->uploads &&
+        (stream_of (in) || cts_held_inputs_can_take (in->buffer)))
       return protect_input (self, backend, in, stream_of (out), error);
     if (!cts_backend_wait (backend, error))
       return FALSE;

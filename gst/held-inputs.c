@@ -94,6 +94,17 @@ release_inputs (gpointer data)
 }
 
 gboolean
+cts_held_inputs_can_take (GstBuffer *buffer)
+{
+  guint most = 0;
+  if (buffer->pool) {
+    g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
+    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most);
+  }
+  return most == 0 || most >= 2 * MAX_HELD;
+}
+
+gboolean
 cts_held_inputs_add (CtsHeldInputs *self, GstBuffer *buffer,
     GstCudaContext *context, gpointer stream, GError **error)
 {

@@ -109,7 +109,8 @@ ladder_open (Ladder *self, const Route *route, const Setup *setup)
     .bin = gst_object_ref_sink (
         gst_parse_bin_from_description (line->str, FALSE, NULL)),
     .feed = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC)),
-    .producer.slow = setup->slow_producer };
+    .producer = { .slow = setup->slow_producer,
+        .pool_grows = setup->producer == STREAMS_PRIVATE } };
   gst_structure_get (gst_context_get_structure (shared), "gst.cuda.context",
       GST_TYPE_CUDA_CONTEXT, &self->context, NULL);
   gst_element_set_context (self->bin, shared);

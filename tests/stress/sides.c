@@ -12,7 +12,8 @@ side_open (Side *side, GstCudaContext *context, const GstVideoInfo *info,
 
   side->pool = gst_cuda_buffer_pool_new (context);
   GstStructure *config = gst_buffer_pool_get_config (side->pool);
-  gst_buffer_pool_config_set_params (config, caps, info->size, 2, 2);
+  gst_buffer_pool_config_set_params (
+      config, caps, info->size, 2, side->pool_grows ? 0 : 2);
   if (streams == STREAMS_PRIVATE)
     CUDA (cudaStreamCreateWithFlags (&side->stream, cudaStreamNonBlocking));
 #if HAVE_STREAMS

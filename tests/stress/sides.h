@@ -25,6 +25,7 @@ typedef struct {
   GstMiniObject *named; /* the GstCudaStream of its memory, or NULL */
   cudaStream_t stream;
   gboolean slow;
+  gboolean pool_grows; /* past its two buffers, while they are in use */
 } Side;
 
 /* All of these need the context pushed. */
