@@ -1,8 +1,9 @@
-project('cudatexscale', 'c',
+project('cudatexscale', 'c', 'cpp',
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'optimization=3',
+  default_options: ['c_std=gnu11', 'cpp_std=c++17', 'cpp_eh=none',
+    'buildtype=debugoptimized', 'optimization=3',
     'warning_level=2'])
 
 cc = meson.get_compiler('c')
@@ -29,7 +30,8 @@ if gst_analytics_dep.found()
   gst_analytics_dep = declare_dependency(dependencies: gst_analytics_dep,
     compile_args: '-DHAVE_ANALYTICS')
 endif
-json_dep = dependency('json-glib-1.0', include_type: 'system')
+gst_tag_dep = dependency('gstreamer-tag-1.0', version: gst_version, include_type: 'system')
+json_dep = dependency('RapidJSON', include_type: 'system')
 yaml_dep = dependency('yaml-0.1', include_type: 'system')
 m_dep = cc.find_library('m', required: false)
 

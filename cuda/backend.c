@@ -1,75 +1,54 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What both back ends share: checks, counters, and running a plan's stages. */
 #include "backend.h"
 
 void
-cts_backend_init (
-    CtsBackend *self, const CtsBackendClass *klass, CtsFastPaths fast)
+cts_backend_init (CtsBackend *self, const CtsBackendClass *klass)
 {
-  *self = (CtsBackend){
-    .klass = klass,
-    .fast = fast,
-    .stats = { .backend = klass->name, .kernel = "none", .variant = "" },
-  };
+  *self = (CtsBackend){ .klass = klass,
+    .stats = { .backend = klass->name, .kernel = "none" } };
 }
 
-gboolean
-cts_layout_is_like (const CtsLayout *a, const CtsLayout *b)
+/* The frames go even if the wait for them fails. */
+static gboolean
+drop_frames (CtsBackend *self, GError **error)
+{
+  const gboolean ok = cts_backend_wait (self, error);
+  self->klass->forget_frames (self);
+  for (int slot = 0; slot < CTS_MAX_SLOTS; slot++) {
+    self->klass->free_frame (&self->frames[slot]);
+    self->layouts[slot] = (CtsLayout){ 0 };
+  }
+  return ok;
+}
+
+static gboolean
+have_same_planes (const CtsLayout *a, const CtsLayout *b)
 {
   return a->format == b->format && a->width == b->width &&
       a->height == b->height &&
       cts_layout_is_one_field (a) == cts_layout_is_one_field (b);
 }
 
-/* The frame goes even if the wait for it fails. */
+/* Plans with the same slots keep the frames and their textures. */
 static gboolean
-drop_frame (CtsBackend *self, CtsNeighbour *neighbour, GError **error)
+follow_slots (CtsBackend *self, GError **error)
 {
-  if (!neighbour->layout.format)
-    return TRUE;
-  const gboolean ok = cts_backend_wait (self, error);
-  /* One of the two read this frame. A first stage that goes idle must not keep
-   * the caller's either. */
-  if (self->klass->forget_frames) {
-    self->klass->forget_frames (neighbour->backend);
-    if (neighbour == &self->neighbours[CTS_BEFORE])
-      self->klass->forget_frames (self);
-  }
-  self->klass->free_frame (&neighbour->frame);
-  neighbour->layout.format = NULL;
-  return ok;
-}
+  const CtsLayout *slots = self->plan->slots;
+  gboolean same = TRUE;
 
-/* Makes ready for the stage on one side, if there is one. The neighbour stays
- * once it is made, and so do its counts. */
-static gboolean
-prepare_neighbour (CtsBackend *self, CtsSide side, GError **error)
-{
-  CtsNeighbour *neighbour = &self->neighbours[side];
-  CtsPlan *stage = self->plan->neighbours[side];
-  const CtsLayout *layout =
-      side == CTS_BEFORE ? &self->plan->in : &self->plan->out;
-  if ((!stage || !cts_layout_is_like (&neighbour->layout, layout)) &&
-      !drop_frame (self, neighbour, error))
+  for (int slot = 0; slot < CTS_MAX_SLOTS; slot++)
+    same &= have_same_planes (&self->layouts[slot], &slots[slot]);
+  if (same)
+    return TRUE;
+  if (!drop_frames (self, error))
     return FALSE;
-  if (!stage)
-    return TRUE;
-
-  if (!neighbour->backend) {
-    neighbour->backend = self->klass->new_neighbour (self, error);
-    if (!neighbour->backend)
+  for (int slot = 0; slot < CTS_MAX_SLOTS && slots[slot].format; slot++) {
+    if (slot >= CTS_SLOT_SCRATCH &&
+        !self->klass->alloc_frame (&self->frames[slot], &slots[slot], error))
       return FALSE;
-    cts_backend_set_threads (neighbour->backend, self->n_threads);
+    self->layouts[slot] = slots[slot];
   }
-  if (!neighbour->layout.format) {
-    /* Far from the numbers that callers count up from 0. */
-    guint64 id = neighbour->frame.memory_id - 1;
-    if (!self->klass->alloc_frame (&neighbour->frame, layout, error))
-      return FALSE;
-    neighbour->frame.memory_id = id;
-    neighbour->layout = *layout;
-  }
-  return cts_backend_set_plan (neighbour->backend, stage, error);
+  return TRUE;
 }
 
 void
@@ -77,30 +56,28 @@ cts_backend_free (CtsBackend *self)
 {
   if (!self)
     return;
-  for (int side = 0; side < CTS_N_NEIGHBOURS; side++) {
-    drop_frame (self, &self->neighbours[side], NULL);
-    cts_backend_free (self->neighbours[side].backend);
-  }
-  CtsPlan *plan = self->plan;
+  drop_frames (self, NULL);
+  g_clear_pointer (&self->plan, cts_plan_unref);
   self->klass->free (self);
-  g_clear_pointer (&plan, cts_plan_unref);
 }
 
 void
 cts_backend_set_threads (CtsBackend *self, guint n_threads)
 {
   self->n_threads = n_threads;
-  for (int side = 0; side < CTS_N_NEIGHBOURS; side++)
-    if (self->neighbours[side].backend)
-      cts_backend_set_threads (self->neighbours[side].backend, n_threads);
-  if (self->klass->set_threads)
-    self->klass->set_threads (self, n_threads);
+}
+
+const char *
+cts_backend_nth_kernel (const CtsBackend *self, guint index)
+{
+  return self->klass->nth_kernel (index);
 }
 
 void
-cts_backend_trace_loops (CtsBackend *self, guint32 device_words[2])
+cts_backend_prefer_kernel (CtsBackend *self, const char *prefix)
 {
-  self->loops = device_words;
+  self->preferred = prefix;
+  g_clear_pointer (&self->plan, cts_plan_unref);
 }
 
 gboolean
@@ -125,12 +102,19 @@ cts_backend_set_plan (CtsBackend *self, CtsPlan *plan, GError **error)
     return TRUE;
   g_clear_pointer (&self->plan, cts_plan_unref);
   self->plan = cts_plan_ref (plan);
-  if (prepare_neighbour (self, CTS_BEFORE, error) &&
-      prepare_neighbour (self, CTS_AFTER, error) &&
-      self->klass->prepare (self, error))
-    return TRUE;
-  g_clear_pointer (&self->plan, cts_plan_unref);
-  return FALSE;
+
+  gboolean ok = follow_slots (self, error);
+  for (int i = 0; ok && i < plan->n_steps; i++) {
+    const char *kernel = self->klass->prepare (self, i, error);
+    ok = kernel != NULL;
+    if (&plan->steps[i] == plan->mapping)
+      self->stats.kernel = kernel;
+  }
+  if (!ok) {
+    self->stats.kernel = "none";
+    g_clear_pointer (&self->plan, cts_plan_unref);
+  }
+  return ok;
 }
 
 static gboolean
@@ -166,30 +150,29 @@ gboolean
 cts_backend_run (
     CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error)
 {
-  if (!self->plan) {
+  const CtsPlan *plan = self->plan;
+  if (!plan) {
     g_set_error_literal (
         error, CTS_ERROR, CTS_ERROR_SETTINGS, "The back end has no plan");
     return FALSE;
   }
-  const CtsPlan *plan = self->plan;
-  const CtsPlan *first = plan->neighbours[CTS_BEFORE],
-                *last = plan->neighbours[CTS_AFTER];
-  const CtsNeighbour *before = &self->neighbours[CTS_BEFORE],
-                     *after = &self->neighbours[CTS_AFTER];
-  if (!check_frame (self, src, &(first ? first : plan)->in, "input", error) ||
-      !check_frame (self, dst, &(last ? last : plan)->out, "output", error) ||
-      (first &&
-          !self->klass->run (before->backend, src, &before->frame, error)) ||
-      !self->klass->run (self, first ? &before->frame : src,
-          last ? &after->frame : dst, error) ||
-      (last && !self->klass->run (after->backend, &after->frame, dst, error)))
+  if (!check_frame (self, src, &plan->slots[CTS_SLOT_INPUT], "input", error) ||
+      !check_frame (self, dst, &plan->slots[CTS_SLOT_OUTPUT], "output", error))
     return FALSE;
-  /* A stage waits only for a host frame of its own. */
-  if (dst->on_device && !src->on_device && (first || last) &&
-      !cts_backend_wait (self, error))
-    return FALSE;
-  self->stats.frames++;
-  return TRUE;
+
+  const CtsFrame *frames[CTS_MAX_SLOTS] = { src, dst };
+  gboolean ok = TRUE;
+  for (int slot = CTS_SLOT_SCRATCH; slot < CTS_MAX_SLOTS; slot++)
+    frames[slot] = &self->frames[slot];
+  for (int i = 0; ok && i < plan->n_steps; i++)
+    ok = self->klass->run (self, i, frames[plan->steps[i].input],
+        frames[plan->steps[i].output], error);
+
+  /* After a failure too: a queued copy must not outlive the caller's memory. */
+  if (!ok || !src->on_device || !dst->on_device)
+    ok = cts_backend_wait (self, ok ? error : NULL) && ok;
+  self->stats.frames += ok;
+  return ok;
 }
 
 gboolean
@@ -202,18 +185,6 @@ void
 cts_backend_get_stats (const CtsBackend *self, CtsStats *stats)
 {
   *stats = self->stats;
-  for (int side = 0; side < CTS_N_NEIGHBOURS; side++) {
-    const CtsNeighbour *neighbour = &self->neighbours[side];
-    if (!neighbour->backend)
-      continue;
-    stats->launches += neighbour->backend->stats.launches;
-    stats->textures_created += neighbour->backend->stats.textures_created;
-    stats->textures_live += neighbour->backend->stats.textures_live;
-    stats->device_bytes += neighbour->backend->stats.device_bytes;
-    for (int p = 0; neighbour->layout.format && neighbour->frame.on_device &&
-         p < CTS_MAX_PLANES;
-         p++)
-      stats->device_bytes += neighbour->frame.stride_bytes[p] *
-          cts_layout_rows (&neighbour->layout, p);
-  }
+  if (self->klass->count)
+    self->klass->count (self, stats);
 }

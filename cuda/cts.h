@@ -36,11 +36,18 @@ typedef enum {
   CTS_MODEL_GRAY,
 } CtsModel;
 
+typedef enum {
+  CTS_TYPE_INTEGER,
+  CTS_TYPE_FLOAT, /* of 16 or 32 bits; 0 to 1 is its range, and it may leave
+                     that */
+} CtsType;
+
 /* Where a component lies. Sample x of a row is a bit field of the
  * little-endian word of @word_bytes (1 to 4) that starts x words in. */
 typedef struct {
   guint8 plane, word_bytes, shift;
-  guint8 bits; /* 0: the format lacks this component; 32: a float, 0 to 1 */
+  guint8 bits; /* 0: the format lacks this component */
+  guint8 type; /* a CtsType */
 } CtsField;
 
 typedef struct {
@@ -266,6 +273,13 @@ typedef struct {
 /* Fills in the defaults. */
 void cts_settings_init (CtsSettings *settings);
 
+/* Copies @settings into @kept, which holds references to what they point to. */
+void cts_settings_keep (CtsSettings *kept, const CtsSettings *settings);
+
+/* The least and greatest value of the setting that has this property @name.
+ * Leaves both alone for any other name. */
+void cts_settings_get_range (const char *name, double *lo, double *hi);
+
 /* Fails for a value that no frame size and no other setting could make good,
  * such as a singular matrix. cts_plan_new() finds bad combinations too. */
 gboolean cts_settings_check (const CtsSettings *settings, GError **error);
@@ -333,22 +347,18 @@ typedef struct {
   guint64 memory_id;
 } CtsFrame;
 
-/* Fast paths. Tests turn them off to reach the general code behind them. */
+/* The most that the CPU back end may use of what the processor has. */
 typedef enum {
-  CTS_FAST_NONE = 0,
-  CTS_FAST_SIMD = 1 << 0,
-  CTS_FAST_TENSOR = 1 << 1,
-  CTS_FAST_WARP = 1 << 2, /* GPU kernels that gather, or fix the filter */
-  CTS_FAST_AVX512 = 1 << 3, /* with CTS_FAST_SIMD */
-  CTS_FAST_ALL = 0xffff,
-} CtsFastPaths;
+  CTS_CPU_PLAIN,
+  CTS_CPU_AVX2,
+  CTS_CPU_AVX512,
+  CTS_CPU_BEST = CTS_CPU_AVX512,
+} CtsCpuLevel;
 
 typedef struct {
   const char *backend; /* "cuda" or "cpu" */
-  const char *kernel; /* static; "none" before the first plan */
-  /* Static, or "". On the GPU, which instance of the kernel ran last; on the
-   * CPU, "avx512" if those loops are in use wherever they apply. */
-  const char *variant;
+  /* Static: that of the step in which pixels move. "none" with no plan. */
+  const char *kernel;
   guint64 frames;
   guint64 launches;
   guint64 textures_created;
@@ -358,13 +368,13 @@ typedef struct {
 
 typedef struct CtsBackend CtsBackend;
 
-CtsBackend *cts_backend_new_cpu (CtsFastPaths fast);
+CtsBackend *cts_backend_new_cpu (CtsCpuLevel level);
 
 /* Belongs to the CUDA context that is current now; the caller makes that
  * context current around every later call, cts_backend_free() included. Fails
  * with the cause if this build, the driver or the GPU cannot run the kernels.
  */
-CtsBackend *cts_backend_new_cuda (CtsFastPaths fast, GError **error);
+CtsBackend *cts_backend_new_cuda (GError **error);
 
 /* Waits for queued work. Takes NULL. */
 void cts_backend_free (CtsBackend *self);
@@ -399,12 +409,13 @@ gboolean cts_backend_wait (CtsBackend *self, GError **error);
 
 void cts_backend_get_stats (const CtsBackend *self, CtsStats *stats);
 
-/* For tests. In a frame that builds its own tables, the banded kernel sets bit
- * n of @device_words[0] if it takes its loop for bands of n blocks, and bit 0
- * for its loop of any length. Word 1 is for chroma that lies apart. NULL ends
- * this.
- */
-void cts_backend_trace_loops (CtsBackend *self, guint32 device_words[2]);
+/* The back end's table of kernels, in order; NULL past its end. A step gets the
+ * first that can run it and is fast at it. */
+const char *cts_backend_nth_kernel (const CtsBackend *self, guint index);
+
+/* Steps of later plans get a kernel whose name starts with @prefix if one can
+ * run them, however slowly. @prefix is static, or NULL for none. */
+void cts_backend_prefer_kernel (CtsBackend *self, const char *prefix);
 
 /* Page-locked host memory, which the GPU copies several times as fast. Both
  * calls need the same CUDA context to be current. */

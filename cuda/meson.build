@@ -2,7 +2,10 @@ cts_include = include_directories('.')
 
 plan_sources = files(
   'backend.c',
+  'plan/build-step.c',
   'plan/color.c',
+  'plan/error.c',
+  'plan/remap-table.c',
   'plan/curved-points.c',
   'plan/format.c',
   'plan/geometry.c',
@@ -14,7 +17,6 @@ plan_sources = files(
   'plan/separable.c',
   'plan/settings.c',
   'plan/solve.c',
-  'plan/stages.c',
   'plan/view.c',
   'plan/warp.c',
 )

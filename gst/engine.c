@@ -51,8 +51,8 @@ ensure_backend (CtsEngine *self, GError **error)
 {
   if (self->backend)
     return TRUE;
-  self->backend = self->cuda ? cts_backend_new_cuda (CTS_FAST_ALL, error)
-                             : cts_backend_new_cpu (CTS_FAST_ALL);
+  self->backend = self->cuda ? cts_backend_new_cuda (error)
+                             : cts_backend_new_cpu (CTS_CPU_BEST);
   if (self->backend)
     cts_backend_set_threads (self->backend, self->n_threads);
   return self->backend != NULL;

@@ -39,21 +39,6 @@ cts_curve_cache_clear (CtsCurveCache *self)
   g_clear_pointer (&self->curve, cts_curve_unref);
 }
 
-void
-cts_settings_keep (CtsSettings *kept, const CtsSettings *settings)
-{
-  if (settings->linear_light)
-    cts_curve_ref (settings->linear_light);
-  if (settings->lut)
-    cts_lut_ref (settings->lut);
-  if (settings->map)
-    cts_map_ref (settings->map);
-  g_clear_pointer (&kept->linear_light, cts_curve_unref);
-  g_clear_pointer (&kept->lut, cts_lut_unref);
-  g_clear_pointer (&kept->map, cts_map_unref);
-  *kept = *settings;
-}
-
 static gboolean
 is_hdr (GstVideoTransferFunction transfer)
 {

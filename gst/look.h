@@ -14,8 +14,5 @@ typedef struct {
 CtsCurve *cts_curve_cache_get (CtsCurveCache *self, const CtsVideo *video);
 void cts_curve_cache_clear (CtsCurveCache *self);
 
-/* Copies @settings into @kept, which holds references to what they point to. */
-void cts_settings_keep (CtsSettings *kept, const CtsSettings *settings);
-
 /* Whether the caps call @in HDR and @out SDR. */
 gboolean cts_look_needs_tone_mapping (const CtsVideo *in, const CtsVideo *out);

@@ -1,11 +1,11 @@
 # The readers of users' files know nothing of GStreamer.
-readers_deps = [cts_dep, json_dep, yaml_dep, m_dep]
+readers_deps = [cts_dep, gst_tag_dep, json_dep, yaml_dep, m_dep]
 readers_dep = declare_dependency(
   link_with: static_library('readers',
     'files/calibration.c',
     'files/colmap.c',
     'files/cube.c',
-    'files/document-json.c',
+    'files/document-json.cpp',
     'files/document-xml.c',
     'files/document-yaml.c',
     'files/document.c',
@@ -15,6 +15,7 @@ readers_dep = declare_dependency(
     'files/npy.c',
     'files/text.c',
     dependencies: readers_deps,
+    gnu_symbol_visibility: 'hidden',
     pic: true),
   include_directories: include_directories('.'),
   dependencies: readers_deps)

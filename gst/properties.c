@@ -38,7 +38,8 @@ typedef struct {
   .size = sizeof ((CtsProperties *) NULL)->member
 #define BOOLEAN(member) AT (member), .kind = KIND_BOOLEAN
 #define NUMBER(type, member, lo, hi) AT (member), .kind = KIND_##type, .min = (lo), .max = (hi)
-#define ANGLE(member) NUMBER (DOUBLE, member, -G_MAXDOUBLE, G_MAXDOUBLE)
+/* Its range is the resampler's. */
+#define SETTING(type, member) AT (settings.member), .kind = KIND_##type
 #define PATH(which) .offset = offsetof (CtsProperties, files[which]), \
   .size = sizeof (gpointer), .kind = KIND_FILE, .file = (which)
 #define NUMBERS(member) AT (member), .kind = KIND_NUMBERS
@@ -62,33 +63,33 @@ static const Row rows[] = {
   { "texture-memory", "Texture memory", "What backs the texture on the GPU",
     ENUM (settings.texture_memory, texture_memories) },
   { "max-anisotropy", "Maximum anisotropy", "For texture-memory=mipmap",
-    NUMBER (INT, settings.max_anisotropy, 1, 16) },
+    SETTING (INT, max_anisotropy) },
   { "fit", "Fit", "What to do when the picture and the output differ in shape",
     ENUM (settings.fit, fits), .twin = "add-borders" },
   { "add-borders", "Add borders", "True is fit=contain; false turns that into fit=stretch",
     AT (settings.fit), .kind = KIND_BORDERS, .twin = "fit" },
   { "align-x", "Horizontal alignment", "Where the picture sits: 0 is left, 1 is right",
-    NUMBER (DOUBLE, settings.align_x, 0, 1) },
+    SETTING (DOUBLE, align_x) },
   { "align-y", "Vertical alignment", "Where the picture sits: 0 is top, 1 is bottom",
-    NUMBER (DOUBLE, settings.align_y, 0, 1) },
+    SETTING (DOUBLE, align_y) },
   { "crop-left", "Crop left", "Pixels to cut from the input's left edge",
-    NUMBER (DOUBLE, settings.crop_left, 0, CTS_MAX_SIDE) },
+    SETTING (DOUBLE, crop_left) },
   { "crop-right", "Crop right", "Pixels to cut from the input's right edge",
-    NUMBER (DOUBLE, settings.crop_right, 0, CTS_MAX_SIDE) },
+    SETTING (DOUBLE, crop_right) },
   { "crop-top", "Crop top", "Pixels to cut from the input's top edge",
-    NUMBER (DOUBLE, settings.crop_top, 0, CTS_MAX_SIDE) },
+    SETTING (DOUBLE, crop_top) },
   { "crop-bottom", "Crop bottom", "Pixels to cut from the input's bottom edge",
-    NUMBER (DOUBLE, settings.crop_bottom, 0, CTS_MAX_SIDE) },
+    SETTING (DOUBLE, crop_bottom) },
   { "video-direction", "Video direction", "A flip or quarter turn; auto follows the orientation tag",
     AT (direction), .kind = KIND_DIRECTION },
   { "zoom", "Zoom", "Magnification about the output's center",
-    NUMBER (DOUBLE, settings.zoom, 1e-6, 1e6) },
+    SETTING (DOUBLE, zoom) },
   { "rotation", "Rotation", "Degrees clockwise about the output's center",
-    ANGLE (settings.rotation) },
+    SETTING (DOUBLE, rotation) },
   { "pan-x", "Horizontal pan", "Output pixels by which the picture moves right",
-    NUMBER (DOUBLE, settings.pan_x, -1e9, 1e9) },
+    SETTING (DOUBLE, pan_x) },
   { "pan-y", "Vertical pan", "Output pixels by which the picture moves down",
-    NUMBER (DOUBLE, settings.pan_y, -1e9, 1e9) },
+    SETTING (DOUBLE, pan_y) },
   { "matrix", "Matrix", "6 or 9 numbers by rows, from input to output, as in OpenCV",
     NUMBERS (settings.matrix) },
   { "matrix-inverse", "Inverse matrix", "The matrix maps the output to the input",
@@ -104,7 +105,7 @@ static const Row rows[] = {
   { "lens-model", "Lens model", "The distortion model, for a lens-file that does not say",
     ENUM (lens_model, lens_models) },
   { "lens-balance", "Lens balance", "From 0, only valid pixels, to 1, all source pixels (-1 = the file's own view)",
-    NUMBER (DOUBLE, settings.lens_balance, -1, 1) },
+    SETTING (DOUBLE, lens_balance) },
   { "map-file", "Map file", "Any warp: a float32 .npy of shape (height, width, 2), as for OpenCV's remap",
     PATH (CTS_FILE_MAP) },
   { "input-projection", "Input projection", "How the input shows its surroundings",
@@ -112,21 +113,21 @@ static const Row rows[] = {
   { "output-projection", "Output projection", "How the output shows them",
     ENUM (settings.output_projection, output_projections) },
   { "input-fov", "Input field of view", "Degrees across the input (0 = usual for its projection)",
-    NUMBER (DOUBLE, settings.input_fov, 0, 360) },
+    SETTING (DOUBLE, input_fov) },
   { "fov", "Field of view", "Degrees across the view (0 = usual for its projection or lens)",
-    NUMBER (DOUBLE, settings.fov, 0, 360) },
+    SETTING (DOUBLE, fov) },
   { "yaw", "Yaw", "Degrees by which the view looks right",
-    ANGLE (settings.yaw) },
+    SETTING (DOUBLE, yaw) },
   { "pitch", "Pitch", "Degrees by which the view looks up",
-    ANGLE (settings.pitch) },
+    SETTING (DOUBLE, pitch) },
   { "roll", "Roll", "Degrees by which the view tips clockwise",
-    ANGLE (settings.roll) },
+    SETTING (DOUBLE, roll) },
   { "input-yaw", "Input yaw", "Degrees by which the camera looks right",
-    ANGLE (settings.input_yaw) },
+    SETTING (DOUBLE, input_yaw) },
   { "input-pitch", "Input pitch", "Degrees by which the camera looks up: -90 on a ceiling",
-    ANGLE (settings.input_pitch) },
+    SETTING (DOUBLE, input_pitch) },
   { "input-roll", "Input roll", "Degrees by which the camera tips clockwise",
-    ANGLE (settings.input_roll) },
+    SETTING (DOUBLE, input_roll) },
   { "linear-light", "Linear light", "Filter in linear light, by the input's transfer function",
     BOOLEAN (linear_light) },
   { "premultiplied-alpha", "Premultiplied alpha", "The input's colors are already multiplied by alpha",
@@ -189,6 +190,9 @@ new_spec (const Row *row, Member initial)
 {
   const char *name = row->name, *nick = row->nick, *blurb = row->blurb;
   GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+  double min = row->min, max = row->max;
+
+  cts_settings_get_range (name, &min, &max);
   if (!row->fixed)
     flags |= GST_PARAM_MUTABLE_PLAYING;
   if (!row->fixed && row->kind != KIND_NUMBERS && row->kind != KIND_FILE)
@@ -199,13 +203,13 @@ new_spec (const Row *row, Member initial)
       return g_param_spec_boolean (name, nick, blurb, initial.i, flags);
     case KIND_INT:
       return g_param_spec_int (
-          name, nick, blurb, (int) row->min, (int) row->max, initial.i, flags);
+          name, nick, blurb, (int) min, (int) max, initial.i, flags);
     case KIND_UINT:
-      return g_param_spec_uint (name, nick, blurb, (guint) row->min,
-          (guint) row->max, initial.u, flags);
+      return g_param_spec_uint (
+          name, nick, blurb, (guint) min, (guint) max, initial.u, flags);
     case KIND_DOUBLE:
       return cts_param_spec_double (
-          name, nick, blurb, row->min, row->max, initial.d, flags);
+          name, nick, blurb, min, max, initial.d, flags);
     case KIND_ENUM:
       return g_param_spec_enum (name, nick, blurb,
           cts_enum_get_type (row->choices), initial.i, flags);

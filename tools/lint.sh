@@ -13,7 +13,7 @@ sources() {
 
 lint_format() {
   need_tool clang-format-14 clang-format clang-format=14 clang-format==14.0.6
-  sources '*.[ch]' '*.cu' '*.cuh' | xargs -d '\n' "$tool" --dry-run --Werror
+  sources '*.[ch]' '*.cpp' '*.cu' '*.cuh' | xargs -d '\n' "$tool" --dry-run --Werror
 }
 
 lint_warnings() {
@@ -52,7 +52,7 @@ lint_tidy() {
     elif [ "$file" != tools/demo.c ]; then
       echo "not checked, since this machine does not build it: $file"
     fi
-  done < <(sources '*.c')
+  done < <(sources '*.c' '*.cpp')
 
   local gcc_flags=--extra-arg=-Wno-unknown-warning-option
   printf '%s\n' "${main[@]}" |

@@ -3,9 +3,9 @@
 # Part of ./dev: what each command needs, and how to get it.
 
 # PACKAGE:COMMAND is not needed where COMMAND came from somewhere else.
-build_packages=(gcc:cc libc6-dev meson:meson ninja-build:ninja
+build_packages=(gcc:cc g++:c++ libc6-dev meson:meson ninja-build:ninja
   pkg-config:pkg-config libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
-  libjson-glib-dev libyaml-dev)
+  rapidjson-dev libyaml-dev)
 demo_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav
   gstreamer1.0-x fonts-dejavu-core)
@@ -29,7 +29,7 @@ have_nvcc() {
 
 if have_nvcc; then
   # gstreamer-cuda's headers include GL's. The plugins are its elements.
-  build_packages+=(g++:g++ libgstreamer-plugins-bad1.0-dev libgl-dev)
+  build_packages+=(libgstreamer-plugins-bad1.0-dev libgl-dev)
   test_packages+=(gstreamer1.0-plugins-bad)
   bench_packages+=(gstreamer1.0-plugins-bad)
 fi

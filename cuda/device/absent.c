@@ -11,7 +11,7 @@ refuse (GError **error)
 }
 
 CtsBackend *
-cts_backend_new_cuda (CtsFastPaths fast, GError **error)
+cts_backend_new_cuda (GError **error)
 {
   return refuse (error);
 }

@@ -123,27 +123,27 @@ make_mipmap (CtsArrays *self, const CtsArraysKey *key, int s, GError **error)
 }
 
 static void
-init_key (CtsArraysKey *key, const CtsPlan *plan, CtsView view)
+init_key (CtsArraysKey *key, const CtsStep *step, CtsView view)
 {
   /* Keys are compared as bytes, padding and all. */
   memset (key, 0, sizeof *key);
-  if (plan->choices.texture_memory == CTS_TEXTURE_PITCH)
+  if (step->texture_memory == CTS_TEXTURE_PITCH)
     return;
-  key->memory = plan->choices.texture_memory;
-  key->format = plan->in.format;
+  key->memory = step->texture_memory;
+  key->format = step->in.format;
   key->view = view;
   if (key->memory == CTS_TEXTURE_ARRAY) {
-    key->sizes[0][0] = plan->in.width;
-    key->sizes[0][1] = cts_layout_rows (&plan->in, 0);
+    key->sizes[0][0] = step->in.width;
+    key->sizes[0][1] = cts_layout_rows (&step->in, 0);
     return;
   }
 
-  key->max_anisotropy = plan->warp.max_anisotropy;
+  key->max_anisotropy = step->warp.max_anisotropy;
   for (int a = 0; a < 2; a++)
-    key->address[a] = plan->warp.address[a];
-  for (int p = 0; p < plan->n_passes; p++)
+    key->address[a] = step->warp.address[a];
+  for (int p = 0; p < step->n_passes; p++)
     for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const CtsSource *source = &plan->passes[p].sources[s];
+      const CtsSource *source = &step->passes[p].sources[s];
       key->sizes[s][0] = source->plane.size[0];
       key->sizes[s][1] = source->plane.size[1];
       key->sizes[s][2] = MAX (key->sizes[s][2], source->count);
@@ -151,18 +151,18 @@ init_key (CtsArraysKey *key, const CtsPlan *plan, CtsView view)
 }
 
 gboolean
-cts_arrays_prepare (CtsArrays *self, const CtsPlan *plan, CtsView view,
+cts_arrays_prepare (CtsArrays *self, const CtsStep *step, CtsView view,
     cudaStream_t stream, GError **error)
 {
   CtsArraysKey key;
-  init_key (&key, plan, view);
+  init_key (&key, step, view);
   /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
   if (memcmp (&key, &self->key, sizeof key) == 0)
     return TRUE;
   if (!CTS_CUDA (error, cudaStreamSynchronize, stream))
     return FALSE;
   cts_arrays_clear (self);
-  self->layout = plan->in;
+  self->layout = step->in;
 
   gboolean ok =
       key.memory != CTS_TEXTURE_ARRAY || make_arrays (self, view, error);

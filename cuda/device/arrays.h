@@ -25,9 +25,9 @@ typedef struct {
   guint64 bytes, textures_created, textures_live;
 } CtsArrays;
 
-/* Makes what @plan needs, which may be nothing. Waits for @stream before it
+/* Makes what @step needs, which may be nothing. Waits for @stream before it
  * destroys anything. */
-gboolean cts_arrays_prepare (CtsArrays *self, const CtsPlan *plan, CtsView view,
+gboolean cts_arrays_prepare (CtsArrays *self, const CtsStep *step, CtsView view,
     cudaStream_t stream, GError **error);
 
 /* For texture-memory=array. A frame cannot be copied directly if its rows end

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Builds the banded kernel's tables. For most plans that happens in the first
+/* Builds the banded kernel's tables. For most steps that happens in the first
  * frame's own launch, so a map that changes at every frame costs no more
  * launches. Blocks may run in any order: each builds bands until none is left
  * unclaimed, and so waits only for blocks that are running. */
@@ -27,7 +27,7 @@ struct BandBuilder {
   static bool is_plain (const CtsLaunch *launch)
   {
     bool plain = true;
-    for_each_axis (launch->plan, launch->tables,
+    for_each_axis (launch->step, &launch->prepared->tables,
         [&] (const CtsAxis &axis, const CtsTable &) {
           plain &= cts_axis_clamps (&axis) && !axis.interlaced;
         });
@@ -36,9 +36,9 @@ struct BandBuilder {
 
   void init (const CtsLaunch *launch)
   {
-    stamp = launch->tables->stamp;
-    tickets = launch->tables->tickets;
-    for_each_axis (launch->plan, launch->tables,
+    stamp = launch->prepared->tables.stamp;
+    tickets = launch->prepared->tables.tickets;
+    for_each_axis (launch->step, &launch->prepared->tables,
         [&] (const CtsAxis &axis, const CtsTable &table) {
           jobs[n_jobs++] = { n_bands, axis, table };
           n_bands += cts_div_up (axis.n_out, table.banding.outputs);

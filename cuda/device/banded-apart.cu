@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The banded kernel's instances for plans that keep luma and chroma apart. */
+/* The banded kernel's instances for steps that keep luma and chroma apart. */
 #include "device/banded.cuh"
 
 banded::Instances

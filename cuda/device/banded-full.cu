@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The banded kernel's instances for plans whose passes read all components. */
+/* The banded kernel's instances for steps whose passes read all components. */
 #include "device/banded.cuh"
 
 banded::Instances

@@ -7,6 +7,7 @@
 #include "device/launch.cuh"
 #include "device/tensor.cuh"
 #include "device/transpose.cuh"
+#include "device/tuning.cuh"
 #include "device/write.cuh"
 
 namespace banded
@@ -21,11 +22,11 @@ struct Params {
   CtsIo io;
   Tiling tiling;
   unsigned sharers[CTS_MAX_PASSES]; /* the warps that make each long tile */
+  bool builds; /* the tables; here, since every block reads it first */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
-  BandBuilder builder; /* has no bands once the tables exist */
-  guint32 *loops; /* see cts_backend_trace_loops() */
+  BandBuilder builder;
 };
 
 /* An input whose first word holds MAIN_N components in MAIN_STEP bytes. If that
@@ -38,66 +39,14 @@ struct Input {
   static constexpr int CHROMA_STEP = CHROMA_STEP_, CHROMA_N = CHROMA_N_;
 };
 
-/* Tall tiles read fewer rows twice, but need more registers and a job large
- * enough to fill the GPU. Transposed ones are tall, to write longer runs.
- * A strong reduction has too few tiles to fill the GPU. So several warps may
- * share a long one, and each has the registers to hold long bands and fetch
- * ahead. */
-enum class Tile {
-  SHORT,
-  TALL,
-  TRANSPOSED,
-  LONG,
-};
-
 /* How many 16s of outputs along y a warp makes. */
 constexpr __host__ __device__ int
-tiles_for (Samples samples, CtsPassKind kind, Tile tile)
+tiles_for (Samples samples, CtsPassKind kind, CtsTileShape tile)
 {
   bool has_room = kind == CTS_PASS_LUMA ||
       (kind == CTS_PASS_FULL && samples == Samples::BYTES);
-  return (tile == Tile::TALL || tile == Tile::TRANSPOSED) && has_room ? 2 : 1;
-}
-
-constexpr int LONG_RESIDENT_WARPS = 12;
-
-/* For each multiprocessor; this caps the registers. */
-constexpr int
-resident_warps (Samples samples, bool full, Tile tile)
-{
-  if (tile == Tile::LONG)
-    return LONG_RESIDENT_WARPS;
-  return samples == Samples::BYTES && !full && tile != Tile::SHORT ? 24 : 16;
-}
-
-/* A bit for each of @first to @last. */
-constexpr __host__ __device__ unsigned
-lengths (int first, int last)
-{
-  return (2u << last) - (1u << first);
-}
-
-/* BandFilter's HELD for words of @step bytes: the lengths that common ratios
- * give, as far as the registers go. */
-template <typename IN>
-constexpr __host__ __device__ unsigned
-held_lengths (CtsPassKind kind, Tile tile, int step)
-{
-  const bool apart = kind != CTS_PASS_FULL;
-  const bool bytes = IN::SAMPLES == Samples::BYTES;
-  if (tile == Tile::LONG && apart)
-    return step == 1 ? lengths (2, 4) : lengths (3, 6);
-  if (tile == Tile::LONG)
-    return step == 1 ? lengths (1, 3) : lengths (2, 4);
-  if (tile == Tile::SHORT && bytes && apart && IN::MAIN_STEP == 1)
-    return step == 1 ? lengths (1, 2) : lengths (3, 4);
-  if (tile == Tile::TALL && bytes && apart && IN::MAIN_STEP == 1 && step == 2)
-    return lengths (1, 2);
-  if (tile == Tile::TALL && bytes && IN::MAIN_STEP == 4)
-    return 1 << 3;
-  if (tile != Tile::TRANSPOSED && IN::SAMPLES == Samples::TEN_BITS)
-    return step == 2 ? 1 << 2 : 1 << 3;
-  return step == 1 ? 1 << 1 : 0;
+  return (tile == CTS_TILE_TALL || tile == CTS_TILE_TRANSPOSED) && has_room ? 2
+                                                                            : 1;
 }
 
 /* A warp's place in one source. */
@@ -155,12 +104,14 @@ add_shares (unsigned sharers, Sums<1> *sums)
   return is_first;
 }
 
-template <typename IN, CtsPassKind KIND, Tile TILE, int STEP, int N, int TILES>
+template <typename IN, CtsPassKind KIND, CtsTileShape TILE, int STEP, int N,
+    int TILES>
 __device__ __forceinline__ void
 filter (const CtsReader &reader, int c, const Place &place, Sums<TILES> *sums)
 {
-  BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == Tile::TRANSPOSED,
-      held_lengths<IN> (KIND, TILE, STEP), TILE == Tile::LONG> (reader, c)
+  BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == CTS_TILE_TRANSPOSED,
+      held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
+      TILE == CTS_TILE_LONG> (reader, c)
       .run (place.bands[0], place.fragments[0], place.bands[1],
           place.fragments[1], sums + c);
 }
@@ -219,13 +170,13 @@ write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
 }
 
 /* CUDA 12.0 cannot size an array's alias by a local constant; hence TILES. */
-template <typename IN, CtsPassKind KIND, Tile TILE,
+template <typename IN, CtsPassKind KIND, CtsTileShape TILE,
     int TILES = tiles_for (IN::SAMPLES, KIND, TILE)>
 __device__ __forceinline__ void
 run_pass (const Params &params, int pass, int x_band, int y_band)
 {
   constexpr Samples SAMPLES = IN::SAMPLES;
-  constexpr bool TRANSPOSED = TILE == Tile::TRANSPOSED;
+  constexpr bool TRANSPOSED = TILE == CTS_TILE_TRANSPOSED;
   constexpr bool READS_MAIN = KIND != CTS_PASS_CHROMA;
   constexpr bool READS_CHROMA = KIND != CTS_PASS_LUMA && IN::MAIN_N == 1;
   const CtsIo &io = params.io;
@@ -235,24 +186,16 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if (x_band * FRAGMENT >= main.axes[0].n_out)
     return;
 
-  if (params.builder.n_bands) {
+  if (params.builds) {
     const bool down = threadIdx.x & 1, of_chroma = threadIdx.x & 2;
     const CtsBand *band =
         (of_chroma ? chroma : main).axes[down].bands + (down ? y_band : x_band);
     params.builder.await (band);
-    if (params.loops && !down) {
-      const bool is_chroma = READS_CHROMA && (of_chroma || !READS_MAIN);
-      const unsigned held = is_chroma
-          ? held_lengths<IN> (KIND, TILE, IN::CHROMA_STEP)
-          : held_lengths<IN> (KIND, TILE, IN::MAIN_STEP);
-      atomicOr (
-          params.loops + is_chroma, 1u << loop_for (held, band->n_blocks));
-    }
   }
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
-  if constexpr (TILE == Tile::LONG) {
+  if constexpr (TILE == CTS_TILE_LONG) {
     main_place.take_share (params.sharers[pass]);
     chroma_place.take_share (params.sharers[pass]);
   }
@@ -267,14 +210,14 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
       filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
           io.reader, c, chroma_place, sums);
 
-  if constexpr (TILE == Tile::LONG)
+  if constexpr (TILE == CTS_TILE_LONG)
     if (params.sharers[pass] > 1 &&
         !add_shares<Written<KIND>::first, MIN (Written<KIND>::count, 3)> (
             params.sharers[pass], sums))
       return;
 
   const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
-  if constexpr (KIND == CTS_PASS_LUMA && TILE == Tile::TALL &&
+  if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&
       SAMPLES == Samples::BYTES) {
     const int left = x_band / WARPS * WARPS * FRAGMENT;
     if (params.staged && left + WARPS * FRAGMENT <= writer.width) {
@@ -315,14 +258,14 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
 
 /* A warp makes 16 samples along x by 16 or 32 along y. Unless FULL, pass 0 is
  * luma and pass 1 chroma. */
-template <typename IN, bool FULL, Tile TILE>
+template <typename IN, bool FULL, CtsTileShape TILE>
 __global__ void
 __launch_bounds__ (
     WARP *WARPS, resident_warps (IN::SAMPLES, FULL, TILE) / WARPS)
     kernel (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  if (params.builder.n_bands)
+  if (params.builds)
     params.builder.build_unclaimed ();
   if (!params.tiling.locate (&pass, &column, &row))
     return;
@@ -331,10 +274,10 @@ __launch_bounds__ (
         row * params.tiling.columns[pass] + column, threadIdx.x);
 
   const int x_band = (column * WARPS + threadIdx.y) /
-      (TILE == Tile::LONG ? params.sharers[pass] : 1);
+      (TILE == CTS_TILE_LONG ? params.sharers[pass] : 1);
   if constexpr (FULL)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
-  else if (TILE == Tile::TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
+  else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
       pass == 0 && params.luma.active)
     params.luma.run (params.io, column, row);
   else if (pass == 0)
@@ -346,7 +289,7 @@ __launch_bounds__ (
 struct Instance {
   Samples samples;
   int main_step, main_n, chroma_step, chroma_n;
-  void (*kernels[4]) (Params); /* by Tile; the last may be NULL */
+  void (*kernels[4]) (Params); /* by shape; NULL where there is none */
 };
 
 template <typename IN, bool FULL>
@@ -355,14 +298,15 @@ instance ()
 {
   constexpr bool can_be_tall =
       tiles_for (
-          IN::SAMPLES, FULL ? CTS_PASS_FULL : CTS_PASS_LUMA, Tile::TALL) > 1;
-  constexpr Tile TALL = can_be_tall ? Tile::TALL : Tile::SHORT;
+          IN::SAMPLES, FULL ? CTS_PASS_FULL : CTS_PASS_LUMA, CTS_TILE_TALL) > 1;
   Instance it = { IN::SAMPLES, IN::MAIN_STEP, IN::MAIN_N, IN::CHROMA_STEP,
-    IN::CHROMA_N,
-    { kernel<IN, FULL, Tile::SHORT>, kernel<IN, FULL, TALL>,
-        kernel<IN, FULL, Tile::TRANSPOSED> } };
+    IN::CHROMA_N };
+  it.kernels[CTS_TILE_SHORT] = kernel<IN, FULL, CTS_TILE_SHORT>;
+  it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, FULL, CTS_TILE_TRANSPOSED>;
+  if constexpr (can_be_tall)
+    it.kernels[CTS_TILE_TALL] = kernel<IN, FULL, CTS_TILE_TALL>;
   if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1)
-    it.kernels[(int) Tile::LONG] = kernel<IN, FULL, Tile::LONG>;
+    it.kernels[CTS_TILE_LONG] = kernel<IN, FULL, CTS_TILE_LONG>;
   return it;
 }
 

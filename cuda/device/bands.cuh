@@ -13,6 +13,20 @@ constexpr int WARPS = 4; /* in a block */
 constexpr int FRAGMENT = 16; /* outputs, and samples */
 constexpr int BLOCK_TEXELS = 4; /* wide texels in a block along x */
 
+enum class Samples {
+  /* Bytes, with half-precision weights and rows: right to about 0.15 code. */
+  BYTES,
+  /* Bytes for a deeper output: weights and rows have two halves, as below. */
+  FINE_BYTES,
+  /* The same for 10 bits, which a half also holds exactly. */
+  TEN_BITS,
+  /* Up to 16 bits. Samples, weights and rows have a high and a low half, and
+   * all products but low by low are summed: right to about 2^-19. */
+  WORDS,
+  /* Bytes times their alpha, in two halves as for WORDS. */
+  WEIGHED,
+};
+
 /* Bytes enter the first product as subnormal halves, worth 2^-24 each. These
  * factors keep its result in the range of halves, and make the second's codes.
  */

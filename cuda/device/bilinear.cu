@@ -119,13 +119,13 @@ __launch_bounds__ (LANES *WARPS)
 
 } // namespace
 
-cudaError_t
-cts_bilinear_launch (const CtsLaunch *launch)
+static cudaError_t
+launch_bilinear (const CtsLaunch *launch)
 {
   Params params = { *launch->io };
-  const bool full = cts_plan_is_full (launch->plan);
-  for (int p = 0; p < launch->plan->n_passes; p++) {
-    const CtsPass &pass = launch->plan->passes[p];
+  const bool full = cts_step_is_full (launch->step);
+  for (int p = 0; p < launch->step->n_passes; p++) {
+    const CtsPass &pass = launch->step->passes[p];
     int columns = cts_div_up (pass.width, LANES * QUAD);
     int rows = cts_div_up (pass.height, WARPS * rows_for (full));
     params.tiling.add (p, columns, rows);
@@ -138,7 +138,16 @@ cts_bilinear_launch (const CtsLaunch *launch)
         { Axis::from (from.axes[0]), Axis::from (from.axes[1]) } };
     }
   }
-  launch->stats->variant = full ? "full" : "apart";
   return launch_kernel (full ? bilinear<true> : bilinear<false>,
       params.tiling.grid (), dim3 (LANES, WARPS), launch, params);
+}
+
+bool
+cts_bilinear_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
+    CtsPrepared *prepared)
+{
+  prepared->launch = launch_bilinear;
+  prepared->view = CTS_VIEW_LINEAR;
+  return step->kind == CTS_STEP_FILTER && step->interpolate &&
+      !step->color.float_bits;
 }

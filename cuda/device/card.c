@@ -86,24 +86,24 @@ cts_card_probe (CtsCard *gpu, cudaStream_t stream, GError **error)
   const CtsLayout layout = {
     .format = cts_format_find ("GRAY8"), .width = sizeof rows[0], .height = 3
   };
-  CtsStaging staging = { 0 };
+  CtsFrame staging = { 0 };
   cudaTextureObject_t texture = 0;
 
-  gboolean ok = cts_staging_ensure (&staging, &layout, error) &&
-      cts_frame_copy (&staging.frame, &host, &layout, stream, error) &&
+  gboolean ok = cts_frame_alloc (&staging, &layout, error) &&
+      cts_frame_copy (&staging, &host, &layout, stream, error) &&
       cts_texture_create (
-          &texture, &staging.frame, NULL, &layout, 0, CTS_VIEW_WORDS, error) &&
-      cts_cuda_check (cts_probe_launch (texture,
-                          (CtsProbe *) (staging.frame.data[0] +
-                              2 * staging.frame.stride_bytes[0]),
-                          stream),
+          &texture, &staging, NULL, &layout, 0, CTS_VIEW_WORDS, error) &&
+      cts_cuda_check (
+          cts_probe_launch (texture,
+              (CtsProbe *) (staging.data[0] + 2 * staging.stride_bytes[0]),
+              stream),
           "cudaLaunchKernel", error) &&
-      cts_frame_copy (&host, &staging.frame, &layout, stream, error);
+      cts_frame_copy (&host, &staging, &layout, stream, error);
   ok = CTS_CUDA (ok ? error : NULL, cudaStreamSynchronize, stream) && ok;
   read_probe (gpu, &rows[2].probe);
 
   if (texture)
     CTS_CUDA (NULL, cudaDestroyTextureObject, texture);
-  cts_staging_clear (&staging);
+  cts_frame_free (&staging);
   return ok;
 }

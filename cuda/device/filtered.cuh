@@ -6,7 +6,7 @@
 #include "device/warp.cuh"
 
 /* FILTER is `auto` for any filter, from any view but the wide one; `linear` for
- * plans that interpolate; or `cubic`, from words that can be gathered. */
+ * steps that interpolate; or `cubic`, from words that can be gathered. */
 template <CtsFilter FILTER, bool BYTES = false>
 struct Filtered {
   static constexpr bool ANY = FILTER == CTS_FILTER_AUTO;

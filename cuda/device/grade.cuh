@@ -6,7 +6,7 @@
 
 CTS_SAMPLING void
 cts_lut_fetch (
-    const CtsGradeTables *tables, CtsLutId id, const float at[3], float rgb[3])
+    const CtsGradeTables *tables, CtsLutId id, const float at[3], float rgb[4])
 {
   const float4 entry = id == CTS_LUT_1D
       ? tex1D<float4> (tables->luts[id], at[0] + .5f)
@@ -14,17 +14,18 @@ cts_lut_fetch (
   rgb[0] = entry.x;
   rgb[1] = entry.y;
   rgb[2] = entry.z;
+  rgb[3] = entry.w;
 }
 
 #include "plan/grade.h"
 
 struct Grader {
-  CtsGrade grade;
+  CtsColorOps ops;
   CtsGradeTables tables;
 
   static Grader of (const CtsLaunch *launch)
   {
-    return { launch->plan->grade, *launch->grade_tables };
+    return { launch->step->ops, *launch->grade_tables };
   }
 
   __device__ __forceinline__ void apply (const CtsColor &color, float cover,
@@ -43,7 +44,11 @@ private:
       const CtsColor &color, float cover, float chroma_cover, float4 sums) const
   {
     float pixel[4] = { sums.x, sums.y, sums.z, sums.w };
-    cts_pixel_grade (&color, &grade, &tables, cover, chroma_cover, pixel);
+    cts_pixel_isolate (&color, cover, chroma_cover, pixel);
+    for (int i = 0; i < ops.count; i++)
+      cts_color_op_apply (&ops.list[i], ops.list[i].kind, &tables, pixel);
+    cts_pixel_rejoin (&color, cover, pixel);
+    cts_pixel_complete (&color, cover, cover, pixel);
     return { pixel[0], pixel[1], pixel[2], pixel[3] };
   }
 };

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The kernels as C sees them. Each samples a whole plan in one launch. */
+/* The kernels as C sees them. Each samples a whole step in one launch. */
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include "device/card.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
 G_BEGIN_DECLS
 
@@ -83,7 +83,6 @@ typedef struct {
   CtsBanding banding;
 } CtsTable;
 
-#define CTS_DOUBLING_TAPS 6
 #define CTS_MAX_AXES (CTS_MAX_PASSES * CTS_N_SOURCES * 2)
 
 typedef struct {
@@ -91,11 +90,6 @@ typedef struct {
   bool are_built; /* if not, the next frame's launcher builds them */
   guint64 stamp; /* nothing in the tables' memory has this value yet */
   guint32 *tickets; /* a counter that is 0 between launches */
-  /* The banded kernel's choices. */
-  const void *instance; /* NULL for other kernels */
-  int tile, sharing;
-  /* The unscaled kernel's only weights. */
-  float doubling[2][2][CTS_DOUBLING_TAPS];
 } CtsTables;
 
 /* Enough for CTS_MAX_SIDE. */
@@ -118,52 +112,76 @@ typedef struct {
   cudaTextureObject_t luts[CTS_N_LUTS];
 } CtsGradeTables;
 
+typedef struct CtsLaunch CtsLaunch;
+
+/* A kernel made ready for one step. */
 typedef struct {
-  const CtsPlan *plan;
+  cudaError_t (*launch) (const CtsLaunch *launch);
+  CtsView view;
+  bool gathers; /* the words can be read 2x2 at a time */
+  bool has_tables;
+  CtsTables tables;
+  char own[112] __attribute__ ((aligned (8))); /* the kernel's own choices */
+} CtsPrepared;
+
+struct CtsLaunch {
+  const CtsStep *step;
+  const CtsPrepared *prepared;
   const CtsFrame *src;
   const CtsIo *io;
-  const CtsTables *tables;
   const CtsMipmap *mipmaps; /* by source */
   const CtsGradeTables *grade_tables;
   const float *map; /* the camera's table */
   cudaStream_t stream;
-  CtsStats *stats; /* counts launches; a kernel names its variant there */
-  guint32 *loops; /* see cts_backend_trace_loops() */
+  guint64 *n_launches;
   int multiprocessors;
   bool overlap; /* may start before the stream's previous kernel has ended */
-} CtsLaunch;
+};
+
+/* The shapes of the banded kernel's work. Tall tiles read fewer rows twice, but
+ * need more registers and a job large enough to fill the GPU. Transposed ones
+ * are tall, to write longer runs. A strong reduction has too few tiles to fill
+ * the GPU, so several warps may share a long one, and each has the registers to
+ * hold long bands and fetch ahead. */
+typedef enum {
+  CTS_TILE_SHORT,
+  CTS_TILE_TALL,
+  CTS_TILE_TRANSPOSED,
+  CTS_TILE_LONG,
+} CtsTileShape;
+
+/* An entry in the table of kernels. */
+typedef struct CtsKernel CtsKernel;
+/* @prepared comes with the view and the gathers that the step's read mode
+ * gives. False, with @prepared spoilt, if the kernel cannot run the step. */
+typedef bool CtsPrepareFunc (const CtsKernel *kernel, const CtsStep *step,
+    const CtsCard *gpu, CtsPrepared *prepared);
+/* Whether the kernel would be faster than those after it. */
+typedef bool CtsSuitsFunc (
+    const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu);
+
+struct CtsKernel {
+  const char *name;
+  CtsPrepareFunc *prepare;
+  CtsSuitsFunc *suits; /* NULL: always */
+  /* For the banded kernel. */
+  CtsTileShape tile;
+  int sharers[CTS_MAX_PASSES]; /* the warps that make each tile, by pass */
+};
+
+CtsPrepareFunc cts_mipmap_prepare, cts_unscaled_prepare, cts_bilinear_prepare,
+    cts_banded_prepare, cts_separable_prepare, cts_warp_linear_prepare,
+    cts_warp_cubic_prepare, cts_warp_prepare;
+CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits;
 
 /* Loads the module, and gives the compute capability that it was built for. */
 cudaError_t cts_kernels_load (int *built_for);
 
 /* Places the tables from @base, by the banding already in @tables, and returns
  * the bytes that they take. */
-gsize cts_tables_place (CtsTables *tables, const CtsPlan *plan, guint8 *base);
+gsize cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base);
 /* The launchers that read tables call this. */
 cudaError_t cts_tables_launch (const CtsLaunch *launch);
-
-cudaError_t cts_separable_launch (const CtsLaunch *launch);
-
-cudaError_t cts_bilinear_launch (const CtsLaunch *launch);
-
-/* Needs words that can be gathered. */
-bool cts_unscaled_accepts (const CtsPlan *plan);
-void cts_unscaled_prepare (const CtsPlan *plan, CtsTables *tables);
-cudaError_t cts_unscaled_launch (const CtsLaunch *launch);
-
-/* If the banded kernel can run @plan, sets its choices and the banding in
- * @tables. */
-bool cts_banded_accept (
-    const CtsPlan *plan, const CtsCard *gpu, CtsTables *tables);
-cudaError_t cts_banded_launch (const CtsLaunch *launch);
-
-/* The first runs any plan, from any view but the wide one. `linear` needs the
- * linear view, and `cubic` words that can be gathered. */
-cudaError_t cts_warp_launch (const CtsLaunch *launch);
-bool cts_warp_linear_accepts (const CtsPlan *plan);
-cudaError_t cts_warp_linear_launch (const CtsLaunch *launch);
-bool cts_warp_cubic_accepts (const CtsPlan *plan);
-cudaError_t cts_warp_cubic_launch (const CtsLaunch *launch);
 
 #define CTS_PROBED_GUARD_BITS 2
 
@@ -178,8 +196,5 @@ typedef struct {
 /* @probe is in device memory. */
 cudaError_t cts_probe_launch (
     cudaTextureObject_t texture, CtsProbe *probe, cudaStream_t stream);
-
-/* Fills launch->mipmaps from the words, then samples them. */
-cudaError_t cts_mipmap_launch (const CtsLaunch *launch);
 
 G_END_DECLS

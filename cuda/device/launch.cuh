@@ -3,6 +3,8 @@
  */
 #pragma once
 
+#include <type_traits>
+
 #include "device/kernels.h"
 
 /* The passes' tiles, stacked into one grid of blocks. */
@@ -49,12 +51,12 @@ struct Tiling {
 
 template <typename Tables, typename Visit>
 static void
-for_each_axis (const CtsPlan *plan, Tables *tables, Visit visit)
+for_each_axis (const CtsStep *step, Tables *tables, Visit visit)
 {
-  for (int p = 0; p < plan->n_passes; p++)
+  for (int p = 0; p < step->n_passes; p++)
     for (int s = 0; s < CTS_N_SOURCES; s++)
-      for (int a = 0; a < 2 && plan->passes[p].sources[s].count; a++)
-        visit (plan->passes[p].sources[s].axes[a], tables->axes[p][s][a]);
+      for (int a = 0; a < 2 && step->passes[p].sources[s].count; a++)
+        visit (step->passes[p].sources[s].axes[a], tables->axes[p][s][a]);
 }
 
 template <typename Params>
@@ -68,7 +70,7 @@ launch_kernel (void (*kernel) (Params), dim3 grid, dim3 block,
   const cudaLaunchConfig_t config = { grid, block, 0, launch->stream, &overlap,
     launch->overlap ? 1u : 0u };
   void *arguments[] = { const_cast<Params *> (&params) };
-  launch->stats->launches++;
+  ++*launch->n_launches;
   return cudaLaunchKernelExC (&config, (const void *) kernel, arguments);
 }
 
@@ -107,7 +109,7 @@ struct Prefetch {
   /* Covers what @axes read of component @c, shared among @tiles blocks. */
   void init (const CtsLaunch *launch, int c, const CtsAxis axes[2], int tiles)
   {
-    const CtsField field = launch->plan->in.format->fields[c];
+    const CtsField field = launch->step->in.format->fields[c];
     int lo[2], hi[2];
     for (int a = 0; a < 2; a++) {
       double p = axes[a].origin, q = p + axes[a].step * (axes[a].n_out - 1);
@@ -135,3 +137,14 @@ struct Prefetch {
 #endif
   }
 };
+
+/* A kernel's own choices, in the room that it has for them. */
+template <typename Choices, typename Prepared>
+static auto &
+choices_in (Prepared *prepared)
+{
+  static_assert (sizeof (Choices) <= sizeof prepared->own);
+  return *(
+      std::conditional_t<std::is_const_v<Prepared>, const Choices, Choices> *)
+              prepared->own;
+}

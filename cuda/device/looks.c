@@ -90,36 +90,36 @@ copy_lut (CtsLooks *self, CtsLutId id, cudaStream_t stream, GError **error)
 
 gboolean
 cts_looks_prepare (
-    CtsLooks *self, const CtsPlan *plan, cudaStream_t stream, GError **error)
+    CtsLooks *self, const CtsStep *step, cudaStream_t stream, GError **error)
 {
-  if (plan->curve == self->curve && plan->lut == self->lut &&
-      plan->map == self->map)
+  if (step->curve == self->curve && step->lut == self->lut &&
+      step->map == self->map)
     return TRUE;
   if (!CTS_CUDA (error, cudaStreamSynchronize, stream))
     return FALSE;
 
   gboolean ok = TRUE;
-  if (plan->curve != self->curve)
+  if (step->curve != self->curve)
     clear_curve (self);
-  if (plan->map != self->map)
+  if (step->map != self->map)
     clear_map (self);
-  if (plan->lut != self->lut)
+  if (step->lut != self->lut)
     clear_lut (self);
 
-  if (plan->curve && !self->curve) {
-    self->curve_owner = cts_curve_ref (plan->curve_owner);
-    self->curve = plan->curve;
+  if (step->curve && !self->curve) {
+    self->curve_owner = cts_curve_ref (step->curve_owner);
+    self->curve = step->curve;
     ok = copy_floats (
         &self->curve_memory, self->curve, CTS_CURVE_ENTRIES, stream, error);
     self->tables.curve = (const float *) self->curve_memory.data;
   }
-  if (ok && plan->map && !self->map) {
-    self->map = cts_map_ref (plan->map);
+  if (ok && step->map && !self->map) {
+    self->map = cts_map_ref (step->map);
     ok = copy_floats (&self->map_memory, self->map->positions,
         (gsize) 2 * self->map->width * self->map->height, stream, error);
   }
-  if (plan->lut && !self->lut) {
-    self->lut = cts_lut_ref (plan->lut);
+  if (step->lut && !self->lut) {
+    self->lut = cts_lut_ref (step->lut);
     for (int id = 0; ok && id < CTS_N_LUTS; id++)
       ok = !self->lut->tables[id].size || copy_lut (self, id, stream, error);
   }

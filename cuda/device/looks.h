@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tables that a plan refers to, on the GPU: a curve, LUTs and a map. */
+/* The tables that a step refers to, on the GPU: a curve, LUTs and a map. */
 #pragma once
 
 #include "device/kernels.h"
@@ -20,10 +20,10 @@ typedef struct {
   guint64 lut_bytes, textures_created, textures_live;
 } CtsLooks;
 
-/* Copies what @plan needs, which may be nothing, unless it is there. Waits for
+/* Copies what @step needs, which may be nothing, unless it is there. Waits for
  * @stream before it destroys anything. */
 gboolean cts_looks_prepare (
-    CtsLooks *self, const CtsPlan *plan, cudaStream_t stream, GError **error);
+    CtsLooks *self, const CtsStep *step, cudaStream_t stream, GError **error);
 
 /* The GPU must be done with them. */
 void cts_looks_clear (CtsLooks *self);

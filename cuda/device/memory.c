@@ -4,7 +4,9 @@
 gboolean
 cts_frame_alloc (CtsFrame *frame, const CtsLayout *layout, GError **error)
 {
-  *frame = (CtsFrame){ .on_device = TRUE, .memory_id = frame->memory_id };
+  if (frame->data[0])
+    return TRUE;
+  *frame = (CtsFrame){ .on_device = TRUE };
   for (int p = 0; p < cts_layout_n_planes (layout); p++) {
     void *data = NULL;
     if (!CTS_CUDA (error, cudaMallocPitch, &data, &frame->stride_bytes[p],
@@ -27,23 +29,13 @@ cts_frame_free (CtsFrame *frame)
   }
 }
 
-gboolean
-cts_staging_ensure (CtsStaging *self, const CtsLayout *layout, GError **error)
+gsize
+cts_frame_count_bytes (const CtsFrame *frame, const CtsLayout *layout)
 {
-  if (self->bytes)
-    return TRUE;
-  if (!cts_frame_alloc (&self->frame, layout, error))
-    return FALSE;
-  for (int p = 0; p < CTS_MAX_PLANES; p++)
-    self->bytes += self->frame.stride_bytes[p] * cts_layout_rows (layout, p);
-  return TRUE;
-}
-
-void
-cts_staging_clear (CtsStaging *self)
-{
-  cts_frame_free (&self->frame);
-  *self = (CtsStaging){ 0 };
+  gsize bytes = 0;
+  for (int p = 0; p < CTS_MAX_PLANES && frame->data[p]; p++)
+    bytes += frame->stride_bytes[p] * cts_layout_rows (layout, p);
+  return bytes;
 }
 
 gboolean

@@ -5,20 +5,12 @@
 
 #include "device/check.h"
 
-/* Pitched planes that stand in for a frame that the kernels cannot use. */
-typedef struct {
-  CtsFrame frame;
-  gsize bytes;
-} CtsStaging;
-
-/* Allocates if @self is empty; clear it when the layout changes. */
-gboolean cts_staging_ensure (
-    CtsStaging *self, const CtsLayout *layout, GError **error);
-void cts_staging_clear (CtsStaging *self);
-
+/* Gives an empty @frame pitched planes, and leaves any other as it is. */
 gboolean cts_frame_alloc (
     CtsFrame *frame, const CtsLayout *layout, GError **error);
 void cts_frame_free (CtsFrame *frame);
+/* Of a frame that is empty, or was allocated for @layout. */
+gsize cts_frame_count_bytes (const CtsFrame *frame, const CtsLayout *layout);
 
 /* Queues a copy of the samples. At least one frame is on the device. */
 gboolean cts_frame_copy (const CtsFrame *dst, const CtsFrame *src,

@@ -44,7 +44,7 @@ if archs.length() == 0
 endif
 
 nvcc_args = ['-std=c++17', '-O3', '-I' + meson.current_source_dir() / '..',
-  '-Xcompiler', '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall',
+  '-Xcompiler', '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-fno-strict-aliasing,-Wall',
   '-Xfatbin', '-compress-all']
 foreach arch : archs
   number = arch.split('-')[0]
@@ -66,7 +66,7 @@ cuda_compiler = generator(nvcc,
   arguments: nvcc_args + ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 
 device_sources = [
-  files('arrays.c', 'card.c', 'check.c', 'device.c', 'looks.c', 'memory.c', 'textures.c',
+  files('arrays.c', 'card.c', 'check.c', 'device.c', 'kernel-table.c', 'looks.c', 'memory.c', 'textures.c',
     'upload.c'),
   # The slowest come first.
   cuda_compiler.process('warp.cu', 'banded-full.cu', 'banded-apart.cu',

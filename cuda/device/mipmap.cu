@@ -49,8 +49,7 @@ store_texel (const Level &level, int x, int y, const float channels[4])
   unsigned short codes[4];
 #pragma unroll
   for (int i = 0; i < 4; i++)
-    codes[i] =
-        (unsigned short) cts_pixel_round (cts_saturate (channels[i]), 65535);
+    codes[i] = (unsigned short) cts_pixel_round (channels[i], 65535);
   if (COUNT > 2)
     surf2Dwrite (make_ushort4 (codes[0], codes[1], codes[2], codes[3]),
         level.surface, 8 * x, y);
@@ -190,14 +189,14 @@ level_of (const CtsMipmap &mipmap, int l)
 
 } // namespace
 
-cudaError_t
-cts_mipmap_launch (const CtsLaunch *launch)
+static cudaError_t
+launch_mipmap (const CtsLaunch *launch)
 {
   const CtsMipmap *mipmaps = launch->mipmaps;
   LevelParams params = { launch->io->reader, launch->io->color };
   for (int l = 0; l < mipmaps[CTS_SOURCE_MAIN].n_levels; l++) {
     for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const int *lo = launch->plan->passes[0].sources[s].plane.lo;
+      const int *lo = launch->step->passes[0].sources[s].plane.lo;
       params.sources[s] = { mipmaps[s].count, { lo[0], lo[1] },
         level_of (mipmaps[s], l - 1), level_of (mipmaps[s], l) };
     }
@@ -209,5 +208,14 @@ cts_mipmap_launch (const CtsLaunch *launch)
     if (status != cudaSuccess)
       return status;
   }
-  return launch_warp<Mipmapped, Sources::ANY> (launch);
+  return launch_warp<Mipmapped, CTS_READS_ANY> (launch);
+}
+
+bool
+cts_mipmap_prepare (
+    const CtsKernel *, const CtsStep *, const CtsCard *, CtsPrepared *prepared)
+{
+  prepared->launch = launch_mipmap;
+  prepared->view = CTS_VIEW_WORDS;
+  return true;
 }

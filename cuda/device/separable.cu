@@ -200,7 +200,7 @@ __launch_bounds__ (TILE *WARPS, 2)
 #pragma unroll
   for (int k = 0; k < EACH; k++) {
     const float chroma_cover = chroma.count ? chroma_covers[k] : covers[k];
-    if (params.grader.grade.active)
+    if (params.grader.ops.count)
       params.grader.apply (io.color, covers[k], chroma_cover, pixels[k][0]);
     else
       cts_pixel_complete (&io.color, covers[k], chroma_cover, pixels[k][0]);
@@ -218,25 +218,25 @@ __launch_bounds__ (TILE *WARPS, 2)
 
 } // namespace
 
-cudaError_t
-cts_separable_launch (const CtsLaunch *launch)
+static cudaError_t
+launch_separable (const CtsLaunch *launch)
 {
-  if (!launch->tables->are_built)
+  if (!launch->prepared->tables.are_built)
     if (const cudaError_t status = cts_tables_launch (launch))
       return status;
 
   Params params = { *launch->io };
-  params.transposed = launch->plan->transposed;
+  params.transposed = launch->step->transposed;
   params.grader = Grader::of (launch);
-  for (int p = 0; p < launch->plan->n_passes; p++) {
-    const CtsPass &pass = launch->plan->passes[p];
+  for (int p = 0; p < launch->step->n_passes; p++) {
+    const CtsPass &pass = launch->step->passes[p];
     const int size[2] = { pass.width, pass.height };
     params.tiling.add (p, cts_div_up (size[params.transposed], TILE),
         cts_div_up (size[!params.transposed], TILE));
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       params.sources[p][s].count = pass.sources[s].count;
       for (int a = 0; a < 2; a++) {
-        const CtsTable &table = launch->tables->axes[p][s][a];
+        const CtsTable &table = launch->prepared->tables.axes[p][s][a];
         params.sources[p][s].axes[a] = { pass.sources[s].axes[a], table.rows,
           table.weights };
       }
@@ -244,4 +244,13 @@ cts_separable_launch (const CtsLaunch *launch)
   }
   return launch_kernel (
       separable, params.tiling.grid (), dim3 (TILE, WARPS), launch, params);
+}
+
+bool
+cts_separable_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
+    CtsPrepared *prepared)
+{
+  prepared->launch = launch_separable;
+  prepared->has_tables = true;
+  return step->kind == CTS_STEP_FILTER;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Places a plan's weight tables, and builds them in a launch of their own. That
+/* Places a step's weight tables, and builds them in a launch of their own. That
  * happens on the GPU, so that a map that changes at every frame costs the host
  * no arithmetic.
  *
@@ -50,16 +50,16 @@ cts_kernels_load (int *built_for)
 }
 
 gsize
-cts_tables_place (CtsTables *tables, const CtsPlan *plan, guint8 *base)
+cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
 {
   gsize bytes = 0;
   auto take = [&] (auto *&pointer, gsize n) {
     pointer = (decltype (+pointer)) ((guintptr) base + bytes);
     bytes += (n * sizeof *pointer + 127) / 128 * 128;
   };
-  /* First, so that every plan finds the counter where the last one left it. */
+  /* First, so that every step finds the counter where the last one left it. */
   take (tables->tickets, 1);
-  for_each_axis (plan, tables, [&] (const CtsAxis &axis, CtsTable &table) {
+  for_each_axis (step, tables, [&] (const CtsAxis &axis, CtsTable &table) {
     take (table.rows, axis.n_out);
     if (!table.banding.outputs) {
       take (table.weights, (gsize) axis.n_out * axis.max_taps);
@@ -75,7 +75,8 @@ cts_tables_place (CtsTables *tables, const CtsPlan *plan, guint8 *base)
 cudaError_t
 cts_tables_launch (const CtsLaunch *launch)
 {
-  if (launch->tables->instance) {
+  const CtsTable (*first)[2] = launch->prepared->tables.axes[0];
+  if (first[CTS_SOURCE_MAIN]->bands) {
     BandBuilder builder = {};
     builder.init (launch);
     return launch_kernel (
@@ -84,7 +85,7 @@ cts_tables_launch (const CtsLaunch *launch)
 
   Params params = {};
   dim3 grid (0, 0);
-  for_each_axis (launch->plan, launch->tables,
+  for_each_axis (launch->step, &launch->prepared->tables,
       [&] (const CtsAxis &axis, const CtsTable &table) {
         params.jobs[grid.y++] = { axis, table.rows, table.weights };
         grid.x = MAX (grid.x, (unsigned) cts_div_up (axis.n_out, WARP));

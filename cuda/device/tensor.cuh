@@ -12,20 +12,6 @@
 
 #include "device/bands.cuh"
 
-enum class Samples {
-  /* Bytes, with half-precision weights and rows: right to about 0.15 code. */
-  BYTES,
-  /* Bytes for a deeper output: weights and rows have two halves, as below. */
-  FINE_BYTES,
-  /* The same for 10 bits, which a half also holds exactly. */
-  TEN_BITS,
-  /* Up to 16 bits. Samples, weights and rows have a high and a low half, and
-   * all products but low by low are summed: right to about 2^-19. */
-  WORDS,
-  /* Bytes times their alpha, in two halves as for WORDS. */
-  WEIGHED,
-};
-
 /* One axis's tables. */
 struct Bands {
   const CtsBand *bands;

@@ -65,7 +65,7 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
       .res.pitch2D = { frame->data[plane], texels.format, texels.width,
           texels.height, frame->stride_bytes[plane] },
     };
-  /* The plan folds the address mode into weights and positions, because the
+  /* The step folds the address mode into weights and positions, because the
    * hardware knows the plane's edges and not the picture's. */
   const struct cudaTextureDesc sampler = {
     .addressMode = { cudaAddressModeClamp, cudaAddressModeClamp },

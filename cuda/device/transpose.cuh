@@ -12,18 +12,18 @@ struct Transposition {
 
   bool active;
   /* Output o along the input's axis a reads sample first[a] + step[a] * o. */
-  int first[2], step[2], count[2];
+  int first[2], direction[2], count[2];
   int left; /* the first wide texel */
 
   /* Returns whether pass 0 is such a turn. */
   bool init (const CtsLaunch *launch)
   {
-    const CtsPlan *plan = launch->plan;
-    const CtsPass &pass = plan->passes[0];
-    if (!plan->transposed || pass.kind != CTS_PASS_LUMA || pass.has_border ||
-        cts_plan_is_full (plan) || plan->in.format->fields[0].word_bytes != 1 ||
+    const CtsStep *step = launch->step;
+    const CtsPass &pass = step->passes[0];
+    if (!step->transposed || pass.kind != CTS_PASS_LUMA || pass.has_border ||
+        cts_step_is_full (step) || step->in.format->fields[0].word_bytes != 1 ||
         launch->io->writers[0].targets[0].wide_bytes != 1 ||
-        !plan->in.full_range != !plan->out.full_range)
+        step->color.converts)
       return false;
 
     for (int a = 0; a < 2; a++) {
@@ -33,10 +33,11 @@ struct Transposition {
           MAX (axis.origin, last) > axis.n_in)
         return false;
       first[a] = axis.lo + (int) axis.origin;
-      step[a] = axis.step > 0 ? 1 : -1;
+      direction[a] = axis.step > 0 ? 1 : -1;
       count[a] = axis.n_out;
     }
-    left = MIN (first[0], first[0] + step[0] * (count[0] - 1)) / CTS_WIDE_BYTES;
+    left = MIN (first[0], first[0] + direction[0] * (count[0] - 1)) /
+        CTS_WIDE_BYTES;
     return active = true;
   }
 
@@ -61,7 +62,7 @@ struct Transposition {
 #pragma unroll
     for (int i = 0; i < 8; i++)
       *(uint4 *) words[i] = tex2D<uint4> (io.reader.textures[0], texel + .5f,
-          first[1] + step[1] * (x + i) + .5f);
+          first[1] + direction[1] * (x + i) + .5f);
 
 #pragma unroll
     for (int b = 0; b < CTS_WIDE_BYTES; b++) {
@@ -73,7 +74,7 @@ struct Transposition {
             0x5410);
       };
       const uint2 run = { gather (0), gather (4) };
-      const int y = (texel * CTS_WIDE_BYTES + b - first[0]) * step[0];
+      const int y = (texel * CTS_WIDE_BYTES + b - first[0]) * direction[0];
       if ((unsigned) y >= (unsigned) count[0])
         continue;
       guint8 *to = target.data + (size_t) y * target.stride_bytes + x;

@@ -12,7 +12,7 @@ namespace
 constexpr int THREADS = 64;
 constexpr int WIDTH = 4; /* pixels for each thread */
 constexpr int BLOCKS = 8; /* on a multiprocessor */
-constexpr int TAPS = CTS_DOUBLING_TAPS;
+constexpr int TAPS = 6;
 
 struct Params {
   CtsIo io;
@@ -132,20 +132,23 @@ find_weights (CtsAxis axis, float gain, float weights[2][TAPS])
   }
 }
 
-} // namespace
+struct Choices {
+  void (*kernel) (Params);
+  float weights[2][2][TAPS];
+};
 
 bool
-cts_unscaled_accepts (const CtsPlan *plan)
+accepts (const CtsStep *step)
 {
-  const CtsFormat *in = plan->in.format;
-  const CtsPass &pass = plan->passes[0];
-  if (!plan->choices.separable || plan->transposed || plan->n_passes != 1 ||
-      pass.kind != CTS_PASS_FULL || pass.has_border || plan->grade.active ||
-      plan->color.weigh || in->fields[0].bits != 8 || in->sub_x != 2 ||
-      in->sub_y != 2 || plan->out.format->fields[0].bits != 8)
+  const CtsFormat *in = step->in.format;
+  const CtsPass &pass = step->passes[0];
+  if (step->kind != CTS_STEP_FILTER || step->transposed ||
+      step->n_passes != 1 || pass.kind != CTS_PASS_FULL || pass.has_border ||
+      step->ops.count || step->color.weigh || in->fields[0].bits != 8 ||
+      in->sub_x != 2 || in->sub_y != 2 || step->out.format->fields[0].bits != 8)
     return false;
 
-  const int size[2] = { plan->in.width, plan->in.height };
+  const int size[2] = { step->in.width, step->in.height };
   for (int a = 0; a < 2; a++) {
     const CtsAxis &luma = pass.sources[CTS_SOURCE_MAIN].axes[a];
     if (!cts_axis_is_copy (&luma) || luma.step < 0 ||
@@ -156,30 +159,19 @@ cts_unscaled_accepts (const CtsPlan *plan)
   return true;
 }
 
-void
-cts_unscaled_prepare (const CtsPlan *plan, CtsTables *tables)
-{
-  const CtsAxis *axes = plan->passes[0].sources[CTS_SOURCE_CHROMA].axes;
-  /* Quads come as subnormal numbers; these gains make codes of them. */
-  find_weights (axes[0], 0x1p126f, tables->doubling[0]);
-  find_weights (axes[1], 0x1p23f, tables->doubling[1]);
-}
-
 cudaError_t
-cts_unscaled_launch (const CtsLaunch *launch)
+launch_unscaled (const CtsLaunch *launch)
 {
-  const CtsPass &pass = launch->plan->passes[0];
+  const CtsPass &pass = launch->step->passes[0];
   Params params = { *launch->io };
 
-  memcpy (params.weights, launch->tables->doubling, sizeof params.weights);
+  const Choices &choices = choices_in<Choices> (launch->prepared);
+  memcpy (params.weights, choices.weights, sizeof params.weights);
   /* Luma gets the rest of its gain here, and would not survive settling. */
   params.io.color.settle = 0;
   for (auto &row : params.io.color.matrix)
     row[0] *= 0x1p23f;
 
-  const bool cosited =
-      fabsf (params.weights[0][0][3] * 0x1p-126f - 1) < 1e-6f &&
-      launch->plan->in.cosited_x;
   /* Tall strips fetch fewer rows twice; short ones fill the GPU, and let
    * the next frame start under the last of them. */
   const int columns = cts_div_up (pass.width, THREADS * WIDTH);
@@ -190,15 +182,31 @@ cts_unscaled_launch (const CtsLaunch *launch)
     params.prefetch[s].init (launch, cts_source_first (s), pass.sources[s].axes,
         (int) (grid.x * grid.y));
 
-  static const struct {
-    const char *name;
-    void (*kernel) (Params);
-  } variants[] = { { "any-site", unscaled<false, false> },
-    { "cosited", unscaled<true, false> },
-    { "cosited-pairs", unscaled<true, true> } };
-  const CtsField *fields = launch->plan->in.format->fields;
-  const auto &variant =
-      variants[cosited ? 1 + cts_fields_share_words (fields[1], fields[2]) : 0];
-  launch->stats->variant = variant.name;
-  return launch_kernel (variant.kernel, grid, THREADS, launch, params);
+  return launch_kernel (choices.kernel, grid, THREADS, launch, params);
+}
+
+} // namespace
+
+bool
+cts_unscaled_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
+    CtsPrepared *prepared)
+{
+  if (!prepared->gathers || !accepts (step))
+    return false;
+
+  Choices &choices = choices_in<Choices> (prepared);
+  const CtsAxis *axes = step->passes[0].sources[CTS_SOURCE_CHROMA].axes;
+  const CtsField *fields = step->in.format->fields;
+  /* Quads come as subnormal numbers; these gains make codes of them. */
+  find_weights (axes[0], 0x1p126f, choices.weights[0]);
+  find_weights (axes[1], 0x1p23f, choices.weights[1]);
+
+  choices.kernel = unscaled<false, false>;
+  if (step->in.cosited_x &&
+      fabsf (choices.weights[0][0][3] * 0x1p-126f - 1) < 1e-6f)
+    choices.kernel = cts_fields_share_words (fields[1], fields[2])
+        ? unscaled<true, true>
+        : unscaled<true, false>;
+  prepared->launch = launch_unscaled;
+  return true;
 }

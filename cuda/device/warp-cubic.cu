@@ -2,25 +2,15 @@
 /* The warp kernels for the default filter, which read 2x2 words at a time. */
 #include "device/filtered.cuh"
 
-static bool
-has_bytes (const CtsPlan *plan)
-{
-  return plan->in.format->fields[0].bits == 8;
-}
-
 bool
-cts_warp_cubic_accepts (const CtsPlan *plan)
+cts_warp_cubic_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
+    CtsPrepared *prepared)
 {
-  const Sources sources = sources_of (plan);
-  return plan->choices.filter == CTS_FILTER_CUBIC &&
-      (has_bytes (plan) ? sources != Sources::ANY : sources == Sources::APART);
-}
-
-cudaError_t
-cts_warp_cubic_launch (const CtsLaunch *launch)
-{
-  if (has_bytes (launch->plan))
-    return launch_warp_by_sources<Filtered<CTS_FILTER_CUBIC, true>> (launch);
-  return launch_warp<Filtered<CTS_FILTER_CUBIC>, Sources::APART> (
-      launch, "deep");
+  if (step->in.format->fields[0].bits == 8)
+    prepared->launch =
+        find_warp_launcher<Filtered<CTS_FILTER_CUBIC, true>> (step);
+  else if (step->reads == CTS_READS_APART)
+    prepared->launch = launch_warp<Filtered<CTS_FILTER_CUBIC>, CTS_READS_APART>;
+  return step->kind == CTS_STEP_WARP && step->filter == CTS_FILTER_CUBIC &&
+      prepared->gathers && prepared->launch && !step->color.float_bits;
 }

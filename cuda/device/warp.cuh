@@ -22,15 +22,6 @@
 
 constexpr int WARP_COLUMNS = 32, WARP_LINES = 4; /* threads in a block */
 
-/* What a kernel knows of the sources at compile time. */
-enum class Sources {
-  APART, /* luma in pass 0, and chroma in pass 1 */
-  SPLIT, /* both in each pass */
-  PACKED_3, /* components in one word */
-  PACKED_4,
-  ANY,
-};
-
 struct WarpPass {
   CtsGrid grid;
   int counts[CTS_N_SOURCES];
@@ -55,14 +46,14 @@ struct SourceTag {
 
 /* Calls @filter (tag, footprint, sample) for each source of the pass, and
  * finishes the pixel. */
-template <Sources SOURCES, CtsPassKind KIND, typename Filter>
+template <CtsReads READS, CtsPassKind KIND, typename Filter>
 __device__ __forceinline__ void
 warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
     float pixel[4], Filter filter)
 {
-  constexpr bool ANY = SOURCES == Sources::ANY;
+  constexpr bool ANY = READS == CTS_READS_ANY;
   constexpr bool PACKED =
-      SOURCES == Sources::PACKED_3 || SOURCES == Sources::PACKED_4;
+      READS == CTS_READS_PACKED_3 || READS == CTS_READS_PACKED_4;
   CtsSample main = {}, chroma = {};
   auto run = [&] (auto tag, CtsSample *sample) {
     const CtsPlane *plane = &params.planes[decltype (tag)::SOURCE];
@@ -70,9 +61,9 @@ warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
   };
 
   const int count = pass.counts[CTS_SOURCE_MAIN];
-  if (SOURCES == Sources::PACKED_3 || (ANY && count == 3))
+  if (READS == CTS_READS_PACKED_3 || (ANY && count == 3))
     run (SourceTag<CTS_SOURCE_MAIN, 3> (), &main);
-  else if (SOURCES == Sources::PACKED_4 || (ANY && count == 4))
+  else if (READS == CTS_READS_PACKED_4 || (ANY && count == 4))
     run (SourceTag<CTS_SOURCE_MAIN, 4> (), &main);
   else if (KIND != CTS_PASS_CHROMA && (!ANY || count))
     run (SourceTag<CTS_SOURCE_MAIN, 1> (), &main);
@@ -84,7 +75,7 @@ warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
   if (KIND == CTS_PASS_CHROMA)
     main = chroma;
 
-  if (ANY && params.grader.grade.active) {
+  if (ANY && params.grader.ops.count) {
     cts_sample_merge (spot.cover, &main, &chroma, pixel);
     params.grader.apply (params.io.color, spot.cover * main.cover,
         spot.cover * chroma.cover, pixel);
@@ -93,7 +84,7 @@ warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
   CtsColor color = params.io.color;
   if (!ANY) {
     color.has_chroma = true;
-    color.has_alpha = SOURCES == Sources::PACKED_4;
+    color.has_alpha = READS == CTS_READS_PACKED_4;
   }
   cts_sample_finish (&color, KIND, spot.cover, &main, &chroma, pixel);
 }
@@ -128,7 +119,7 @@ locate_smoothly (const WarpParams &params, const WarpPass &pass, int x, int y,
 
 /* Whether a column, by its middle sample, looks fit for INSIDE. If so, @room
  * says how far from the picture's centre each of its samples may be. */
-template <typename Method, Sources SOURCES, CtsPassKind KIND>
+template <typename Method, CtsReads READS, CtsPassKind KIND>
 __device__ __forceinline__ bool
 looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
     float room[2])
@@ -144,8 +135,8 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
     inside &= spot.to_rim > 2 * pixels;
 
   /* Chroma's taps reach twice as far, from a position up to a pixel off. */
-  const float taps = KIND == CTS_PASS_LUMA || SOURCES == Sources::PACKED_3 ||
-          SOURCES == Sources::PACKED_4
+  const float taps = KIND == CTS_PASS_LUMA || READS == CTS_READS_PACKED_3 ||
+          READS == CTS_READS_PACKED_4
       ? Method::REACH
       : 2 * Method::REACH + 1;
 #pragma unroll
@@ -156,7 +147,7 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
   }
   float unused[4];
   if (params.warp.antialias)
-    warp_pixel<SOURCES, KIND> (params, pass, spot, unused,
+    warp_pixel<READS, KIND> (params, pass, spot, unused,
         [&] (auto, const CtsFootprint &print, CtsSample *) {
           CtsStretch stretch;
           inside &= !cts_footprint_stretch (&print, &stretch);
@@ -174,7 +165,7 @@ locate_generally (
 }
 
 /* Makes the samples from row @y down. Returns a bit for each that failed. */
-template <typename Method, Sources SOURCES, CtsPassKind KIND, bool INSIDE>
+template <typename Method, CtsReads READS, CtsPassKind KIND, bool INSIDE>
 __device__ __forceinline__ uint32_t
 warp_quickly (
     const WarpParams &params, int p, int x, int y, const float room[2])
@@ -201,7 +192,7 @@ warp_quickly (
     spot.cover = 1;
     /* A texture can be read anywhere, and a branch would keep fetches apart. */
     if (INSIDE || done)
-      warp_pixel<SOURCES, KIND> (params, pass, spot, pixels[r][0],
+      warp_pixel<READS, KIND> (params, pass, spot, pixels[r][0],
           [&] (auto tag, const CtsFootprint &print, CtsSample *sample) {
             using Tag = decltype (tag);
             done &= Method::template quickly<Tag::SOURCE, Tag::COUNT, INSIDE> (
@@ -217,7 +208,7 @@ warp_quickly (
   return failed;
 }
 
-template <typename Method, Sources SOURCES, CtsPassKind KIND>
+template <typename Method, CtsReads READS, CtsPassKind KIND>
 __device__ __noinline__ void
 warp_generally (const WarpParams &params, int p, int x, int y)
 {
@@ -226,7 +217,7 @@ warp_generally (const WarpParams &params, int p, int x, int y)
   float pixels[1][1][4];
   cts_pixel_set_border (&params.io.color, pixels[0][0]);
   if (first.cover > 0)
-    warp_pixel<SOURCES, KIND> (params, pass, first, pixels[0][0],
+    warp_pixel<READS, KIND> (params, pass, first, pixels[0][0],
         [&] (auto tag, const CtsFootprint &, CtsSample *sample) {
           using Tag = decltype (tag);
 #pragma unroll 1
@@ -246,7 +237,7 @@ warp_generally (const WarpParams &params, int p, int x, int y)
       params.io.color, params.io.writers[p], x, y, 0, pixels);
 }
 
-template <typename Method, Sources SOURCES, CtsPassKind KIND>
+template <typename Method, CtsReads READS, CtsPassKind KIND>
 __device__ __forceinline__ void
 warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
 {
@@ -261,12 +252,12 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
     constexpr bool INSIDE = decltype (inside)::value;
 #pragma unroll 1
     for (int r = 0; r < rows; r += INSIDE ? Method::AT_ONCE : 1)
-      failed |= warp_quickly<Method, SOURCES, KIND, INSIDE> (
+      failed |= warp_quickly<Method, READS, KIND, INSIDE> (
                     params, p, x, top + r * WARP_LINES, room)
           << r;
   };
   if (Method::REACH > 0 && params.is_smooth &&
-      looks_inside<Method, SOURCES, KIND> (
+      looks_inside<Method, READS, KIND> (
           params, params.passes[p], x, top, room))
     run (std::bool_constant<(Method::REACH > 0)> ());
   else
@@ -289,13 +280,13 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
   __syncwarp ();
 #pragma unroll 1
   for (int i = lane; i < count; i += WARP_COLUMNS)
-    warp_generally<Method, SOURCES, KIND> (params, p,
+    warp_generally<Method, READS, KIND> (params, p,
         x - lane + queue[i] % WARP_COLUMNS,
         top + queue[i] / WARP_COLUMNS * WARP_LINES);
 }
 
 /* A thread makes every fourth sample of a short column. */
-template <typename Method, Sources SOURCES>
+template <typename Method, CtsReads READS>
 __global__ void
 __launch_bounds__ (WARP_COLUMNS *WARP_LINES, Method::BLOCKS)
     warp_kernel (const __grid_constant__ WarpParams params)
@@ -308,51 +299,36 @@ __launch_bounds__ (WARP_COLUMNS *WARP_LINES, Method::BLOCKS)
     return;
   const int x = column * WARP_COLUMNS + threadIdx.x;
   const int y = row * WARP_LINES * params.rows + threadIdx.y;
-  if constexpr (SOURCES != Sources::APART)
-    warp_pass<Method, SOURCES, CTS_PASS_FULL> (params, pass, x, y, queue);
+  if constexpr (READS != CTS_READS_APART)
+    warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, queue);
   else if (pass == 0)
-    warp_pass<Method, SOURCES, CTS_PASS_LUMA> (params, 0, x, y, queue);
+    warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y, queue);
   else
-    warp_pass<Method, SOURCES, CTS_PASS_CHROMA> (params, 1, x, y, queue);
+    warp_pass<Method, READS, CTS_PASS_CHROMA> (params, 1, x, y, queue);
 }
 
-static inline Sources
-sources_of (const CtsPlan *plan)
-{
-  const CtsField *fields = plan->in.format->fields;
-  if (plan->grade.active)
-    return Sources::ANY;
-  if (!cts_plan_is_full (plan))
-    return Sources::APART;
-  if (!plan->color.has_chroma)
-    return Sources::ANY;
-  if (cts_fields_share_words (fields[0], fields[1]))
-    return plan->color.has_alpha ? Sources::PACKED_4 : Sources::PACKED_3;
-  return plan->color.has_alpha ? Sources::ANY : Sources::SPLIT;
-}
-
-template <typename Method, Sources SOURCES>
+template <typename Method, CtsReads READS>
 static cudaError_t
-launch_warp (const CtsLaunch *launch, const char *variant = "any")
+launch_warp (const CtsLaunch *launch)
 {
-  const CtsPlan *plan = launch->plan;
+  const CtsStep *step = launch->step;
   WarpParams params = { *launch->io };
-  params.warp = plan->warp;
+  params.warp = step->warp;
   /* Long columns save work, but a small frame needs all the threads it can get.
    */
   const int threads =
       4 * launch->multiprocessors * Method::BLOCKS * WARP_COLUMNS * WARP_LINES;
   params.rows = Method::ROWS;
   while (params.rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
-      plan->out.width * plan->out.height < threads * params.rows)
+      step->out.width * step->out.height < threads * params.rows)
     params.rows /= 2;
   params.warp.camera.table = launch->map;
   params.is_smooth = params.rows >= Method::AT_ONCE &&
-      (cts_warp_is_plain (&plan->warp) ||
-          (!plan->warp.masked && cts_camera_is_lens (&plan->warp.camera)));
+      (cts_warp_is_plain (&step->warp) ||
+          (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
   params.grader = Grader::of (launch);
-  for (int p = 0; p < plan->n_passes; p++) {
-    const CtsPass &pass = plan->passes[p];
+  for (int p = 0; p < step->n_passes; p++) {
+    const CtsPass &pass = step->passes[p];
     params.tiling.add (p, cts_div_up (pass.width, WARP_COLUMNS),
         cts_div_up (pass.height, WARP_LINES * params.rows));
     params.passes[p].grid = pass.grid;
@@ -362,24 +338,26 @@ launch_warp (const CtsLaunch *launch, const char *variant = "any")
       params.mipmaps[s] = launch->mipmaps[s].texture;
     }
   }
-  launch->stats->variant = variant;
-  return launch_kernel (warp_kernel<Method, SOURCES>, params.tiling.grid (),
+  return launch_kernel (warp_kernel<Method, READS>, params.tiling.grid (),
       dim3 (WARP_COLUMNS, WARP_LINES), launch, params);
 }
 
-/* For plans whose sources are not Sources::ANY. */
+/* The instance for the step's reads, or NULL where only the general one serves.
+ */
 template <typename Method>
-static cudaError_t
-launch_warp_by_sources (const CtsLaunch *launch)
+static auto
+find_warp_launcher (const CtsStep *step) -> decltype (CtsPrepared::launch)
 {
-  switch (sources_of (launch->plan)) {
-    case Sources::APART:
-      return launch_warp<Method, Sources::APART> (launch, "apart");
-    case Sources::SPLIT:
-      return launch_warp<Method, Sources::SPLIT> (launch, "split");
-    case Sources::PACKED_3:
-      return launch_warp<Method, Sources::PACKED_3> (launch, "packed-3");
+  switch (step->ops.count ? CTS_READS_ANY : step->reads) {
+    case CTS_READS_APART:
+      return launch_warp<Method, CTS_READS_APART>;
+    case CTS_READS_SPLIT:
+      return launch_warp<Method, CTS_READS_SPLIT>;
+    case CTS_READS_PACKED_3:
+      return launch_warp<Method, CTS_READS_PACKED_3>;
+    case CTS_READS_PACKED_4:
+      return launch_warp<Method, CTS_READS_PACKED_4>;
     default:
-      return launch_warp<Method, Sources::PACKED_4> (launch, "packed-4");
+      return nullptr;
   }
 }

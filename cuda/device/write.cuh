@@ -87,9 +87,10 @@ write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
             cts_pixel_convert (
                 &color, KIND == CTS_PASS_FULL, c, pixels[k / N][k % N]));
   };
-  if (DEPTH == Depth::ANY && color.floats)
-    quantize (
-        [] (int, int, int, float value) { return cts_pixel_keep (value); });
+  if (DEPTH == Depth::ANY && color.float_bits)
+    quantize ([&] (int, int, int, float value) {
+      return cts_pixel_keep (value, color.float_bits);
+    });
   else if (DEPTH != Depth::NOT_REDUCED && color.dither)
     quantize ([&] (int c, int column, int row, float value) {
       return cts_pixel_round (

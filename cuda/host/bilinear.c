@@ -33,9 +33,6 @@ bind_texture (const CtsFrame *frame, CtsField field, const CtsAxis axes[2])
     .stride_bytes = stride,
     .field = field,
     .size = { axes[0].n_in, axes[1].n_in },
-    .address = { CTS_ADDRESS_CLAMP, CTS_ADDRESS_CLAMP },
-    .linear = true,
-    .normalized_float = true,
   };
 }
 
@@ -72,12 +69,12 @@ bilinear_fill (const CtsTiling *self, const CtsTile *tile)
     find_positions (&at[s][0], &source->axes[0], sums.x, sums.width);
     find_positions (&at[s][1], &source->axes[1], sums.y, sums.height);
     for (int c = first; c < first + source->count; c++) {
-      const CtsField field = self->plan->in.format->fields[c];
+      const CtsField field = self->step->in.format->fields[c];
       fetch_component (
           bind_texture (tile->src, field, source->axes), at[s], &sums, c);
     }
   }
-  self->loops->finish (self->plan, self->pass, &sums, tile->dst);
+  self->loops->finish (self->step, self->pass, &sums, tile->dst);
 }
 
 static void
@@ -88,7 +85,7 @@ bilinear_free (CtsTiling *self)
 
 CtsTiling *
 cts_tiling_new_bilinear (
-    const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass)
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass)
 {
   CtsTiling *self = g_try_new (CtsTiling, 1);
   if (!self)
@@ -96,9 +93,8 @@ cts_tiling_new_bilinear (
   *self = (CtsTiling){
     .fill = bilinear_fill,
     .free = bilinear_free,
-    .kernel = "bilinear-c",
     .loops = loops,
-    .plan = plan,
+    .step = step,
     .pass = pass,
     .size = { TILE_WIDTH, TILE_HEIGHT },
     .scratch_floats = (gsize) 4 * TILE_WIDTH * TILE_HEIGHT,

@@ -8,39 +8,68 @@
 /* Where each thread needs much scratch memory, fewer of them work. */
 #define MAX_SCRATCH_BYTES ((gsize) 128 << 20)
 
-typedef struct Cpu {
+typedef struct {
   CtsBackend parent;
-  struct Cpu *leader; /* whose pool it uses: itself, unless it is a neighbour */
   CtsLoops loops;
-  guint n_threads;
   CtsPool *pool; /* from the first frame on */
-  CtsTiling *tilings[CTS_MAX_PASSES];
+  guint n_threads; /* that @pool was acquired for */
+  CtsTiling *tilings[CTS_MAX_STEPS][CTS_MAX_PASSES];
   guint8 *scratch;
   gsize scratch_bytes;
 } Cpu;
 
-/* One frame. Its tasks are the tiles of each pass in turn. */
+/* One step of one frame. Its tasks are the tiles of each pass in turn. */
 typedef struct {
-  const Cpu *cpu;
+  CtsTiling *const *tilings;
   const CtsFrame *src, *dst;
   guint8 *scratch;
   gsize seat_bytes;
 } Job;
 
+/* A step gets the first that can run it. */
+static const struct {
+  const char *name;
+  CtsStepKind kind;
+  bool needs_texture_unit;
+  CtsTiling *(*create) (
+      const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
+} table[] = {
+  { "bilinear", CTS_STEP_FILTER, true, cts_tiling_new_bilinear },
+  { "separable", CTS_STEP_FILTER, false, cts_tiling_new_separable },
+  { "warp", CTS_STEP_WARP, false, cts_tiling_new_warp },
+};
+
+static const char *
+cpu_nth_kernel (guint index)
+{
+  return index < G_N_ELEMENTS (table) ? table[index].name : NULL;
+}
+
+static int
+find_kernel (const CtsStep *step, const char *prefix)
+{
+  for (int i = 0; i < (int) G_N_ELEMENTS (table); i++)
+    if (g_str_has_prefix (table[i].name, prefix) &&
+        table[i].kind == step->kind &&
+        (!table[i].needs_texture_unit || cts_step_uses_texture_unit (step)))
+      return i;
+  return -1;
+}
+
 static void
-choose_loops (Cpu *self, CtsFastPaths fast)
+choose_loops (Cpu *self, CtsCpuLevel level)
 {
   self->loops = cts_loops_c;
 #ifdef CTS_HAVE_AVX2
-  if (!(fast & CTS_FAST_SIMD) || !__builtin_cpu_supports ("avx2") ||
+  if (level < CTS_CPU_AVX2 || !__builtin_cpu_supports ("avx2") ||
       !__builtin_cpu_supports ("fma"))
     return;
   self->loops = cts_loops_avx2;
-  if ((fast & CTS_FAST_AVX512) && __builtin_cpu_supports ("avx512bw") &&
+  if (level >= CTS_CPU_AVX512 && __builtin_cpu_supports ("avx512bw") &&
       __builtin_cpu_supports ("avx512vl") &&
       __builtin_cpu_supports ("avx512vnni")) {
     cts_loops_widen_avx512 (&self->loops);
-    self->parent.stats.variant = "avx512";
+    self->loops.name = "avx512";
   }
 #endif
 }
@@ -59,51 +88,45 @@ count_tiles (const CtsTiling *tiling)
 }
 
 static void
-clear_tilings (Cpu *self)
+clear_tilings (CtsTiling *tilings[CTS_MAX_PASSES])
 {
   for (int p = 0; p < CTS_MAX_PASSES; p++) {
-    if (self->tilings[p])
-      self->tilings[p]->free (self->tilings[p]);
-    self->tilings[p] = NULL;
+    if (tilings[p])
+      tilings[p]->free (tilings[p]);
+    tilings[p] = NULL;
   }
 }
 
 static gboolean
-out_of_memory (const CtsPlan *plan, const char *what, GError **error)
+out_of_memory (const CtsStep *step, const char *what, GError **error)
 {
   g_set_error (error, CTS_ERROR, CTS_ERROR_MEMORY,
       "Not enough memory for the %s that take %dx%d to %dx%d", what,
-      plan->in.width, plan->in.height, plan->out.width, plan->out.height);
+      step->in.width, step->in.height, step->out.width, step->out.height);
   return FALSE;
 }
 
-static CtsTiling *
-new_tiling (const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass)
-{
-  if (!plan->choices.separable)
-    return cts_tiling_new_warp (loops, plan, pass);
-  if (cts_plan_uses_texture_unit (plan))
-    return cts_tiling_new_bilinear (loops, plan, pass);
-  return cts_tiling_new_separable (loops, plan, pass);
-}
-
-static gboolean
-cpu_prepare (CtsBackend *backend, GError **error)
+static const char *
+cpu_prepare (CtsBackend *backend, int index, GError **error)
 {
   Cpu *self = (Cpu *) backend;
-  const CtsPlan *plan = backend->plan;
+  const CtsStep *step = &backend->plan->steps[index];
+  int entry = backend->preferred ? find_kernel (step, backend->preferred) : -1;
+  char name[32];
 
-  clear_tilings (self);
-  for (int p = 0; p < plan->n_passes; p++) {
-    self->tilings[p] = new_tiling (&self->loops, plan, &plan->passes[p]);
-    if (!self->tilings[p]) {
-      clear_tilings (self);
-      backend->stats.kernel = "none";
-      return out_of_memory (plan, "filter weights", error);
+  if (entry < 0)
+    entry = find_kernel (step, "");
+  clear_tilings (self->tilings[index]);
+  for (int p = 0; p < step->n_passes; p++) {
+    self->tilings[index][p] =
+        table[entry].create (&self->loops, step, &step->passes[p]);
+    if (!self->tilings[index][p]) {
+      out_of_memory (step, "filter weights", error);
+      return NULL;
     }
-    backend->stats.kernel = self->tilings[p]->kernel;
   }
-  return TRUE;
+  g_snprintf (name, sizeof name, "%s-%s", table[entry].name, self->loops.name);
+  return g_intern_string (name);
 }
 
 /* Returns @bytes on a cache line, or NULL. They start as zeros, since the loops
@@ -112,7 +135,7 @@ static guint8 *
 reserve_scratch (Cpu *self, gsize bytes)
 {
   bytes += CTS_CACHE_LINE_BYTES;
-  if (bytes > self->scratch_bytes || bytes < self->scratch_bytes / 4) {
+  if (bytes > self->scratch_bytes) {
     g_free (self->scratch);
     self->scratch = g_try_malloc0 (bytes);
     self->scratch_bytes = self->scratch ? bytes : 0;
@@ -126,7 +149,7 @@ static void
 fill_tile (gpointer data, int task, int seat)
 {
   const Job *job = data;
-  CtsTiling *const *tiling = job->cpu->tilings;
+  CtsTiling *const *tiling = job->tilings;
   for (; task >= count_tiles (*tiling); tiling++)
     task -= count_tiles (*tiling);
 
@@ -141,39 +164,44 @@ fill_tile (gpointer data, int task, int seat)
 }
 
 static gboolean
-cpu_run (CtsBackend *backend, const CtsFrame *src, const CtsFrame *dst,
-    GError **error)
+cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
+    const CtsFrame *dst, GError **error)
 {
   Cpu *self = (Cpu *) backend;
-  Job job = { self, src, dst, .seat_bytes = CTS_CACHE_LINE_BYTES };
+  const CtsStep *step = &backend->plan->steps[index];
+  Job job = { self->tilings[index], src, dst,
+    .seat_bytes = CTS_CACHE_LINE_BYTES };
   int n_tiles = 0;
-  for (int p = 0; p < backend->plan->n_passes; p++) {
-    const gsize bytes = sizeof (float) * self->tilings[p]->scratch_floats;
+
+  for (int p = 0; p < step->n_passes; p++) {
+    const gsize bytes = sizeof (float) * job.tilings[p]->scratch_floats;
+    n_tiles += count_tiles (job.tilings[p]);
     job.seat_bytes =
         MAX (job.seat_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
-    n_tiles += count_tiles (self->tilings[p]);
   }
 
-  Cpu *leader = self->leader;
-  if (!leader->pool)
-    leader->pool = cts_pool_acquire (leader->n_threads);
+  if (!self->pool || self->n_threads != backend->n_threads) {
+    g_clear_pointer (&self->pool, cts_pool_release);
+    self->pool = cts_pool_acquire (backend->n_threads);
+    self->n_threads = backend->n_threads;
+  }
   const int affordable = (int) MAX (MAX_SCRATCH_BYTES / job.seat_bytes, 1);
   const int useful = MIN (n_tiles, affordable);
-  const int n_seats = MIN (cts_pool_size (leader->pool), useful);
-
+  const int n_seats = MIN (cts_pool_size (self->pool), useful);
   job.scratch = reserve_scratch (self, n_seats * job.seat_bytes);
   if (!job.scratch)
-    return out_of_memory (backend->plan, "buffers", error);
-  return cts_pool_run (leader->pool, n_tiles, n_seats, fill_tile, &job, error);
+    return out_of_memory (step, "buffers", error);
+  return cts_pool_run (self->pool, n_tiles, n_seats, fill_tile, &job, error);
 }
 
 static void
-cpu_set_threads (CtsBackend *backend, guint n_threads)
+cpu_forget_frames (CtsBackend *backend)
 {
   Cpu *self = (Cpu *) backend;
-  if (n_threads != self->n_threads)
-    g_clear_pointer (&self->pool, cts_pool_release);
-  self->n_threads = n_threads;
+  for (int i = 0; i < CTS_MAX_STEPS; i++)
+    clear_tilings (self->tilings[i]);
+  g_clear_pointer (&self->scratch, g_free);
+  self->scratch_bytes = 0;
 }
 
 static void
@@ -181,17 +209,7 @@ cpu_free (CtsBackend *backend)
 {
   Cpu *self = (Cpu *) backend;
   g_clear_pointer (&self->pool, cts_pool_release);
-  clear_tilings (self);
-  g_free (self->scratch);
   g_free (self);
-}
-
-static CtsBackend *
-cpu_new_neighbour (CtsBackend *backend, GError **error)
-{
-  Cpu *neighbour = (Cpu *) cts_backend_new_cpu (backend->fast);
-  neighbour->leader = ((Cpu *) backend)->leader;
-  return &neighbour->parent;
 }
 
 static void
@@ -212,7 +230,7 @@ cpu_alloc_frame (CtsFrame *frame, const CtsLayout *layout, GError **error)
     if (!made.data[p]) {
       cpu_free_frame (&made);
       g_set_error (error, CTS_ERROR, CTS_ERROR_MEMORY,
-          "Not enough memory for a %dx%d frame of %s between two stages",
+          "Not enough memory for a %dx%d frame of %s between two steps",
           layout->width, layout->height, layout->format->name);
       return FALSE;
     }
@@ -222,21 +240,21 @@ cpu_alloc_frame (CtsFrame *frame, const CtsLayout *layout, GError **error)
 }
 
 CtsBackend *
-cts_backend_new_cpu (CtsFastPaths fast)
+cts_backend_new_cpu (CtsCpuLevel level)
 {
   static const CtsBackendClass klass = {
+    .name = "cpu",
+    .nth_kernel = cpu_nth_kernel,
     .prepare = cpu_prepare,
     .run = cpu_run,
+    .forget_frames = cpu_forget_frames,
     .free = cpu_free,
-    .new_neighbour = cpu_new_neighbour,
     .alloc_frame = cpu_alloc_frame,
     .free_frame = cpu_free_frame,
-    .set_threads = cpu_set_threads,
-    .name = "cpu",
   };
   Cpu *self = g_new0 (Cpu, 1);
-  cts_backend_init (&self->parent, &klass, fast);
-  self->leader = self;
-  choose_loops (self, fast);
+
+  cts_backend_init (&self->parent, &klass);
+  choose_loops (self, level);
   return &self->parent;
 }

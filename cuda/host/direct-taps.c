@@ -53,7 +53,7 @@ CTS_INLINE bool
 place_rows (
     const CtsWarpRow *row, bool projects, int n_rows, CtsDirectTaps *taps)
 {
-  const CtsHomography map = row->plan->warp.first;
+  const CtsHomography map = row->step->warp.first;
   const CtsGrid grid = row->pass->grid;
   const int left = row->x, top = row->y;
   CtsPlane plane = row->pass->sources[row->direct->source].plane;

@@ -38,18 +38,18 @@ init_plane (CtsDirectPlane *self, const CtsStore *store, const CtsField *fields,
 }
 
 CtsDirect
-cts_direct_of (const CtsPlan *plan, const CtsPass *pass)
+cts_direct_of (const CtsStep *step, const CtsPass *pass)
 {
   const CtsDirect none = { 0 };
   CtsDirect self = { .source = cts_source_or_other (pass, CTS_SOURCE_MAIN) };
   const int first = cts_source_first (self.source);
   /* With read-mode=auto, only 8 bits are interpolated. */
-  if (!plan->interpolate || plan->read_mode_forced || plan->color.converts ||
-      plan->color.weigh || plan->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
+  if (!step->interpolate || step->read_mode_forced || step->color.converts ||
+      step->color.weigh || step->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
     return none;
   for (; self.n_planes < pass->n_stores; self.n_planes++)
     if (!init_plane (&self.planes[self.n_planes], &pass->stores[self.n_planes],
-            plan->in.format->fields, first,
+            step->in.format->fields, first,
             first + pass->sources[self.source].count))
       return none;
   return self;

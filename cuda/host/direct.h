@@ -3,7 +3,7 @@
  * Its rows inside the picture need no floats. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/step.h"
 
 typedef struct {
   int from, to; /* the input's plane and the output's */
@@ -20,4 +20,4 @@ typedef struct {
   CtsDirectPlane planes[CTS_MAX_PLANES];
 } CtsDirect;
 
-CtsDirect cts_direct_of (const CtsPlan *plan, const CtsPass *pass);
+CtsDirect cts_direct_of (const CtsStep *step, const CtsPass *pass);

@@ -159,8 +159,7 @@ filter_pairs (const CtsFilterArgs *shared)
 }
 
 const CtsLoops cts_loops_avx2 = {
-  .separable_name = "separable-avx2",
-  .warp_name = "warp-avx2",
+  .name = "avx2",
   .filters_integers = TRUE,
   .filter = filter,
   .filter_transposed = filter_transposed,

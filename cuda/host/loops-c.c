@@ -37,8 +37,7 @@ filter_transposed (const CtsFilterArgs *args)
 }
 
 const CtsLoops cts_loops_c = {
-  .separable_name = "separable-c",
-  .warp_name = "warp-c",
+  .name = "c",
   .filter = filter,
   .filter_transposed = filter_transposed,
   .transpose = transpose,

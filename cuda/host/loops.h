@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/pairs.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
 #define CTS_CACHE_LINE_BYTES 64
 
@@ -80,7 +80,7 @@ typedef struct CtsWarpRow CtsWarpRow;
 typedef struct CtsDirectTaps CtsDirectTaps;
 
 typedef struct {
-  const char *separable_name, *warp_name;
+  const char *name;
   gboolean filters_integers;
 
   /* Element e of output o goes to out[o * out_stride + e]. Floats only. */
@@ -99,10 +99,10 @@ typedef struct {
   void (*filter_pairs) (const CtsFilterArgs *args);
   void (*unpack) (const CtsUnpackArgs *args);
   /* Takes the sums through plan/pixel.h, plan/grade.h and the pass's stores. */
-  void (*finish) (const CtsPlan *plan, const CtsPass *pass, const CtsSums *sums,
+  void (*finish) (const CtsStep *step, const CtsPass *pass, const CtsSums *sums,
       const CtsFrame *dst);
   /* The two halves of finish. Only the first needs covers. */
-  void (*complete) (const CtsPlan *plan, CtsPassKind kind, bool has_border,
+  void (*complete) (const CtsStep *step, CtsPassKind kind, bool has_border,
       const CtsSums *sums);
   void (*store) (const CtsColor *color, const CtsPass *pass,
       const CtsSums *sums, const CtsFrame *dst);
@@ -123,9 +123,9 @@ typedef struct {
       const CtsDirectTaps *taps, const CtsFrame *dst);
 } CtsLoops;
 
-/* The part of complete that is for graded plans. */
-void cts_grade_c (const CtsPlan *plan, bool has_border, const CtsSums *sums);
-void cts_grade_avx2 (const CtsPlan *plan, bool has_border, const CtsSums *sums);
+/* The part of complete that is for graded steps. */
+void cts_grade_c (const CtsStep *step, bool has_border, const CtsSums *sums);
+void cts_grade_avx2 (const CtsStep *step, bool has_border, const CtsSums *sums);
 
 extern const CtsLoops cts_loops_c;
 extern const CtsLoops cts_loops_avx2; /* x86 only; needs FMA too */

@@ -26,32 +26,22 @@ prefetch_next (const guint8 *in, gsize bytes)
 }
 
 CTS_INLINE void
-unpack_field (const CtsUnpackArgs *args, int c, int word_bytes)
+unpack_field (const CtsUnpackArgs *args, int c, int word_bytes, CtsType type)
 {
-  const CtsField field = args->fields[c];
+  CtsField field = args->fields[c];
   const gsize width = args->width;
+
+  field.type = type;
+  if (type == CTS_TYPE_FLOAT)
+    field.bits = 8 * word_bytes;
   for (int row = 0; row < args->height; row++) {
     const guint8 *in = first_word (args, field, row);
     float *out = args->out + row * args->row_stride + c * args->field_stride;
     prefetch_next (in, width * word_bytes);
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++)
-      out[x] = (float) (int) cts_field_get (
+      out[x] = cts_field_value (
           field, cts_word_read (in + x * word_bytes, word_bytes));
-  }
-}
-
-static void
-unpack_floats (const CtsUnpackArgs *args, int c)
-{
-  const gsize width = args->width;
-  for (int row = 0; row < args->height; row++) {
-    const guint8 *in = first_word (args, args->fields[c], row);
-    float *out = args->out + row * args->row_stride + c * args->field_stride;
-    prefetch_next (in, 4 * width);
-    CTS_INDEPENDENT
-    for (gsize x = 0; x < width; x++)
-      out[x] = cts_bits_float (cts_word_read (in + 4 * x, 4));
   }
 }
 
@@ -98,23 +88,21 @@ unpack (const CtsUnpackArgs *args)
     return;
   }
 
-  for (int c = 0; c < args->n_fields; c++)
-    switch (args->fields[c].word_bytes) {
-      case 1:
-        unpack_field (args, c, 1);
-        break;
-      case 2:
-        unpack_field (args, c, 2);
-        break;
-      case 3:
-        unpack_field (args, c, 3);
-        break;
-      default:
-        if (cts_field_is_float (args->fields[c]))
-          unpack_floats (args, c);
-        else
-          unpack_field (args, c, 4);
-    }
+  for (int c = 0; c < args->n_fields; c++) {
+    const int size = args->fields[c].word_bytes;
+    if (cts_field_is_float (args->fields[c]) && size == 4)
+      unpack_field (args, c, 4, CTS_TYPE_FLOAT);
+    else if (cts_field_is_float (args->fields[c]))
+      unpack_field (args, c, 2, CTS_TYPE_FLOAT);
+    else if (size == 1)
+      unpack_field (args, c, 1, CTS_TYPE_INTEGER);
+    else if (size == 2)
+      unpack_field (args, c, 2, CTS_TYPE_INTEGER);
+    else if (size == 3)
+      unpack_field (args, c, 3, CTS_TYPE_INTEGER);
+    else
+      unpack_field (args, c, 4, CTS_TYPE_INTEGER);
+  }
   if (args->n_fields == 4)
     weigh_pixels (args, false);
 }
@@ -203,12 +191,12 @@ complete_ungraded (const CtsColor *color, CtsPassKind kind, bool has_border,
 
 static void
 complete (
-    const CtsPlan *plan, CtsPassKind kind, bool has_border, const CtsSums *sums)
+    const CtsStep *step, CtsPassKind kind, bool has_border, const CtsSums *sums)
 {
-  if (plan->grade.active)
-    GRADE (plan, has_border, sums);
+  if (step->ops.count)
+    GRADE (step, has_border, sums);
   else
-    complete_ungraded (&plan->color, kind, has_border, sums);
+    complete_ungraded (&step->color, kind, has_border, sums);
 }
 
 static bool
@@ -225,9 +213,9 @@ meets_border (const CtsSums *sums)
 }
 
 static void
-finish (const CtsPlan *plan, const CtsPass *pass, const CtsSums *sums,
+finish (const CtsStep *step, const CtsPass *pass, const CtsSums *sums,
     const CtsFrame *dst)
 {
-  complete (plan, pass->kind, pass->has_border && meets_border (sums), sums);
-  store_planes (&plan->color, pass, sums, dst);
+  complete (step, pass->kind, pass->has_border && meets_border (sums), sums);
+  store_planes (&step->color, pass, sums, dst);
 }

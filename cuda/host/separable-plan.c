@@ -89,7 +89,8 @@ static CtsElement
 plane_element (const CtsBandedSource *source)
 {
   const CtsField model = source->fields[0];
-  gboolean bytes = source->count < 4, halves = bytes;
+  gboolean bytes = source->count < 4,
+           halves = bytes && !cts_field_is_float (model);
   for (int c = 0; c < source->count; c++) {
     const CtsField field = source->fields[c];
     bytes &= field.bits == 8 && field.shift % 8 == 0;
@@ -107,7 +108,7 @@ plane_element (const CtsBandedSource *source)
 static double
 gain_of (const CtsTiling *tiling, int s, int c)
 {
-  const CtsColor *color = &tiling->plan->color;
+  const CtsColor *color = &tiling->step->color;
   double gain = 0;
   for (int k = 0; k < MIN (tiling->pass->sources[s].count, 3); k++)
     gain += fabsf (color->matrix[c][cts_source_first (s) + k]) * color->max[c];
@@ -120,7 +121,7 @@ gain_of (const CtsTiling *tiling, int s, int c)
 static gboolean
 tolerates_fixed_point (const CtsTiling *tiling)
 {
-  if (tiling->plan->color.weigh || tiling->plan->grade.active)
+  if (tiling->step->color.weigh || tiling->step->ops.count)
     return FALSE;
   for (int c = 0; c < 3; c++) {
     double taps = 0;
@@ -151,7 +152,7 @@ init_source (CtsSeparable *self, int s)
   CtsBandedSource *source = &self->sources[s];
   source->first = cts_source_first (s);
   source->count = tiling->pass->sources[s].count;
-  source->fields = tiling->plan->in.format->fields + source->first;
+  source->fields = tiling->step->in.format->fields + source->first;
   if (tiling->loops->filters_integers)
     source->element = plane_element (source);
   source->fixed_point = tiling->loops->filter_bytes &&
@@ -162,7 +163,7 @@ static int
 choose_tile_width (const CtsSeparable *self)
 {
   const CtsPass *pass = self->parent.pass;
-  const int n_out = self->parent.plan->transposed ? pass->height : pass->width;
+  const int n_out = self->parent.step->transposed ? pass->height : pass->width;
   double width =
       MIN (CTS_MAX_TILE_WIDTH, cts_round_up (n_out, TILE_WIDTH_STEP));
   for (int s = 0; s < CTS_N_SOURCES; s++) {
@@ -197,7 +198,7 @@ lay_out_scratch (CtsSeparable *self)
   self->narrow_at = self->unpacked_at + unpacked;
   self->turned_at = self->narrow_at + narrow;
   self->parent.scratch_floats = self->turned_at +
-      (self->parent.plan->transposed ? 4 * width * CTS_BLOCK : 0);
+      (self->parent.step->transposed ? 4 * width * CTS_BLOCK : 0);
 }
 
 static void
@@ -231,7 +232,7 @@ build_bands (
 
 CtsTiling *
 cts_tiling_new_separable (
-    const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass)
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass)
 {
   CtsSeparable *self = g_try_new0 (CtsSeparable, 1);
   if (!self)
@@ -240,9 +241,8 @@ cts_tiling_new_separable (
   *tiling = (CtsTiling){
     .fill = cts_separable_fill,
     .free = separable_free,
-    .kernel = loops->separable_name,
     .loops = loops,
-    .plan = plan,
+    .step = step,
     .pass = pass,
   };
 
@@ -252,7 +252,7 @@ cts_tiling_new_separable (
   self->size[0] = choose_tile_width (self);
   self->size[1] = self->x_first ? X_FIRST_TILE_HEIGHT : CTS_BLOCK;
   for (int a = 0; a < 2; a++)
-    tiling->size[a] = self->size[a != plan->transposed];
+    tiling->size[a] = self->size[a != step->transposed];
 
   for (int s = 0; s < CTS_N_SOURCES; s++)
     if (pass->sources[s].count &&

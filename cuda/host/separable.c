@@ -302,7 +302,7 @@ filter_source (const CtsSeparable *self, const CtsTile *tile,
 {
   const Work w = {
     .loops = self->parent.loops,
-    .color = &self->parent.plan->color,
+    .color = &self->parent.step->color,
     .src = tile->src,
     .source = source,
     .sums = sums,
@@ -367,7 +367,7 @@ finish_transposed (
             sums->row_stride, sums->width,
             strip.values + c * strip.component_stride);
     }
-    tiling->loops->finish (tiling->plan, tiling->pass, &strip, tile->dst);
+    tiling->loops->finish (tiling->step, tiling->pass, &strip, tile->dst);
   }
 }
 
@@ -376,7 +376,7 @@ cts_separable_fill (const CtsTiling *tiling, const CtsTile *tile)
 {
   const CtsSeparable *self = (const CtsSeparable *) tiling;
   CtsSums sums = cts_tile_sums (tiling, tile);
-  if (tiling->plan->transposed)
+  if (tiling->step->transposed)
     sums = swap_axes (sums, self->size[0]);
 
   for (int s = 0; s < CTS_N_SOURCES; s++) {
@@ -387,8 +387,8 @@ cts_separable_fill (const CtsTiling *tiling, const CtsTile *tile)
     if (self->sources[s].count)
       filter_source (self, tile, &self->sources[s], &sums);
   }
-  if (tiling->plan->transposed)
+  if (tiling->step->transposed)
     finish_transposed (self, tile, &sums);
   else
-    tiling->loops->finish (tiling->plan, tiling->pass, &sums, tile->dst);
+    tiling->loops->finish (tiling->step, tiling->pass, &sums, tile->dst);
 }

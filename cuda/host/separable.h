@@ -8,7 +8,7 @@
  *   y first:  rows -y-> columns -x-> sums
  *   x first:  rows ---> columns -x-> narrow rows -y-> sums
  *
- * Here x and y are the input's. A transposed plan's sums are turned last.
+ * Here x and y are the input's. A transposed step's sums are turned last.
  */
 #pragma once
 

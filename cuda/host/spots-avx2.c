@@ -16,7 +16,7 @@
 static CtsWarpPlace
 place_rows (const CtsWarpRow *row, int height)
 {
-  const CtsWarp *warp = &row->plan->warp;
+  const CtsWarp *warp = &row->step->warp;
   const CtsGrid *grid = &row->pass->grid;
   float lo[2] = { INFINITY, INFINITY }, hi[2] = { -INFINITY, -INFINITY };
   float margin[2] = { 0.f, 0.f };
@@ -55,7 +55,7 @@ place_rows (const CtsWarpRow *row, int height)
 CTS_INLINE void
 locate_within (CtsWarpRow *row, bool with_slopes)
 {
-  const CtsHomography map = row->plan->warp.first;
+  const CtsHomography map = row->step->warp.first;
   const CtsGrid grid = row->pass->grid;
   const int left = row->x;
   const float y = cts_grid_position (&grid, 1, row->y);
@@ -90,7 +90,7 @@ typedef struct {
 CTS_INLINE void
 locate_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view)
 {
-  CtsWarp warp = row->plan->warp;
+  CtsWarp warp = row->step->warp;
   warp.camera.sensor = kind.sensor;
   warp.camera.view = view;
   warp.masked = kind.masked;
@@ -104,7 +104,7 @@ locate_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view)
 CTS_INLINE bool
 locate_as (CtsWarpRow *row, Kind kind)
 {
-  const CtsWarp *warp = &row->plan->warp;
+  const CtsWarp *warp = &row->step->warp;
   const CtsOutputProjection view = warp->camera.view;
   if (warp->camera.sensor != kind.sensor || warp->masked != kind.masked ||
       warp->address[0] != kind.address[0] ||
@@ -128,7 +128,7 @@ locate_as (CtsWarpRow *row, Kind kind)
 CTS_INLINE bool
 locate_without_edges (CtsWarpRow *row, CtsSensor sensor)
 {
-  CtsWarp warp = row->plan->warp;
+  CtsWarp warp = row->step->warp;
   const CtsGrid grid = row->pass->grid;
   const int left = row->x;
   const float y = cts_grid_position (&grid, 1, row->y);
@@ -170,7 +170,7 @@ locate_anywhere (CtsWarpRow *row)
       locate_as (row, KIND (DUAL_FISHEYE, CLAMP, CLAMP)) ||
       locate_as (row, KIND (DUAL_FISHEYE, CLAMP, CLAMP, .other_lens = true));
   if (!done)
-    locate_each (row, &row->plan->warp, row->is_other_lens);
+    locate_each (row, &row->step->warp, row->is_other_lens);
 }
 
 void
@@ -182,7 +182,7 @@ cts_warp_place_tile_avx2 (CtsWarpRow *row)
 guint64
 cts_warp_locate_avx2 (CtsWarpRow *row)
 {
-  const CtsWarp *warp = &row->plan->warp;
+  const CtsWarp *warp = &row->step->warp;
   const CtsWarpPlace place = row->tile_place == CTS_WARP_UNKNOWN
       ? place_rows (row, 1)
       : row->tile_place;

@@ -20,7 +20,8 @@ typedef struct {
   int first, last; /* they hold these components, and no others */
   int size_bytes;
   gsize step_bytes;
-  bool mixes, dither, floats;
+  bool mixes, dither;
+  int float_bits;
 } Words;
 
 CTS_INLINE void
@@ -60,8 +61,9 @@ store_words (const StoreArgs *shared, Words words)
         float value = cts_pixel_convert (&args.color, words.mixes, c, pixel);
         if (words.dither && c < 3)
           value += offsets[x];
-        codes[c] = words.floats ? cts_pixel_keep (value)
-                                : cts_pixel_round (value, args.color.max[c]);
+        codes[c] = words.float_bits
+            ? cts_pixel_keep (value, words.float_bits)
+            : cts_pixel_round (value, args.color.max[c]);
       }
       cts_word_write (out + x * words.step_bytes, words.size_bytes,
           cts_store_word (
@@ -75,8 +77,8 @@ store_integers (const StoreArgs *args, int first, int last, int size_bytes,
     gsize step_bytes)
 {
 #define STORE(mixes, dither) \
-  store_words (args, \
-      (Words){ first, last, size_bytes, step_bytes, mixes, dither, false })
+  store_words ( \
+      args, (Words){ first, last, size_bytes, step_bytes, mixes, dither, 0 })
   if (args->color.mixes && args->color.dither)
     STORE (true, true);
   else if (args->color.mixes)
@@ -88,76 +90,50 @@ store_integers (const StoreArgs *args, int first, int last, int size_bytes,
 #undef STORE
 }
 
-/* Whether it could write words of component @c alone. */
-CTS_INLINE bool
+/* For words of component @c alone. */
+CTS_INLINE void
 store_component (const StoreArgs *args, int c)
 {
-  const int size = args->store.size_bytes, step = args->store.step_bytes;
-  if (args->color.floats)
-    store_words (args, (Words){ c, c, 4, 4, .mixes = true, .floats = true });
-  else if (size == 1 && step == 1)
-    store_integers (args, c, c, 1, 1);
-  else if (size == 2 && step == 2)
+  const int step = args->store.step_bytes;
+  if (args->color.float_bits == 32)
+    store_words (args, (Words){ c, c, 4, 4, .mixes = true, .float_bits = 32 });
+  else if (args->color.float_bits)
+    store_words (args, (Words){ c, c, 2, 2, .mixes = true, .float_bits = 16 });
+  else if (args->store.size_bytes == 2)
     store_integers (args, c, c, 2, 2);
-  else if (size == 1)
+  else if (step == 1)
+    store_integers (args, c, c, 1, 1);
+  else
     store_integers (args, c, c, 1, step);
-  else
-    return false;
-  return true;
 }
 
-/* The same for a plane of pairs or of whole pixels. */
-static bool
-store_packed (const StoreArgs *args, guint components)
-{
-  const CtsStore *store = &args->store;
-  const int size =
-      store->step_bytes == store->size_bytes ? store->size_bytes : 0;
-  if (components == 0x6 && size == 2)
-    store_integers (args, 1, 2, 2, 2);
-  else if (components == 0x6 && size == 4)
-    store_integers (args, 1, 2, 4, 4);
-  else if (components == 0x7 && size == 3)
-    store_integers (args, 0, 2, 3, 3);
-  else if (components == 0x7 && size == 4)
-    store_integers (args, 0, 2, 4, 4);
-  else if (size == 4)
-    store_integers (args, 0, 3, 4, 4);
-  else
-    return false;
-  return true;
-}
-
-/* The common kinds of word get a loop of their own. */
+/* Each kind of word has a loop of its own. */
 static void
 store_plane (const StoreArgs *args)
 {
-  const CtsStore *store = &args->store;
+  const int size = args->store.size_bytes;
   guint components = 0;
   for (int c = 0; c < 4; c++)
-    components |= store->factor[c] ? 1u << c : 0;
+    components |= args->store.factor[c] ? 1u << c : 0;
 
-  bool done;
-  switch (components) {
-    case 0x1:
-      done = store_component (args, 0);
-      break;
-    case 0x2:
-      done = store_component (args, 1);
-      break;
-    case 0x4:
-      done = store_component (args, 2);
-      break;
-    case 0x8:
-      done = store_component (args, 3);
-      break;
-    default:
-      done = store_packed (args, components);
-  }
-  if (!done)
-    store_words (args,
-        (Words){ 0, 3, store->size_bytes, store->step_bytes, args->color.mixes,
-            args->color.dither, false });
+  if (components == 0x1)
+    store_component (args, 0);
+  else if (components == 0x2)
+    store_component (args, 1);
+  else if (components == 0x4)
+    store_component (args, 2);
+  else if (components == 0x8)
+    store_component (args, 3);
+  else if (components == 0x6 && size == 2)
+    store_integers (args, 1, 2, 2, 2);
+  else if (components == 0x6)
+    store_integers (args, 1, 2, 4, 4);
+  else if (size == 3)
+    store_integers (args, 0, 2, 3, 3);
+  else if (components == 0x7)
+    store_integers (args, 0, 2, 4, 4);
+  else
+    store_integers (args, 0, 3, 4, 4);
 }
 
 static void

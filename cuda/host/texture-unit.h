@@ -12,20 +12,7 @@ typedef struct {
   gsize stride_bytes;
   CtsField field; /* its plane is not used */
   int size[2]; /* in texels, along x and y */
-  /* As in CUDA, `wrap` and `mirror` clamp unless coordinates are normalised. */
-  CtsAddress address[2];
-  bool normalized_coords;
-  bool linear; /* otherwise point */
-  bool normalized_float; /* otherwise element type, which cannot be linear */
-  uint32_t border; /* a texel's code */
 } CtsTexture;
-
-/* One fetch by all of @texture's settings: a code, or from 0 to 1 with
- * normalized_float. Any coordinate is safe; NaN counts as 0. */
-float cts_texture_fetch (const CtsTexture *texture, float x, float y);
-
-/* The code that a border colour from 0 to 1 becomes in normalised reads. */
-uint32_t cts_texture_border_code (CtsField field, float value);
 
 /* The unit interpolates 16-bit fractions; a code times this is one. Codes of 9
  * to 15 bits count as lying at the top of a 16-bit texel. */
@@ -44,22 +31,13 @@ cts_texture_word (const CtsTexture *texture, int x, int y)
   return cts_word_read (row + (gsize) x * word_bytes, word_bytes);
 }
 
-/* The code at whole coordinates, which may lie outside. */
+/* The code at whole coordinates, clamped to the texture. */
 CTS_INLINE uint32_t
 cts_texture_texel (const CtsTexture *texture, int x, int y)
 {
-  int at[2] = { x, y };
-  CTS_UNROLL
-  for (int a = 0; a < 2; a++) {
-    CtsAddress address = texture->address[a];
-    if (!texture->normalized_coords && address != CTS_ADDRESS_BORDER)
-      address = CTS_ADDRESS_CLAMP;
-    at[a] = cts_address_fold (address, at[a], texture->size[a]);
-    if (at[a] < 0)
-      return texture->border;
-  }
-  return cts_field_get (
-      texture->field, cts_texture_word (texture, at[0], at[1]));
+  return cts_field_get (texture->field,
+      cts_texture_word (texture, cts_clampi (x, 0, texture->size[0] - 1),
+          cts_clampi (y, 0, texture->size[1] - 1)));
 }
 
 /* A position in texels, within 2^22 of 0, as the unit holds it: in 256ths of

@@ -20,9 +20,8 @@ struct CtsTiling {
   /* Frees @self too. */
   void (*free) (CtsTiling *self);
 
-  const char *kernel;
   const CtsLoops *loops;
-  const CtsPlan *plan;
+  const CtsStep *step;
   const CtsPass *pass;
   int size[2]; /* of a tile, in output samples */
   gsize scratch_floats;
@@ -31,19 +30,19 @@ struct CtsTiling {
 /* Exact weights are no slower here than the texture unit, so it is used only
  * where read-mode asks for it. */
 CTS_INLINE bool
-cts_plan_uses_texture_unit (const CtsPlan *plan)
+cts_step_uses_texture_unit (const CtsStep *step)
 {
-  return plan->interpolate && plan->read_mode_forced;
+  return step->interpolate && step->read_mode_forced;
 }
 
-/* All return NULL when memory runs out. @plan must outlive their use. */
+/* All return NULL when memory runs out. @step must outlive their use. */
 CtsTiling *cts_tiling_new_separable (
-    const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass);
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
 CtsTiling *cts_tiling_new_warp (
-    const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass);
-/* For separable plans that may interpolate. */
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
+/* For separable steps that may interpolate. */
 CtsTiling *cts_tiling_new_bilinear (
-    const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass);
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
 
 /* The rectangle of @tile, with its values at the start of the scratch memory,
  * which must hold 4 whole tiles for them. The covers are left to the caller. */

@@ -165,7 +165,7 @@ sum_linear (const Work *w, const Reader *reader, Packing packing, int g,
   }
   /* The texture unit cannot weigh by alpha. */
   if (packing.count == 4 && reader->color->weigh &&
-      cts_plan_uses_texture_unit (w->row->plan))
+      cts_step_uses_texture_unit (w->row->step))
     return bits_of (sums[3] > .999999f);
   return ALL_LANES;
 }
@@ -235,7 +235,7 @@ sample_row (Work *w, Packing packing, const CtsField *fields, guint64 wanted)
   for (int r = 0; r < w->n_readers; r++) {
     Reader *reader = &w->readers[r];
     reader->field = fields[r];
-    reader->color = &w->row->plan->color;
+    reader->color = &w->row->step->color;
     reader->stride_bytes = src->stride_bytes[fields[r].plane];
     reader->data = src->data[fields[r].plane] +
         w->plane->lo[1] * reader->stride_bytes +
@@ -247,7 +247,7 @@ sample_row (Work *w, Packing packing, const CtsField *fields, guint64 wanted)
   if (w->warp->filter == CTS_FILTER_LINEAR && natural)
     wanted ^= sample_fixed (w, packing, false,
         natural &
-            (cts_plan_uses_texture_unit (w->row->plan) ? place_interpolated (w)
+            (cts_step_uses_texture_unit (w->row->step) ? place_interpolated (w)
                                                        : place_linear (w)));
   else if (w->warp->filter == CTS_FILTER_CUBIC && natural)
     wanted ^= sample_fixed (w, packing, true, natural & place_cubic (w));
@@ -265,6 +265,8 @@ static guint64
 sample_fields (Work *w, const CtsField *fields, int count, guint64 wanted)
 {
   const int size = fields[0].word_bytes;
+  if (cts_field_is_float (fields[0]) && size != 4)
+    return wanted;
   bool bytes = true, together = true;
   for (int c = 0; c < count; c++) {
     if (fields[c].word_bytes != size)
@@ -304,7 +306,7 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
   const int first = cts_source_first (s);
   Work w;
   w.row = row;
-  w.warp = &row->plan->warp;
+  w.warp = &row->step->warp;
   w.plane = &source->plane;
   w.values = row->values + first * CTS_WARP_AREA;
   w.cover = row->cover[s];
@@ -315,5 +317,5 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
     w.cover[i] = 1.f;
   find_stretches (&w);
   return sample_fields (
-      &w, row->plan->in.format->fields + first, source->count, wanted);
+      &w, row->step->in.format->fields + first, source->count, wanted);
 }

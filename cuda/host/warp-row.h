@@ -34,7 +34,7 @@ struct CtsWarpRow {
   bool has_border; /* some edge or cover may be other than 1 */
   bool is_other_lens; /* these are the samples' second spots */
 
-  const CtsPlan *plan;
+  const CtsStep *step;
   const CtsPass *pass;
   const CtsDirect *direct;
   const CtsFrame *src;

@@ -11,27 +11,24 @@ bind_texture (const CtsFrame *frame, CtsField field, const CtsPlane *plane)
     .stride_bytes = frame->stride_bytes[field.plane],
     .field = field,
     .size = { plane->lo[0] + plane->size[0], plane->lo[1] + plane->size[1] },
-    .address = { CTS_ADDRESS_CLAMP, CTS_ADDRESS_CLAMP },
-    .linear = true,
-    .normalized_float = true,
   };
 }
 
 CTS_INLINE void
 sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
 {
-  const CtsPlan *plan = row->plan;
-  const CtsWarp *warp = &plan->warp;
+  const CtsStep *step = row->step;
+  const CtsWarp *warp = &step->warp;
   CtsFetcher fetcher;
   const CtsSampler sampler = { .fetcher = &fetcher,
-    .color = &plan->color,
+    .color = &step->color,
     .warp = warp,
     .plane = &row->pass->sources[s].plane,
     .first = cts_source_first (s),
     .count = count };
   CTS_EACH_COMPONENT (&sampler, c)
     fetcher.textures[c] =
-        bind_texture (row->src, plan->in.format->fields[c], sampler.plane);
+        bind_texture (row->src, step->in.format->fields[c], sampler.plane);
 
   for (; wanted; wanted &= wanted - 1) {
     const int i = __builtin_ctzll (wanted);
@@ -40,7 +37,7 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
         cts_footprint_of (&spot, &row->pass->grid, sampler.plane);
     CtsSample sample;
     if (!cts_sample_quickly (&sampler, warp->filter,
-            cts_plan_uses_texture_unit (plan), warp->antialias, &print,
+            cts_step_uses_texture_unit (step), warp->antialias, &print,
             &sample))
       sample = cts_sample_general (
           &sampler, warp->filter, print, cts_sample_seed (row->x + i, row->y));

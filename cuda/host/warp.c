@@ -17,7 +17,7 @@ first_samples (int count)
 static guint64
 locate (CtsWarpRow *row, guint64 wanted)
 {
-  const CtsWarp *warp = &row->plan->warp;
+  const CtsWarp *warp = &row->step->warp;
   guint64 shown = 0;
   for (; wanted; wanted &= wanted - 1) {
     const int i = __builtin_ctzll (wanted);
@@ -60,7 +60,7 @@ complete_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile)
     for (int c = cts_source_first (s); c < cts_source_first (s) + count; c++)
       fade (row->values + c * CTS_WARP_AREA, row->edge);
   }
-  loops->complete (row->plan, row->pass->kind, row->has_border, &sums);
+  loops->complete (row->step, row->pass->kind, row->has_border, &sums);
 }
 
 /* Returns those of @wanted that are shown. */
@@ -122,7 +122,7 @@ fill_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile,
       fill_directly (loops, row, 1, dst))
     return false;
   sample_row (loops, row, shown);
-  if (row->plan->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
+  if (row->step->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
     add_other_lens (loops, row, shown);
   complete_row (loops, row, tile);
   return true;
@@ -138,7 +138,7 @@ store_rows (const CtsTiling *self, const CtsSums *tile, int from, int to,
   sums.y += from;
   sums.height = to - from;
   sums.values += from * sums.row_stride;
-  self->loops->store (&self->plan->color, self->pass, &sums, dst);
+  self->loops->store (&self->step->color, self->pass, &sums, dst);
 }
 
 static void
@@ -146,7 +146,7 @@ warp_fill (const CtsTiling *self, const CtsTile *tile)
 {
   CtsSums sums = cts_tile_sums (self, tile);
   sums.component_stride = CTS_WARP_AREA;
-  CtsWarpRow row = { .plan = self->plan,
+  CtsWarpRow row = { .step = self->step,
     .pass = self->pass,
     .direct = &((const Warp *) self)->direct,
     .src = tile->src };
@@ -180,19 +180,18 @@ warp_free (CtsTiling *self)
 
 CtsTiling *
 cts_tiling_new_warp (
-    const CtsLoops *loops, const CtsPlan *plan, const CtsPass *pass)
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass)
 {
   Warp *self = g_try_new0 (Warp, 1);
   if (!self)
     return NULL;
   if (loops->fill_directly)
-    self->direct = cts_direct_of (plan, pass);
+    self->direct = cts_direct_of (step, pass);
   self->parent = (CtsTiling){
     .fill = warp_fill,
     .free = warp_free,
-    .kernel = loops->warp_name,
     .loops = loops,
-    .plan = plan,
+    .step = step,
     .pass = pass,
     .size = { CTS_WARP_WIDTH, CTS_WARP_HEIGHT },
     .scratch_floats = 4 * CTS_WARP_AREA,

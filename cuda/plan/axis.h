@@ -34,10 +34,6 @@ typedef struct {
   float cover; /* the weights' sum: exactly 1 unless the border has a share */
 } CtsRow;
 
-/* Exact positions are fractions with denominators below 2^18, so a nudge this
- * small settles ties, as exact arithmetic would, and moves nothing else. */
-#define CTS_TIE 1e-7
-
 /* The sample in the plane. Only `wrap` makes a row run on past the last sample
  * to the first; other rows are contiguous. */
 CTS_INLINE int

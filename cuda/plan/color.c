@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Works out the numbers that plan/pixel.h and plan/grade.h apply. */
-#include "plan/steps.h"
+#include "plan/color.h"
 
 /* How a stream writes R'G'B' from 0 to 1: codes = matrix * rgb + offset. Grey
  * is YUV whose chroma is not stored. */
@@ -16,7 +15,10 @@ coding_of (const CtsLayout *layout)
   const double kr = layout->kr, kb = layout->kb;
   const int bits = layout->format->fields[0].bits;
   const gboolean rgb = layout->format->model == CTS_MODEL_RGB;
-  const double unit = ldexp (1, bits - 8), kg = 1 - kr - kb;
+  const double unit = cts_field_is_float (layout->format->fields[0])
+      ? 1. / 255
+      : ldexp (1, bits - 8),
+               kg = 1 - kr - kb;
   const CtsMatrix to_yuv = { {
       { kr, kg, kb },
       { -.5 * kr / (1 - kb), -.5 * kg / (1 - kb), .5 },
@@ -40,16 +42,16 @@ coding_of (const CtsLayout *layout)
 /* The border is rounded in the codes of @shown, the job's output, and taken
  * back to the input's, so that bars come out exact. */
 static void
-init_border (CtsColor *color, const CtsStage *stage, const Coding *from)
+init_border (CtsColor *color, const CtsStepRequest *request, const Coding *from)
 {
-  const CtsFormat *shown = stage->shown.format;
-  const Coding to = coding_of (&stage->shown);
-  const guint32 argb = stage->settings.border_argb;
+  const CtsFormat *shown = request->shown.format;
+  const Coding to = coding_of (&request->shown);
+  const guint32 argb = request->settings.border_argb;
   const double levels =
       shown->fields[3].bits ? MIN (cts_field_max (shown->fields[3]), 255) : 255;
   const double alpha = floor ((argb >> 24) * levels / 255 + .5) / levels;
   const gboolean premultiplied =
-      stage->settings.premultiplied_alpha && shown->fields[3].bits;
+      request->settings.premultiplied_alpha && shown->fields[3].bits;
 
   double v[3];
   for (int c = 0; c < 3; c++)
@@ -88,59 +90,86 @@ init_matrix (float matrix[3][4], const Coding *from, const Coding *to)
   return mixes;
 }
 
-static void
-init_grade (CtsGrade *grade, const CtsStage *stage, const Coding *from,
-    const Coding *rgb)
+static CtsColorOp *
+add_op (CtsColorOps *ops, CtsColorOpKind kind)
 {
-  *grade = (CtsGrade){
-    .active = true,
-    .has_chroma = stage->in.format->model != CTS_MODEL_GRAY,
-    .has_curve = stage->curve != NULL,
-    .interpolate = stage->settings.read_mode == CTS_READ_NORMALIZED_FLOAT ||
-        (stage->settings.read_mode == CTS_READ_AUTO &&
-            stage->shown.format->fields[0].bits == 8),
-  };
-  Coding coding = *from;
-  if (!grade->has_chroma)
-    coding.offset[1] = coding.offset[2] = 0;
-  init_matrix (grade->to_rgb, &coding, rgb);
+  ops->list[ops->count] = (CtsColorOp){ .kind = kind };
+  return &ops->list[ops->count++];
+}
 
-  for (int id = 0; stage->lut && id < CTS_N_LUTS; id++) {
-    const CtsLutTable *table = &stage->lut->tables[id];
-    CtsLutDomain *domain = &grade->luts[id];
-    for (int c = 0; table->size && c < 3; c++) {
-      domain->last = (float) (table->size - 1);
-      domain->scale[c] = domain->last / (table->hi[c] - table->lo[c]);
-      domain->offset[c] = -table->lo[c] * domain->scale[c];
+static void
+add_luts (CtsColorOps *ops, const CtsStepRequest *request)
+{
+  const CtsLutTable *tables = request->lut->tables;
+  bool interpolate = request->settings.read_mode == CTS_READ_NORMALIZED_FLOAT ||
+      (request->settings.read_mode == CTS_READ_AUTO &&
+          request->shown.format->fields[0].bits == 8);
+
+  /* The texture unit's 256 steps between entries would show in a coarse table.
+   */
+  for (int id = 0; id < CTS_N_LUTS; id++)
+    interpolate &= tables[id].size == 0 || tables[id].size > 8;
+  for (int id = 0; id < CTS_N_LUTS; id++) {
+    if (!tables[id].size)
+      continue;
+    CtsColorOp *op =
+        add_op (ops, id == CTS_LUT_1D ? CTS_OP_LUT_1D : CTS_OP_LUT_3D);
+    op->interpolate = interpolate;
+    op->last = (float) (tables[id].size - 1);
+    for (int c = 0; c < 3; c++) {
+      op->matrix[c][c] = op->last / (tables[id].hi[c] - tables[id].lo[c]);
+      op->matrix[c][3] = -tables[id].lo[c] * op->matrix[c][c];
     }
-    /* The texture unit's 256 steps between entries would show in a coarse
-     * table. */
-    grade->interpolate &= table->size == 0 || table->size > 8;
   }
 }
 
-void
-cts_color_init (CtsPlan *plan, const CtsStage *stage)
+static void
+add_ops (CtsColorOps *ops, const CtsStepRequest *request, Coding from,
+    const Coding *rgb)
 {
-  const CtsFormat *in = stage->in.format, *out = stage->out.format;
-  const Coding to = coding_of (&stage->out);
-  Coding from = coding_of (&stage->in);
-  if (stage->curve || stage->lut) {
+  /* Curves and tables are for straight colour. */
+  const gboolean premultiplied = request->settings.premultiplied_alpha &&
+      request->in.format->fields[3].bits && request->out.format->fields[3].bits;
+
+  if (request->in.format->model == CTS_MODEL_GRAY)
+    from.offset[1] = from.offset[2] = 0;
+  init_matrix (add_op (ops, CTS_OP_MATRIX)->matrix, &from, rgb);
+  if (premultiplied)
+    add_op (ops, CTS_OP_UNPREMULTIPLY);
+  if (request->curve)
+    add_op (ops, CTS_OP_CURVE);
+  if (request->lut)
+    add_luts (ops, request);
+  add_op (ops, CTS_OP_CLIP);
+  if (premultiplied)
+    add_op (ops, CTS_OP_PREMULTIPLY);
+}
+
+void
+cts_color_compile (
+    CtsColor *color, CtsColorOps *ops, const CtsStepRequest *request)
+{
+  const CtsFormat *in = request->in.format, *out = request->out.format;
+  const Coding to = coding_of (&request->out);
+  Coding from = coding_of (&request->in);
+
+  ops->count = 0;
+  if (request->curve || request->lut) {
     const Coding rgb = { .matrix = CTS_MATRIX_IDENTITY, .max = 1 };
-    init_grade (&plan->grade, stage, &from, &rgb);
+    add_ops (ops, request, from, &rgb);
     from = rgb;
   }
 
-  CtsColor *color = &plan->color;
   const gboolean keeps_alpha = out->fields[3].bits > 0;
   *color = (CtsColor){
-    .has_chroma = in->model != CTS_MODEL_GRAY || plan->grade.active,
+    .has_chroma = in->model != CTS_MODEL_GRAY || ops->count,
     .has_alpha = in->fields[3].bits && keeps_alpha,
     .alpha_scale = in->fields[3].bits ? 1.f / cts_field_max (in->fields[3]) : 1,
     .absent = { 0, (float) from.offset[1], (float) from.offset[2], 1 },
-    .dither = stage->dither,
+    .dither = request->dither,
     .dither_step = (float) (1 / (64 * to.max)),
-    .floats = cts_field_is_float (out->fields[0]),
+    .float_bits = cts_field_is_float (out->fields[0]) ? out->fields[0].bits : 0,
+    .reads_gray = in->model == CTS_MODEL_GRAY,
   };
   for (int c = 0; c < 4; c++)
     color->max[c] = cts_field_max (out->fields[c]);
@@ -150,16 +179,18 @@ cts_color_init (CtsPlan *plan, const CtsStage *stage)
    * or a flat picture would come out speckled. Elsewhere the nudge would only
    * tip near-ties the wrong way. */
   const gboolean has_ties = out->fields[0].bits < in->fields[0].bits &&
-      !stage->in.full_range && !stage->out.full_range && !color->mixes;
+      !request->in.full_range && !request->out.full_range && !color->mixes;
   for (int c = 0; c < 3 && has_ties; c++)
     color->matrix[c][3] += (float) (1 / (512 * to.max));
-  color->converts = color->mixes || out->fields[0].bits != in->fields[0].bits ||
-      !stage->in.full_range != !stage->out.full_range;
-  /* Not where it could move the border by a code, nor for fractions of 1. */
-  if (color->converts && !stage->dither && !plan->grade.active &&
-      in->fields[0].bits <= 16 && out->fields[0].bits <= 12)
+  color->converts = color->mixes || out->fields[0].type != in->fields[0].type ||
+      out->fields[0].bits != in->fields[0].bits ||
+      !request->in.full_range != !request->out.full_range;
+  /* Rounding to 16 bits could move a deeper border by a code, and floats have
+   * no codes to round to. */
+  if (color->converts && !request->dither && !ops->count &&
+      !cts_field_is_float (in->fields[0]) && out->fields[0].bits <= 12)
     color->settle = ldexpf (1.5f, 23 - 16 + in->fields[0].bits);
-  init_border (color, stage, &from);
-  color->weigh = keeps_alpha && !stage->settings.premultiplied_alpha &&
+  init_border (color, request, &from);
+  color->weigh = keeps_alpha && !request->settings.premultiplied_alpha &&
       (color->has_alpha || color->border[3] < 1);
 }

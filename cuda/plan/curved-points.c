@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Points and rectangles through a map with a camera. It is only known from the
- * output back, so the way forward is searched for. */
-#include "plan/steps.h"
+#include "plan/curved-points.h"
 
 #include <string.h>
+
+#include "plan/solve.h"
 
 /* Samples of the output along each axis, to start from. */
 #define SEEDS 24
@@ -17,7 +17,7 @@
 #define FINEST .01
 
 typedef struct {
-  const CtsPlan *plan;
+  const CtsStep *step;
   bool other_lens;
 } Tracer;
 
@@ -26,12 +26,12 @@ static CtsSpot
 trace (gconstpointer data, double x, double y)
 {
   const Tracer *self = data;
-  const CtsPlan *plan = self->plan;
-  const CtsGeometry *geometry = &plan->geometry;
-  CtsSpot spot = cts_spot_project (&plan->warp.first,
-      (float) (x - plan->out.width / 2.), (float) (y - plan->out.height / 2.));
-  if (plan->warp.masked)
-    cts_spot_chain (&spot, &plan->warp.second);
+  const CtsStep *step = self->step;
+  const CtsGeometry *geometry = &step->geometry;
+  CtsSpot spot = cts_spot_project (&step->warp.first,
+      (float) (x - step->out.width / 2.), (float) (y - step->out.height / 2.));
+  if (step->warp.masked)
+    cts_spot_chain (&spot, &step->warp.second);
   /* A table ends where its view does. */
   for (int a = 0; geometry->camera.table && a < 2; a++)
     cts_spot_require (&spot,
@@ -47,9 +47,9 @@ trace (gconstpointer data, double x, double y)
 }
 
 gboolean
-cts_curved_unmap_point (const CtsPlan *plan, const double out[2], double in[2])
+cts_curved_unmap_point (const CtsStep *step, const double out[2], double in[2])
 {
-  const CtsSpot spot = trace (&(Tracer){ plan, false }, out[0], out[1]);
+  const CtsSpot spot = trace (&(Tracer){ step, false }, out[0], out[1]);
   in[0] = spot.at[0];
   in[1] = spot.at[1];
   return spot.exists && isfinite (in[0] + in[1]);
@@ -62,21 +62,21 @@ typedef struct {
 
 /* From edge to edge of the output, both included. */
 static void
-sow (const CtsPlan *plan, Seed seeds[SEEDS * SEEDS])
+sow (const CtsStep *step, Seed seeds[SEEDS * SEEDS])
 {
   for (int i = 0; i < SEEDS * SEEDS; i++) {
     const int column = i % SEEDS, row = i / SEEDS;
-    seeds[i].out[0] = plan->out.width * (double) column / (SEEDS - 1);
-    seeds[i].out[1] = plan->out.height * (double) row / (SEEDS - 1);
-    seeds[i].exists = cts_curved_unmap_point (plan, seeds[i].out, seeds[i].in);
+    seeds[i].out[0] = step->out.width * (double) column / (SEEDS - 1);
+    seeds[i].out[1] = step->out.height * (double) row / (SEEDS - 1);
+    seeds[i].exists = cts_curved_unmap_point (step, seeds[i].out, seeds[i].in);
   }
 }
 
 static gboolean
-is_in_frame (const CtsPlan *plan, const double out[2])
+is_in_frame (const CtsStep *step, const double out[2])
 {
-  return out[0] >= 0 && out[0] <= plan->out.width && out[1] >= 0 &&
-      out[1] <= plan->out.height;
+  return out[0] >= 0 && out[0] <= step->out.width && out[1] >= 0 &&
+      out[1] <= step->out.height;
 }
 
 /* The nearest seed that is further than *@distance, which is updated. */
@@ -101,12 +101,12 @@ next_seed (
 
 /* Prefers an answer in the frame, where a map has several. */
 static gboolean
-search (const CtsPlan *plan, const Seed *seeds, const double in[2], int tries,
+search (const CtsStep *step, const Seed *seeds, const double in[2], int tries,
     double out[2])
 {
-  const double period = plan->geometry.wraps ? 2 * plan->warp.half_size[0] : 0;
+  const double period = step->geometry.wraps ? 2 * step->warp.half_size[0] : 0;
   const int lenses =
-      plan->geometry.camera.sensor == CTS_SENSOR_DUAL_FISHEYE ? 2 : 1;
+      step->geometry.camera.sensor == CTS_SENSOR_DUAL_FISHEYE ? 2 : 1;
   double distance = -1;
   gboolean found = FALSE;
 
@@ -119,7 +119,7 @@ search (const CtsPlan *plan, const Seed *seeds, const double in[2], int tries,
     /* A point deep in the overlap is where the other lens leads. */
     for (int lens = 0; lens < lenses && !arrived; lens++) {
       if (lens) {
-        const CtsSpot edge = trace (&(Tracer){ plan, false }, at[0], at[1]);
+        const CtsSpot edge = trace (&(Tracer){ step, false }, at[0], at[1]);
         at[0] += copysign (.01,
             (in[0] - edge.at[0]) * edge.slope[0][0] +
                 (in[1] - edge.at[1]) * edge.slope[1][0]);
@@ -127,14 +127,14 @@ search (const CtsPlan *plan, const Seed *seeds, const double in[2], int tries,
             (in[0] - edge.at[0]) * edge.slope[0][1] +
                 (in[1] - edge.at[1]) * edge.slope[1][1]);
       }
-      arrived = cts_solve (trace, &(Tracer){ plan, lens }, in, period, at) <
+      arrived = cts_solve (trace, &(Tracer){ step, lens }, in, period, at) <
           FOUND_WITHIN;
     }
-    if (arrived && (!found || is_in_frame (plan, at))) {
+    if (arrived && (!found || is_in_frame (step, at))) {
       found = TRUE;
       out[0] = at[0];
       out[1] = at[1];
-      if (is_in_frame (plan, at))
+      if (is_in_frame (step, at))
         break;
     }
   }
@@ -142,19 +142,19 @@ search (const CtsPlan *plan, const Seed *seeds, const double in[2], int tries,
 }
 
 gboolean
-cts_curved_map_point (const CtsPlan *plan, const double in[2], double out[2])
+cts_curved_map_point (const CtsStep *step, const double in[2], double out[2])
 {
   Seed seeds[SEEDS * SEEDS];
   const double target[2] = { in[0], in[1] };
-  sow (plan, seeds);
-  return search (plan, seeds, target, TRIES, out);
+  sow (step, seeds);
+  return search (step, seeds, target, TRIES, out);
 }
 
 /* Rectangles */
 
 /* The search for what the output shows of a rectangle. */
 typedef struct {
-  const CtsPlan *plan;
+  const CtsStep *step;
   Seed seeds[SEEDS * SEEDS];
   double start[2], end[2]; /* the rectangle's part in the picture */
   double spacing[2]; /* of the seeds */
@@ -164,13 +164,13 @@ typedef struct {
 
 /* Whether @out is in the frame, and not in a bar beside the view. */
 static gboolean
-is_in_view (const CtsPlan *plan, const double out[2])
+is_in_view (const CtsStep *step, const double out[2])
 {
   double at[2];
-  if (!is_in_frame (plan, out))
+  if (!is_in_frame (step, out))
     return FALSE;
-  return !plan->geometry.masked ||
-      (cts_matrix_project (&plan->geometry.to_mask, out, at) &&
+  return !step->geometry.masked ||
+      (cts_matrix_project (&step->geometry.to_mask, out, at) &&
           MAX (fabs (at[0] - .5), fabs (at[1] - .5)) <= .5 + 1e-9);
 }
 
@@ -184,11 +184,11 @@ holds (const Region *self, double x, double y)
 static gboolean
 shows (const Region *self, const double out[2])
 {
-  if (!is_in_view (self->plan, out))
+  if (!is_in_view (self->step, out))
     return FALSE;
-  CtsSpot spot = trace (&(Tracer){ self->plan, false }, out[0], out[1]);
+  CtsSpot spot = trace (&(Tracer){ self->step, false }, out[0], out[1]);
   if (spot.other_lens > 0 && !holds (self, spot.at[0], spot.at[1]))
-    spot = trace (&(Tracer){ self->plan, true }, out[0], out[1]);
+    spot = trace (&(Tracer){ self->step, true }, out[0], out[1]);
   return spot.exists && holds (self, spot.at[0], spot.at[1]);
 }
 
@@ -214,11 +214,11 @@ include (Region *self, const double out[2])
 static void
 push (Region *self, const double shown[2], int a, int far)
 {
-  double at[2] = { shown[0], shown[1] }, step = self->spacing[a];
-  while (step > FINEST) {
+  double at[2] = { shown[0], shown[1] }, advance = self->spacing[a];
+  while (advance > FINEST) {
     const double before = at[a];
-    step /= 2;
-    at[a] += far ? step : -step;
+    advance /= 2;
+    at[a] += far ? advance : -advance;
     if (!shows (self, at))
       at[a] = before;
   }
@@ -234,7 +234,7 @@ include_seeds (Region *self)
   for (int i = 0; i < SEEDS * SEEDS; i++) {
     const Seed *seed = &self->seeds[i];
     shown[i] = seed->exists && holds (self, seed->in[0], seed->in[1]) &&
-        is_in_view (self->plan, seed->out);
+        is_in_view (self->step, seed->out);
     if (shown[i])
       include (self, seed->out);
   }
@@ -261,15 +261,15 @@ include_outline_point (Region *self, double t)
   point[!a] = side == 1 || side == 2 ? self->end[!a] : self->start[!a];
   /* Searches that fail are slow, and the climb makes up for a point missed
    * between two corners. */
-  if (!search (self->plan, self->seeds, point, t == floor (t) ? TRIES : 1, out))
+  if (!search (self->step, self->seeds, point, t == floor (t) ? TRIES : 1, out))
     return FALSE;
-  if (is_in_view (self->plan, out)) {
+  if (is_in_view (self->step, out)) {
     include (self, out);
     return TRUE;
   }
   /* A sliver along the frame's edge may hold no seed. */
-  out[0] = CLAMP (out[0], 0, self->plan->out.width);
-  out[1] = CLAMP (out[1], 0, self->plan->out.height);
+  out[0] = CLAMP (out[0], 0, self->step->out.width);
+  out[1] = CLAMP (out[1], 0, self->step->out.height);
   if (shows (self, out))
     include (self, out);
   return FALSE;
@@ -281,12 +281,12 @@ include_outline (Region *self)
 {
   gboolean was_shown = include_outline_point (self, 0);
   for (int i = 1; i <= 4 * OUTLINE_STEPS; i++) {
-    double step = 1. / OUTLINE_STEPS, t = (i - 1) * step;
-    const gboolean shown = include_outline_point (self, t + step);
+    double advance = 1. / OUTLINE_STEPS, t = (i - 1) * advance;
+    const gboolean shown = include_outline_point (self, t + advance);
     for (int k = 0; shown != was_shown && k < OUTLINE_HALVINGS; k++) {
-      step /= 2;
-      if (include_outline_point (self, t + step) == was_shown)
-        t += step;
+      advance /= 2;
+      if (include_outline_point (self, t + advance) == was_shown)
+        t += advance;
     }
     was_shown = shown;
   }
@@ -316,22 +316,22 @@ climb (Region *self, int a, int far)
 
 gboolean
 cts_curved_map_rect (
-    const CtsPlan *plan, const CtsRect *in, double lo[2], double hi[2])
+    const CtsStep *step, const CtsRect *in, double lo[2], double hi[2])
 {
-  const CtsGeometry *geometry = &plan->geometry;
+  const CtsGeometry *geometry = &step->geometry;
   Region region = {
-    .plan = plan,
+    .step = step,
     .start = { MAX (in->x, geometry->picture_lo[0]),
         MAX (in->y, geometry->picture_lo[1]) },
     .end = { MIN ((double) in->x + in->width, geometry->picture_hi[0]),
         MIN ((double) in->y + in->height, geometry->picture_hi[1]) },
-    .spacing = { plan->out.width / (SEEDS - 1.),
-        plan->out.height / (SEEDS - 1.) },
+    .spacing = { step->out.width / (SEEDS - 1.),
+        step->out.height / (SEEDS - 1.) },
   };
   if (region.end[0] <= region.start[0] || region.end[1] <= region.start[1])
     return FALSE;
 
-  sow (plan, region.seeds);
+  sow (step, region.seeds);
   include_outline (&region);
   include_seeds (&region);
   if (!region.found)

@@ -2,23 +2,25 @@
 /* The table of formats, and the plane sizes that follow from it. */
 #include <string.h>
 
-#include "plan/steps.h"
+#include "plan/format.h"
 
 /* clang-format off */
-/* Fields are { plane, word_bytes, shift, bits }. */
-#define PLANE(plane, bits) { plane, ((bits) + 7) / 8, 0, bits }
+/* Components are { plane, word_bytes, shift, bits, type }. */
+#define INTEGER CTS_TYPE_INTEGER
+#define FLOAT(plane) { plane, 4, 0, 32, CTS_TYPE_FLOAT }
+#define PLANE(plane, bits) { plane, ((bits) + 7) / 8, 0, bits, INTEGER }
 #define PLANAR(p0, p1, p2, bits) \
   { PLANE (p0, bits), PLANE (p1, bits), PLANE (p2, bits) }
 #define PLANAR_4(p0, p1, p2, bits) \
   { PLANE (p0, bits), PLANE (p1, bits), PLANE (p2, bits), PLANE (3, bits) }
-#define TENS(a, b, c) { { 0, 4, 10 * (a), 10 }, { 0, 4, 10 * (b), 10 }, \
-  { 0, 4, 10 * (c), 10 }, { 0, 4, 30, 2 } }
+#define TENS(a, b, c) { { 0, 4, 10 * (a), 10, INTEGER }, { 0, 4, 10 * (b), 10, INTEGER }, \
+  { 0, 4, 10 * (c), 10, INTEGER }, { 0, 4, 30, 2, INTEGER } }
 /* Luma, then pairs of chroma; deep samples fill the top of 16 bits. */
-#define SEMI_8(u, v) { { 0, 1, 0, 8 }, { 1, 2, 8 * (u), 8 }, { 1, 2, 8 * (v), 8 } }
-#define SEMI_16(bits) { { 0, 2, 16 - (bits), bits }, \
-  { 1, 4, 16 - (bits), bits }, { 1, 4, 32 - (bits), bits } }
+#define SEMI_8(u, v) { { 0, 1, 0, 8, INTEGER }, { 1, 2, 8 * (u), 8, INTEGER }, { 1, 2, 8 * (v), 8, INTEGER } }
+#define SEMI_16(bits) { { 0, 2, 16 - (bits), bits, INTEGER }, \
+  { 1, 4, 16 - (bits), bits, INTEGER }, { 1, 4, 32 - (bits), bits, INTEGER } }
 /* One plane of bytes, given by each component's place in the word. */
-#define BYTE(size, place) { 0, size, 8 * (place), 8 }
+#define BYTE(size, place) { 0, size, 8 * (place), 8, INTEGER }
 #define BYTES_3(size, a, b, c) { BYTE (size, a), BYTE (size, b), BYTE (size, c) }
 #define BYTES_4(a, b, c, d) { BYTE (4, a), BYTE (4, b), BYTE (4, c), BYTE (4, d) }
 
@@ -67,10 +69,9 @@ static const CtsFormat formats[] = {
   { "GRAY16_LE",  CTS_MODEL_GRAY, 1, 1, { PLANE (0, 16) } },
 };
 
-/* Between stages only. */
 static const CtsFormat floats[] = {
-  { "RGB floats",  CTS_MODEL_RGB, 1, 1, PLANAR (0, 1, 2, 32) },
-  { "RGBA floats", CTS_MODEL_RGB, 1, 1, PLANAR_4 (0, 1, 2, 32) },
+  { "RGB floats",  CTS_MODEL_RGB, 1, 1, { FLOAT (0), FLOAT (1), FLOAT (2) } },
+  { "RGBA floats", CTS_MODEL_RGB, 1, 1, { FLOAT (0), FLOAT (1), FLOAT (2), FLOAT (3) } },
 };
 /* clang-format on */
 

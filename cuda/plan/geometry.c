@@ -2,7 +2,8 @@
 /* Each step is built backwards, from the output towards the input. */
 #include "plan/geometry.h"
 
-#include "plan/steps.h"
+#include "plan/error.h"
+#include "plan/format.h"
 
 /* The picture may not be thinner than this, in pixels. */
 #define MIN_PICTURE 1e-3
@@ -119,23 +120,11 @@ unplace_by_fit (
   return map;
 }
 
-CtsMatrix
-cts_geometry_read_matrix (const CtsNumbers *numbers)
-{
-  CtsMatrix a = CTS_MATRIX_IDENTITY;
-  double largest = numbers->count == 6 ? 1 : G_MINDOUBLE;
-  for (int i = 0; i < numbers->count; i++) {
-    a.m[i / 3][i % 3] = numbers->values[i];
-    largest = MAX (largest, fabs (numbers->values[i]));
-  }
-  return cts_matrix_scaled (a, 1 / largest);
-}
-
 static CtsMatrix
 unplace_by_matrix (
     const CtsSettings *settings, const CtsShape *shape, const CtsLayout *out)
 {
-  CtsMatrix map = cts_geometry_read_matrix (&settings->matrix);
+  CtsMatrix map = cts_matrix_from_numbers (&settings->matrix);
   if (!settings->matrix_inverse)
     map = cts_matrix_invert (map);
   if (settings->normalized_coords)

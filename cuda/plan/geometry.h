@@ -27,7 +27,4 @@ typedef struct {
 gboolean cts_geometry_init (CtsGeometry *geometry, const CtsSettings *settings,
     const CtsLayout *in, const CtsLayout *out, GError **error);
 
-/* The `matrix` property's 6 or 9 numbers, scaled so that the largest is 1. */
-CtsMatrix cts_geometry_read_matrix (const CtsNumbers *numbers);
-
 G_END_DECLS

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The colour steps that are not linear: a transfer curve, and look-up tables.
+/* Applies a step's colour operations.
  *
  * A back end includes this after defining the type CtsGradeTables, with a
  * member `const float *curve`, and one read:
  *
- *   cts_lut_fetch (tables, CtsLutId id, const float at[3], float rgb[3])
- *       the entry at whole coordinates; between them only if grade->interpolate
- *       is set, which a back end with no texture unit clears. */
+ *   cts_lut_fetch (tables, CtsLutId id, const float at[3], float entry[4])
+ *       the entry at whole coordinates; on the GPU, between them too. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/look.h"
+#include "plan/pixel.h"
 
 /* A curve's table has equal steps within each power of two, so it is as fine
  * near black as near white, and a float's own bits are its index. */
@@ -26,81 +26,28 @@ cts_curve_apply (const float *table, float x)
   return entry[0] + t * (entry[1] - entry[0]);
 }
 
-/* Where @value of component @c lies in a table, in entries. */
-CTS_INLINE float
-cts_lut_position (const CtsLutDomain *domain, int c, float value)
-{
-  return cts_clampf (
-      value * domain->scale[c] + domain->offset[c], 0.f, domain->last);
-}
-
-/* The first of the two entries around the position @at. */
-CTS_INLINE float
-cts_lut_below (const CtsLutDomain *domain, float at)
-{
-  return MIN ((float) (int) at, domain->last - 1.f);
-}
-
-/* The weight of a cell's @corner, which has a bit for each axis, at a position
- * that is @past the cell's first. */
-CTS_INLINE float
-cts_lut_weight (int corner, int dimensions, const float past[3])
-{
-  float weight = 1.f;
-  CTS_UNROLL
-  for (int a = 0; a < dimensions; a++)
-    weight *= corner >> a & 1 ? past[a] : 1.f - past[a];
-  return weight;
-}
-
 /* Interpolates table @id along its first @dimensions axes. */
 CTS_SAMPLING void
-cts_lut_interpolate (const CtsGrade *grade, const CtsGradeTables *tables,
-    CtsLutId id, int dimensions, const float at[3], float rgb[3])
+cts_lut_interpolate (const CtsColorOp *op, const CtsGradeTables *tables,
+    CtsLutId id, int dimensions, const float at[3], float sum[4])
 {
-  if (grade->interpolate) {
-    cts_lut_fetch (tables, id, at, rgb);
+  if (CTS_ON_GPU && op->interpolate) {
+    cts_lut_fetch (tables, id, at, sum);
     return;
   }
-  rgb[0] = rgb[1] = rgb[2] = 0.f;
+  sum[0] = sum[1] = sum[2] = sum[3] = 0.f;
   for (int corner = 0; corner < 1 << dimensions; corner++) {
-    float node[3] = { 0.f }, past[3] = { 0.f }, entry[3];
+    float node[3] = { 0.f }, entry[4], weight = 1.f;
     CTS_UNROLL
     for (int a = 0; a < dimensions; a++) {
-      const float below = cts_lut_below (&grade->luts[id], at[a]);
+      const float below = MIN ((float) (int) at[a], op->last - 1.f);
       node[a] = corner >> a & 1 ? below + 1.f : below;
-      past[a] = at[a] - below;
+      weight *= 1.f - fabsf (at[a] - node[a]);
     }
-    const float weight = cts_lut_weight (corner, dimensions, past);
     cts_lut_fetch (tables, id, node, entry);
     CTS_UNROLL
-    for (int c = 0; c < 3; c++)
-      rgb[c] += weight * entry[c];
-  }
-}
-
-CTS_SAMPLING void
-cts_lut_apply (const CtsGrade *grade, const CtsGradeTables *tables, CtsLutId id,
-    float rgb[3])
-{
-  const CtsLutDomain *domain = &grade->luts[id];
-  float at[3];
-  if (domain->last == 0.f)
-    return;
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    at[c] = cts_lut_position (domain, c, rgb[c]);
-
-  if (id == CTS_LUT_3D) {
-    cts_lut_interpolate (grade, tables, id, 3, at, rgb);
-    return;
-  }
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++) {
-    const float along[3] = { at[c], 0.f, 0.f };
-    float entry[3];
-    cts_lut_interpolate (grade, tables, id, 1, along, entry);
-    rgb[c] = entry[c];
+    for (int c = 0; c < 4; c++)
+      sum[c] += weight * entry[c];
   }
 }
 
@@ -110,48 +57,65 @@ cts_safe_reciprocal (float x)
   return cts_reciprocal (fabsf (x) > 1e-12f ? x : 1e-12f);
 }
 
-/* Component @c of R, G, B, from sums that become codes by @unweigh and
- * @unweigh_chroma. */
-CTS_INLINE float
-cts_grade_to_rgb (const CtsGrade *grade, int c, const float pixel[3],
-    float unweigh, float unweigh_chroma)
-{
-  const float *m = grade->to_rgb[c];
-  const float chroma =
-      grade->has_chroma ? m[1] * pixel[1] + m[2] * pixel[2] : 0.f;
-  return m[0] * pixel[0] * unweigh + chroma * unweigh_chroma + m[3];
-}
-
-/* Takes the place of cts_pixel_complete() in a graded plan. The picture's share
- * of the pixel is graded by itself, so the border keeps its colour. */
+/* @kind is the operation's own, for callers that know it as a constant. */
 CTS_SAMPLING void
-cts_pixel_grade (const CtsColor *color, const CtsGrade *grade,
-    const CtsGradeTables *tables, float cover, float chroma_cover,
-    float pixel[4])
+cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
+    const CtsGradeTables *tables, float pixel[4])
 {
-  const bool weighed = color->weigh && color->has_alpha;
-  const float weight = weighed ? pixel[3] : cover;
-  const float unweigh = cts_safe_reciprocal (weight);
-  const float unweigh_chroma =
-      weighed ? unweigh : cts_safe_reciprocal (chroma_cover);
-  /* Curves and tables are for straight colour. */
-  const float alpha = color->has_alpha && !color->weigh
-      ? pixel[3] * cts_safe_reciprocal (cover)
-      : 1.f;
-
-  float rgb[3];
+  float at[3], entry[4];
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
-    rgb[c] = cts_grade_to_rgb (grade, c, pixel, unweigh, unweigh_chroma) *
-        cts_safe_reciprocal (alpha);
-    if (grade->has_curve)
-      rgb[c] = cts_curve_apply (tables->curve, rgb[c]);
+    const float *m = op->matrix[c];
+    at[c] = kind == CTS_OP_MATRIX
+        ? m[0] * pixel[0] + m[1] * pixel[1] + m[2] * pixel[2] + m[3]
+        : cts_clampf (m[c] * pixel[c] + m[3], 0.f, op->last);
   }
-  cts_lut_apply (grade, tables, CTS_LUT_1D, rgb);
-  cts_lut_apply (grade, tables, CTS_LUT_3D, rgb);
+  if (kind == CTS_OP_LUT_3D)
+    cts_lut_interpolate (op, tables, CTS_LUT_3D, 3, at, entry);
 
   CTS_UNROLL
+  for (int c = 0; c < 3; c++) {
+    const float along[3] = { at[c], 0.f, 0.f };
+    if (kind == CTS_OP_LUT_1D)
+      cts_lut_interpolate (op, tables, CTS_LUT_1D, 1, along, entry);
+
+    if (kind == CTS_OP_MATRIX)
+      pixel[c] = at[c];
+    else if (kind == CTS_OP_UNPREMULTIPLY)
+      pixel[c] *= cts_safe_reciprocal (pixel[3]);
+    else if (kind == CTS_OP_CURVE)
+      pixel[c] = cts_curve_apply (tables->curve, pixel[c]);
+    else if (kind == CTS_OP_CLIP)
+      pixel[c] = cts_saturate (pixel[c]);
+    else if (kind == CTS_OP_PREMULTIPLY)
+      pixel[c] *= pixel[3];
+    else
+      pixel[c] = entry[c];
+  }
+}
+
+/* The operations see the picture's share of a pixel by itself, so that the
+ * border keeps its colour. This takes weighted sums to that share's own codes
+ * and alpha. */
+CTS_INLINE void
+cts_pixel_isolate (
+    const CtsColor *color, float cover, float chroma_cover, float pixel[4])
+{
+  const bool weighed = color->weigh & color->has_alpha;
+  const float per_chroma =
+      cts_safe_reciprocal (weighed ? pixel[3] : chroma_cover);
+  pixel[0] *= cts_safe_reciprocal (weighed ? pixel[3] : cover);
+  pixel[1] = color->reads_gray ? 0.f : pixel[1] * per_chroma;
+  pixel[2] = color->reads_gray ? 0.f : pixel[2] * per_chroma;
+  pixel[3] = color->has_alpha ? pixel[3] * cts_safe_reciprocal (cover) : 1.f;
+}
+
+/* Takes the operations' result back to weighted sums. */
+CTS_INLINE void
+cts_pixel_rejoin (const CtsColor *color, float cover, float pixel[4])
+{
+  pixel[3] *= cover;
+  CTS_UNROLL
   for (int c = 0; c < 3; c++)
-    pixel[c] = cts_saturate (rgb[c]) * alpha * weight;
-  cts_pixel_complete (color, cover, cover, pixel);
+    pixel[c] *= color->weigh ? pixel[3] : cover;
 }

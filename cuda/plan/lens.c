@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns a calibration into a camera, and chooses how much its view shows. */
-#include "plan/steps.h"
-#include "plan/view.h"
+#include "plan/lens.h"
+
+#include "plan/error.h"
+#include "plan/solve.h"
 
 /* A flat view cannot show 180 degrees: lens-balance looks this far from the
  * axis at most. The tangent of 80 degrees. */

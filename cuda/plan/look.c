@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "plan/steps.h"
+#include "plan/error.h"
 
 CtsCurve *
 cts_curve_new (
@@ -90,30 +90,4 @@ void
 cts_lut_unref (CtsLut *lut)
 {
   g_atomic_rc_box_release_full (lut, clear_lut);
-}
-
-CtsMap *
-cts_map_new (int width, int height, float *positions)
-{
-  CtsMap *map = g_atomic_rc_box_new (CtsMap);
-  *map = (CtsMap){ width, height, positions };
-  return map;
-}
-
-CtsMap *
-cts_map_ref (CtsMap *map)
-{
-  return g_atomic_rc_box_acquire (map);
-}
-
-static void
-clear_map (gpointer map)
-{
-  g_free (((CtsMap *) map)->positions);
-}
-
-void
-cts_map_unref (CtsMap *map)
-{
-  g_atomic_rc_box_release_full (map, clear_map);
 }

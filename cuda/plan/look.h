@@ -20,15 +20,29 @@ struct CtsLut {
   CtsLutTable tables[CTS_N_LUTS];
 };
 
-typedef struct {
-  float scale[3], offset[3]; /* from a colour to the table's coordinates */
-  float last; /* the highest coordinate; 0 where there is no such table */
-} CtsLutDomain;
+typedef enum {
+  CTS_OP_MATRIX,
+  CTS_OP_UNPREMULTIPLY,
+  CTS_OP_CURVE,
+  CTS_OP_LUT_1D,
+  CTS_OP_LUT_3D,
+  CTS_OP_CLIP,
+  CTS_OP_PREMULTIPLY,
+} CtsColorOpKind;
 
 typedef struct {
-  bool active; /* the plan is graded: its CtsColor starts from RGB, 0 to 1 */
-  bool has_chroma, has_curve;
-  bool interpolate; /* the texture unit may interpolate the tables */
-  float to_rgb[3][4]; /* from the input's codes */
-  CtsLutDomain luts[CTS_N_LUTS];
-} CtsGrade;
+  CtsColorOpKind kind;
+  /* Affine. For a table, it is diagonal and gives the coordinates. */
+  float matrix[3][4];
+  float last; /* a table's highest coordinate */
+  bool interpolate; /* the texture unit may interpolate the table */
+} CtsColorOp;
+
+#define CTS_MAX_COLOR_OPS 7
+
+/* From the input's codes to RGB, 0 to 1, where the step's CtsColor takes over.
+ */
+typedef struct {
+  int count;
+  CtsColorOp list[CTS_MAX_COLOR_OPS];
+} CtsColorOps;

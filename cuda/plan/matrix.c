@@ -112,3 +112,24 @@ cts_matrix_from_corners (const double corners[8])
   }
   return map;
 }
+
+CtsHomography
+cts_homography_of (CtsMatrix map)
+{
+  CtsHomography result;
+  for (int i = 0; i < 9; i++)
+    result.m[i / 3][i % 3] = (float) CLAMP (map.m[i / 3][i % 3], -1e30, 1e30);
+  return result;
+}
+
+CtsMatrix
+cts_matrix_from_numbers (const CtsNumbers *numbers)
+{
+  CtsMatrix a = CTS_MATRIX_IDENTITY;
+  double largest = numbers->count == 6 ? 1 : G_MINDOUBLE;
+  for (int i = 0; i < numbers->count; i++) {
+    a.m[i / 3][i % 3] = numbers->values[i];
+    largest = MAX (largest, fabs (numbers->values[i]));
+  }
+  return cts_matrix_scaled (a, 1 / largest);
+}

@@ -2,7 +2,7 @@
 /* 3x3 matrices in double precision, for planning. */
 #pragma once
 
-#include "plan/shared.h"
+#include "plan/spot.h"
 
 G_BEGIN_DECLS
 
@@ -38,5 +38,11 @@ gboolean cts_matrix_project (
 /* Takes the unit square to the convex quadrilateral whose corners are x, y of
  * top-left, top-right, bottom-right and bottom-left, with w positive there. */
 CtsMatrix cts_matrix_from_corners (const double corners[8]);
+
+/* The `matrix` property's 6 or 9 numbers, scaled so that the largest is 1. */
+CtsMatrix cts_matrix_from_numbers (const CtsNumbers *numbers);
+
+/* In single precision. */
+CtsHomography cts_homography_of (CtsMatrix map);
 
 G_END_DECLS

@@ -6,7 +6,7 @@
  * 0 to 1. */
 #pragma once
 
-#include "plan/shared.h"
+#include "plan/format.h"
 
 /* What a transparent pixel weighs. Above zero, so that a transparent region
  * keeps its colour; too little to tint anything visible. */
@@ -20,11 +20,12 @@ typedef struct {
   float border[4]; /* the pixel that becomes the border's codes */
   float absent[4]; /* stands in for chroma or alpha that the input lacks */
   bool has_chroma, has_alpha; /* the input has it, and it is read */
+  bool reads_gray; /* even if operations then give it chroma */
   bool weigh; /* straight alpha weighs colour, the border's too */
   bool mixes; /* @matrix is not diagonal */
   bool converts; /* codes change: by a matrix, a range or a depth */
   bool dither;
-  bool floats; /* the output's fields are */
+  uint8_t float_bits; /* of the output's components; 0 for integers */
   float settle; /* for cts_pixel_settle(); 0 leaves pixels alone */
   float dither_step; /* a 64th of a code */
 } CtsColor;
@@ -36,45 +37,6 @@ typedef struct {
   uint32_t fill;
   uint8_t plane, size_bytes, step_bytes, offset_bytes;
 } CtsStore;
-
-CTS_INLINE uint32_t
-cts_field_get (CtsField field, uint32_t word)
-{
-  return (word >> field.shift) & ((1u << field.bits) - 1);
-}
-
-CTS_INLINE bool
-cts_field_is_float (CtsField field)
-{
-  return field.bits == 32;
-}
-
-/* The code in @word, of any field. cts_field_get() is for integers only. */
-CTS_INLINE float
-cts_field_value (CtsField field, uint32_t word)
-{
-  return cts_field_is_float (field) ? cts_bits_float (word)
-                                    : (float) cts_field_get (field, word);
-}
-
-CTS_INLINE float
-cts_field_max (CtsField field)
-{
-  return cts_field_is_float (field) ? 1.f : (float) ((1u << field.bits) - 1);
-}
-
-CTS_INLINE bool
-cts_fields_share_words (CtsField a, CtsField b)
-{
-  return a.plane == b.plane && a.word_bytes == b.word_bytes;
-}
-
-/* The size of the texture channel that holds @field. */
-CTS_INLINE int
-cts_field_channel_bits (CtsField field)
-{
-  return field.bits > 8 ? 16 : 8;
-}
 
 /* Turns the four codes of an input pixel with alpha into what the filter sums.
  */
@@ -158,19 +120,18 @@ cts_pixel_settle (const CtsColor *color, float pixel[4])
     pixel[c] = (pixel[c] + color->settle) - color->settle;
 }
 
-/* Output component @c of a complete pixel, from 0 to 1. @mixes is
- * color->mixes, or true. */
+/* Output component @c of a complete pixel, in which 0 to 1 is the range of its
+ * codes. @mixes is color->mixes, or true. */
 CTS_INLINE float
 cts_pixel_convert (
     const CtsColor *color, bool mixes, int c, const float pixel[4])
 {
   if (c == 3)
-    return cts_saturate (pixel[3]);
+    return pixel[3];
   const float *m = color->matrix[c];
   if (!mixes)
-    return cts_saturate (m[c] * pixel[c] + m[3]);
-  return cts_saturate (
-      m[0] * pixel[0] + (m[1] * pixel[1] + (m[2] * pixel[2] + m[3])));
+    return m[c] * pixel[c] + m[3];
+  return m[0] * pixel[0] + (m[1] * pixel[1] + (m[2] * pixel[2] + m[3]));
 }
 
 /* What to add to output component @c of sample @x, @y, from 0 to 1, if
@@ -185,21 +146,23 @@ cts_pixel_dither (const CtsColor *color, int c, int x, int y)
   return c == 3 ? 0.f : ((float) rank - 31.5f) * color->dither_step;
 }
 
-/* The nearest code to @value, from 0 to 1, in the low bits of the result, over
- * CTS_CODE_BIAS. Adding 1.5 * 2^23 rounds without a conversion instruction. */
+/* The nearest code to @value, clipped to 0 to 1, in the low bits of the result,
+ * over CTS_CODE_BIAS. Adding 1.5 * 2^23 rounds without a conversion
+ * instruction. */
 #define CTS_CODE_BIAS 0x4b400000u
 
 CTS_INLINE uint32_t
 cts_pixel_round (float value, float max)
 {
-  return cts_float_bits (value * max + 12582912.f);
+  return cts_float_bits (cts_saturate (value) * max + 12582912.f);
 }
 
-/* In place of cts_pixel_round(), if color->floats is set. */
+/* In place of cts_pixel_round(), for an output of floats. */
 CTS_INLINE uint32_t
-cts_pixel_keep (float value)
+cts_pixel_keep (float value, int bits)
 {
-  return cts_float_bits (value) + CTS_CODE_BIAS;
+  return (bits == 32 ? cts_float_bits (value) : cts_float_to_half (value)) +
+      CTS_CODE_BIAS;
 }
 
 /* The word that @store writes, from components @first to @first + @count - 1

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Takes points and rectangles through a plan's map, in double precision. */
-#include "plan/steps.h"
+#include "plan/curved-points.h"
+#include "plan/plan.h"
 
 /* A rectangle, and one more corner for each side that can cut it. */
 #define MAX_CORNERS 16
@@ -13,15 +14,15 @@ typedef struct {
 static gboolean
 has_camera (const CtsPlan *plan)
 {
-  return plan->geometry.camera.sensor != CTS_SENSOR_NONE;
+  return plan->mapping->geometry.camera.sensor != CTS_SENSOR_NONE;
 }
 
 gboolean
 cts_plan_map_point (const CtsPlan *plan, const double in[2], double out[2])
 {
   if (has_camera (plan))
-    return cts_curved_map_point (plan, in, out);
-  const CtsMatrix map = cts_matrix_invert (plan->geometry.to_input);
+    return cts_curved_map_point (plan->mapping, in, out);
+  const CtsMatrix map = cts_matrix_invert (plan->mapping->geometry.to_input);
   return cts_matrix_project (&map, in, out);
 }
 
@@ -29,14 +30,14 @@ gboolean
 cts_plan_unmap_point (const CtsPlan *plan, const double out[2], double in[2])
 {
   if (has_camera (plan))
-    return cts_curved_unmap_point (plan, out, in);
-  return cts_matrix_project (&plan->geometry.to_input, out, in);
+    return cts_curved_unmap_point (plan->mapping, out, in);
+  return cts_matrix_project (&plan->mapping->geometry.to_input, out, in);
 }
 
 gboolean
 cts_plan_get_homography (const CtsPlan *plan, double matrix[9])
 {
-  const CtsMatrix map = cts_matrix_invert (plan->geometry.to_input);
+  const CtsMatrix map = cts_matrix_invert (plan->mapping->geometry.to_input);
   const double unit = fabs (map.m[2][2]) > 1e-100 ? fabs (map.m[2][2]) : 1;
   for (int i = 0; i < 9; i++)
     matrix[i] = map.m[i / 3][i % 3] / unit;
@@ -96,10 +97,10 @@ area_of (const Polygon *polygon)
 }
 
 static gboolean
-bound_rect (const CtsPlan *plan, const CtsRect *in, double lo[2], double hi[2])
+bound_rect (const CtsStep *step, const CtsRect *in, double lo[2], double hi[2])
 {
-  const CtsGeometry *geometry = &plan->geometry;
-  const double width = plan->out.width, height = plan->out.height;
+  const CtsGeometry *geometry = &step->geometry;
+  const double width = step->out.width, height = step->out.height;
   const double start[2] = { in->x, in->y };
   const double end[2] = { start[0] + in->width, start[1] + in->height };
 
@@ -125,7 +126,7 @@ cts_plan_map_rect (const CtsPlan *plan, const CtsRect *in, CtsRect *out)
 {
   double lo[2] = { G_MAXDOUBLE, G_MAXDOUBLE }, hi[2] = { 0, 0 };
   if (!(has_camera (plan) ? cts_curved_map_rect : bound_rect) (
-          plan, in, lo, hi))
+          plan->mapping, in, lo, hi))
     return FALSE;
   /* Rounding must not add a pixel. */
   const double slack = has_camera (plan) ? 1e-2 : 1e-6;

@@ -16,7 +16,7 @@
 #pragma once
 
 #include "plan/footprint.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
 /* A footprint of more taps than this is estimated from CTS_SCATTER squared
  * groups of 2x2, which bounds the cost at a horizon. */
@@ -470,7 +470,7 @@ cts_sample_general (
 }
 
 /* Tries the fast ways; where this is false, use cts_sample_general().
- * @interpolate and @antialias are the plan's. */
+ * @interpolate and @antialias are the step's. */
 CTS_SAMPLING bool
 cts_sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
     bool antialias, const CtsFootprint *print, CtsSample *sample)
@@ -509,7 +509,7 @@ cts_sample_merge (
     pixel[c] = edge * (c == 1 || c == 2 ? chroma : main)->pixel[c];
 }
 
-/* The same, completed; not for graded plans. */
+/* The same, completed; not for graded steps. */
 CTS_INLINE void
 cts_sample_finish (const CtsColor *color, CtsPassKind kind, float edge,
     const CtsSample *main, const CtsSample *chroma, float pixel[4])

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns a map that keeps the axes into each source's two axes. */
-#include "plan/steps.h"
+#include "plan/separable.h"
+
+#include "plan/error.h"
 
 /* Past this, a float holds a position less finely than the texture unit. */
 #define MAX_INTERPOLATED_SIDE 8192
@@ -36,19 +37,19 @@ find_line (const CtsMatrix *map, int a, const CtsLayout *out, Line *line)
 }
 
 gboolean
-cts_separable_accepts (const CtsPlan *plan)
+cts_separable_accepts (const CtsStep *step)
 {
-  const CtsGeometry *geometry = &plan->geometry;
+  const CtsGeometry *geometry = &step->geometry;
   Line lines[2], mask;
   if (geometry->camera.sensor != CTS_SENSOR_NONE)
     return FALSE;
   for (int a = 0; a < 2; a++) {
-    if (!find_line (&geometry->to_input, a, &plan->out, &lines[a]))
+    if (!find_line (&geometry->to_input, a, &step->out, &lines[a]))
       return FALSE;
     /* An axis can stop at a mask, but not repeat it. */
     if (geometry->masked &&
         (geometry->address[a] != CTS_ADDRESS_AUTO ||
-            !find_line (&geometry->to_mask, a, &plan->out, &mask) ||
+            !find_line (&geometry->to_mask, a, &step->out, &mask) ||
             mask.from != lines[a].from))
       return FALSE;
   }
@@ -72,21 +73,21 @@ limit_cover (CtsAxis *axis, Line line, double lo, double hi, int sub)
 }
 
 static void
-init_position (CtsAxis *axis, const CtsPlan *plan, int p, int s, int a)
+init_position (CtsAxis *axis, const CtsStep *step, int p, int s, int a)
 {
-  const CtsGeometry *geometry = &plan->geometry;
-  const CtsPass *pass = &plan->passes[p];
+  const CtsGeometry *geometry = &step->geometry;
+  const CtsPass *pass = &step->passes[p];
   const double lo = geometry->picture_lo[a], hi = geometry->picture_hi[a];
   Line line, mask;
-  find_line (&geometry->to_input, a, &plan->out, &line);
-  const CtsSiting from = cts_siting_of (&plan->in, cts_source_first (s), a);
-  const CtsSiting to = cts_siting_of (&plan->out, p, line.from);
+  find_line (&geometry->to_input, a, &step->out, &line);
+  const CtsSiting from = cts_siting_of (&step->in, cts_source_first (s), a);
+  const CtsSiting to = cts_siting_of (&step->out, p, line.from);
   const double centre = to.offset + .5 * to.sub;
 
   axis->lo = pass->sources[s].plane.lo[a];
   axis->n_in = pass->sources[s].plane.size[a];
   axis->n_out =
-      cts_div_up (line.from ? plan->out.height : plan->out.width, to.sub);
+      cts_div_up (line.from ? step->out.height : step->out.width, to.sub);
   axis->origin =
       (line.offset + line.scale * centre - from.offset) / from.sub - axis->lo;
   axis->step = line.scale * to.sub / from.sub;
@@ -97,12 +98,12 @@ init_position (CtsAxis *axis, const CtsPlan *plan, int p, int s, int a)
 
   /* With one row, there is no other field to keep apart from. */
   axis->interlaced =
-      a == 1 && plan->in.scan == CTS_SCAN_INTERLEAVED && axis->n_in > 1;
+      a == 1 && step->in.scan == CTS_SCAN_INTERLEAVED && axis->n_in > 1;
   axis->address = geometry->address[a];
   axis->cover_hi = axis->n_out;
   if (axis->address == CTS_ADDRESS_AUTO)
     limit_cover (axis, line, lo, hi, to.sub);
-  if (geometry->masked && find_line (&geometry->to_mask, a, &plan->out, &mask))
+  if (geometry->masked && find_line (&geometry->to_mask, a, &step->out, &mask))
     limit_cover (axis, mask, 0, 1, to.sub);
 }
 
@@ -143,9 +144,9 @@ init_filter (CtsAxis *axis, CtsFilter filter, gboolean antialias)
 }
 
 static gboolean
-check_line (const CtsPlan *plan, int a, Line line, GError **error)
+check_line (const CtsStep *step, int a, Line line, GError **error)
 {
-  const CtsGeometry *geometry = &plan->geometry;
+  const CtsGeometry *geometry = &step->geometry;
   const double size = geometry->picture_hi[a] - geometry->picture_lo[a];
   const char *causes = "zoom, pan-x, pan-y, matrix or the corners";
   if (fabs (line.scale) > MAX_PICTURES_A_PIXEL * MAX (size, 1))
@@ -159,28 +160,28 @@ check_line (const CtsPlan *plan, int a, Line line, GError **error)
 }
 
 gboolean
-cts_separable_init (CtsPlan *plan, const CtsSettings *settings, GError **error)
+cts_separable_init (CtsStep *step, const CtsSettings *settings, GError **error)
 {
   for (int a = 0; a < 2; a++) {
     Line line;
-    find_line (&plan->geometry.to_input, a, &plan->out, &line);
-    if (!check_line (plan, a, line, error))
+    find_line (&step->geometry.to_input, a, &step->out, &line);
+    if (!check_line (step, a, line, error))
       return FALSE;
-    plan->transposed = line.from != a;
+    step->transposed = line.from != a;
   }
 
-  for (int p = 0; p < plan->n_passes; p++) {
-    CtsPass *pass = &plan->passes[p];
+  for (int p = 0; p < step->n_passes; p++) {
+    CtsPass *pass = &step->passes[p];
     pass->has_border = false;
     for (int s = 0; s < CTS_N_SOURCES; s++)
       for (int a = 0; a < 2 && pass->sources[s].count; a++) {
         CtsAxis *axis = &pass->sources[s].axes[a];
-        init_position (axis, plan, p, s, a);
-        if (a == 1 && cts_layout_is_one_field (&plan->in))
-          keep_one_field (axis, plan->in.scan == CTS_SCAN_BOTTOM_FIELD,
-              cts_div_up (plan->in.height,
-                  cts_format_sub (plan->in.format, cts_source_first (s), 1)));
-        init_filter (axis, plan->choices.filter, settings->antialias);
+        init_position (axis, step, p, s, a);
+        if (a == 1 && cts_layout_is_one_field (&step->in))
+          keep_one_field (axis, step->in.scan == CTS_SCAN_BOTTOM_FIELD,
+              cts_div_up (step->in.height,
+                  cts_format_sub (step->in.format, cts_source_first (s), 1)));
+        init_filter (axis, step->filter, settings->antialias);
         pass->has_border |= axis->address == CTS_ADDRESS_BORDER ||
             axis->cover_lo > 0 || axis->cover_hi < axis->n_out;
       }
@@ -189,11 +190,11 @@ cts_separable_init (CtsPlan *plan, const CtsSettings *settings, GError **error)
 }
 
 static gboolean
-every_axis (const CtsPlan *plan, bool (*test) (const CtsAxis *axis))
+every_axis (const CtsStep *step, bool (*test) (const CtsAxis *axis))
 {
-  for (int p = 0; p < plan->n_passes; p++)
+  for (int p = 0; p < step->n_passes; p++)
     for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const CtsSource *source = &plan->passes[p].sources[s];
+      const CtsSource *source = &step->passes[p].sources[s];
       if (source->count && !(test (source->axes) && test (source->axes + 1)))
         return FALSE;
     }
@@ -201,9 +202,9 @@ every_axis (const CtsPlan *plan, bool (*test) (const CtsAxis *axis))
 }
 
 gboolean
-cts_separable_is_copy (const CtsPlan *plan)
+cts_separable_is_copy (const CtsStep *step)
 {
-  return every_axis (plan, cts_axis_is_copy);
+  return every_axis (step, cts_axis_is_copy);
 }
 
 static bool
@@ -215,9 +216,9 @@ axis_is_identity (const CtsAxis *axis)
 }
 
 gboolean
-cts_separable_is_identity (const CtsPlan *plan)
+cts_separable_is_identity (const CtsStep *step)
 {
-  return !plan->transposed && every_axis (plan, axis_is_identity);
+  return !step->transposed && every_axis (step, axis_is_identity);
 }
 
 static bool
@@ -231,8 +232,8 @@ axis_can_interpolate (const CtsAxis *axis)
 /* The texture unit cannot weigh by alpha, copies must be exact, and fetches
  * down a column are slower than weights. */
 gboolean
-cts_separable_can_interpolate (const CtsPlan *plan)
+cts_separable_can_interpolate (const CtsStep *step)
 {
-  return !plan->color.has_alpha && !plan->transposed &&
-      every_axis (plan, axis_can_interpolate) && !cts_separable_is_copy (plan);
+  return !step->color.has_alpha && !step->transposed &&
+      every_axis (step, axis_can_interpolate) && !cts_separable_is_copy (step);
 }

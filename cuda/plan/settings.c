@@ -1,20 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The settings' defaults, and the checks on each value by itself. */
-#include "plan/steps.h"
+#include "plan/error.h"
+#include "plan/matrix.h"
 
 /* A sum this much smaller than its terms is taken for zero. */
 #define CANCELLED 1e-12
-
-gboolean
-cts_refuse (GError **error, const char *format, ...)
-{
-  va_list arguments;
-  va_start (arguments, format);
-  g_propagate_error (error,
-      g_error_new_valist (CTS_ERROR, CTS_ERROR_SETTINGS, format, arguments));
-  va_end (arguments);
-  return FALSE;
-}
 
 void
 cts_settings_init (CtsSettings *settings)
@@ -32,51 +22,93 @@ cts_settings_init (CtsSettings *settings)
   };
 }
 
-static gboolean
-check_scalars (const CtsSettings *s, GError **error)
+void
+cts_settings_keep (CtsSettings *kept, const CtsSettings *settings)
 {
-  const double any = G_MAXDOUBLE;
-  const struct {
-    const char *name;
-    double value, lo, hi;
-  } ranges[] = {
-    { "filter-mode", s->filter, 0, CTS_FILTER_AREA },
-    { "address-mode", s->address, 0, CTS_ADDRESS_BORDER },
-    { "address-mode-y", s->address_y, CTS_ADDRESS_SAME, CTS_ADDRESS_BORDER },
-    { "read-mode", s->read_mode, 0, CTS_READ_NORMALIZED_FLOAT },
-    { "texture-memory", s->texture_memory, 0, CTS_TEXTURE_MIPMAP },
-    { "max-anisotropy", s->max_anisotropy, 1, 16 },
-    { "fit", s->fit, 0, CTS_FIT_STRETCH },
-    { "video-direction", s->direction, 0, CTS_DIRECTION_UR_LL },
-    { "align-x", s->align_x, 0, 1 },
-    { "align-y", s->align_y, 0, 1 },
-    { "crop-left", s->crop_left, 0, CTS_MAX_SIDE },
-    { "crop-right", s->crop_right, 0, CTS_MAX_SIDE },
-    { "crop-top", s->crop_top, 0, CTS_MAX_SIDE },
-    { "crop-bottom", s->crop_bottom, 0, CTS_MAX_SIDE },
-    { "zoom", s->zoom, 1e-6, 1e6 },
-    { "rotation", s->rotation, -any, any },
-    { "lens-balance", s->lens_balance, s->lens_balance == -1 ? -1 : 0, 1 },
-    { "input-projection", s->input_projection, 0, CTS_INPUT_DUAL_FISHEYE },
-    { "output-projection", s->output_projection, 0, CTS_OUTPUT_STEREOGRAPHIC },
-    { "input-fov", s->input_fov, s->input_fov == 0 ? 0 : 1e-3, 360 },
-    { "fov", s->fov, s->fov == 0 ? 0 : 1e-3, 360 },
-    { "yaw", s->yaw, -any, any },
-    { "pitch", s->pitch, -any, any },
-    { "roll", s->roll, -any, any },
-    { "input-yaw", s->input_yaw, -any, any },
-    { "input-pitch", s->input_pitch, -any, any },
-    { "input-roll", s->input_roll, -any, any },
-    { "pan-x", s->pan_x, -1e9, 1e9 },
-    { "pan-y", s->pan_y, -1e9, 1e9 },
-  };
+  if (settings->linear_light)
+    cts_curve_ref (settings->linear_light);
+  if (settings->lut)
+    cts_lut_ref (settings->lut);
+  if (settings->map)
+    cts_map_ref (settings->map);
+  g_clear_pointer (&kept->linear_light, cts_curve_unref);
+  g_clear_pointer (&kept->lut, cts_lut_unref);
+  g_clear_pointer (&kept->map, cts_map_unref);
+  *kept = *settings;
+}
 
-  for (guint i = 0; i < G_N_ELEMENTS (ranges); i++) {
-    if (!isfinite (ranges[i].value))
-      return cts_refuse (error, "%s is not a finite number", ranges[i].name);
-    if (ranges[i].value < ranges[i].lo || ranges[i].value > ranges[i].hi)
+typedef struct {
+  const char *name;
+  gsize offset;
+  gboolean is_int;
+  double lo, hi;
+  double gap[2]; /* values strictly between these two are ruled out too */
+} Range;
+
+/* clang-format off */
+#define INT(name, member, lo, hi) { name, offsetof (CtsSettings, member), TRUE, lo, hi, { 0, 0 } }
+#define REAL(name, member, lo, hi, ...) { name, offsetof (CtsSettings, member), FALSE, lo, hi, { __VA_ARGS__ } }
+#define ANGLE(name, member) REAL (name, member, -G_MAXDOUBLE, G_MAXDOUBLE, 0)
+
+static const Range ranges[] = {
+  INT ("filter-mode", filter, 0, CTS_FILTER_AREA),
+  INT ("address-mode", address, 0, CTS_ADDRESS_BORDER),
+  INT ("address-mode-y", address_y, CTS_ADDRESS_SAME, CTS_ADDRESS_BORDER),
+  INT ("read-mode", read_mode, 0, CTS_READ_NORMALIZED_FLOAT),
+  INT ("texture-memory", texture_memory, 0, CTS_TEXTURE_MIPMAP),
+  INT ("max-anisotropy", max_anisotropy, 1, 16),
+  INT ("fit", fit, 0, CTS_FIT_STRETCH),
+  INT ("video-direction", direction, 0, CTS_DIRECTION_UR_LL),
+  REAL ("align-x", align_x, 0, 1, 0),
+  REAL ("align-y", align_y, 0, 1, 0),
+  REAL ("crop-left", crop_left, 0, CTS_MAX_SIDE, 0),
+  REAL ("crop-right", crop_right, 0, CTS_MAX_SIDE, 0),
+  REAL ("crop-top", crop_top, 0, CTS_MAX_SIDE, 0),
+  REAL ("crop-bottom", crop_bottom, 0, CTS_MAX_SIDE, 0),
+  REAL ("zoom", zoom, 1e-6, 1e6, 0),
+  ANGLE ("rotation", rotation),
+  REAL ("pan-x", pan_x, -1e9, 1e9, 0),
+  REAL ("pan-y", pan_y, -1e9, 1e9, 0),
+  REAL ("lens-balance", lens_balance, -1, 1, -1, 0),
+  INT ("input-projection", input_projection, 0, CTS_INPUT_DUAL_FISHEYE),
+  INT ("output-projection", output_projection, 0, CTS_OUTPUT_STEREOGRAPHIC),
+  REAL ("input-fov", input_fov, 0, 360, 0, 1e-3),
+  REAL ("fov", fov, 0, 360, 0, 1e-3),
+  ANGLE ("yaw", yaw),
+  ANGLE ("pitch", pitch),
+  ANGLE ("roll", roll),
+  ANGLE ("input-yaw", input_yaw),
+  ANGLE ("input-pitch", input_pitch),
+  ANGLE ("input-roll", input_roll),
+};
+/* clang-format on */
+
+void
+cts_settings_get_range (const char *name, double *lo, double *hi)
+{
+  for (const Range *range = ranges; range < ranges + G_N_ELEMENTS (ranges);
+       range++)
+    if (g_str_equal (range->name, name)) {
+      *lo = range->lo;
+      *hi = range->hi;
+    }
+}
+
+static gboolean
+check_scalars (const CtsSettings *settings, GError **error)
+{
+  for (const Range *range = ranges; range < ranges + G_N_ELEMENTS (ranges);
+       range++) {
+    const double value = range->is_int
+        ? G_STRUCT_MEMBER (const int, settings, range->offset)
+        : G_STRUCT_MEMBER (const double, settings, range->offset);
+    const gboolean in_gap = value > range->gap[0] && value < range->gap[1];
+
+    if (!isfinite (value))
+      return cts_refuse (error, "%s is not a finite number", range->name);
+    if (value < range->lo || value > range->hi || in_gap)
       return cts_refuse (error, "%s is %g, and must be from %g to %g",
-          ranges[i].name, ranges[i].value, ranges[i].lo, ranges[i].hi);
+          range->name, value, in_gap ? range->gap[1] : range->lo, range->hi);
   }
   return TRUE;
 }
@@ -102,7 +134,7 @@ check_matrix (const CtsNumbers *numbers, GError **error)
   if (!check_finite (numbers, "matrix", error))
     return FALSE;
 
-  const CtsMatrix a = cts_geometry_read_matrix (numbers);
+  const CtsMatrix a = cts_matrix_from_numbers (numbers);
   double terms = 0;
   for (int c = 0; c < 3; c++)
     terms += fabs (a.m[0][c]) *

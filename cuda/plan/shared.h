@@ -50,6 +50,10 @@
 
 #define CTS_PI 3.14159265358979323846
 
+/* Exact positions are fractions with denominators below 2^18, so a nudge this
+ * small settles ties, as exact arithmetic would, and moves nothing else. */
+#define CTS_TIE 1e-7
+
 /* NaN gives @lo. */
 CTS_INLINE float
 cts_clampf (float x, float lo, float hi)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Inverts maps numerically. */
-#include "plan/view.h"
+#include "plan/solve.h"
 
 #define MAX_STEPS 40
 #define MAX_HALVINGS 10

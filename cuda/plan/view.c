@@ -1,18 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/view.h"
 
-#include "plan/steps.h"
+#include "plan/error.h"
+#include "plan/lens.h"
 
 #define DEGREE (CTS_PI / 180)
-
-CtsHomography
-cts_homography_of (CtsMatrix map)
-{
-  CtsHomography result;
-  for (int i = 0; i < 9; i++)
-    result.m[i / 3][i % 3] = (float) CLAMP (map.m[i / 3][i % 3], -1e30, 1e30);
-  return result;
-}
 
 /* The first setting that aims or shapes a view, or NULL. */
 static const char *

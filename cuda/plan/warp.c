@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Restates the geometry in single precision, for plan/map.h. Positions there
- * count from the centres, where floats are finest. */
-#include "plan/steps.h"
+#include "plan/warp.h"
 
 /* Scaled so that the depth stays within 1 up to @half_x, @half_y from 0. */
 static CtsHomography
@@ -14,12 +12,12 @@ to_floats (CtsMatrix map, double half_x, double half_y)
 }
 
 static void
-init_plane (CtsPlane *plane, const CtsPlan *plan, int c)
+init_plane (CtsPlane *plane, const CtsStep *step, int c)
 {
   for (int a = 0; a < 2; a++) {
-    const CtsSiting from = cts_siting_of (&plan->in, c, a);
-    const double lo = plan->geometry.picture_lo[a];
-    const double hi = plan->geometry.picture_hi[a];
+    const CtsSiting from = cts_siting_of (&step->in, c, a);
+    const double lo = step->geometry.picture_lo[a];
+    const double hi = step->geometry.picture_hi[a];
     plane->lo[a] = (int) floor (lo / from.sub + CTS_TIE);
     plane->size[a] =
         MAX ((int) ceil (hi / from.sub - CTS_TIE) - plane->lo[a], 1);
@@ -42,11 +40,11 @@ init_grid (CtsGrid *grid, const CtsLayout *out, int c)
 }
 
 void
-cts_warp_init (CtsPlan *plan, const CtsSettings *settings)
+cts_warp_init (CtsStep *step, const CtsSettings *settings)
 {
-  const CtsGeometry *geometry = &plan->geometry;
+  const CtsGeometry *geometry = &step->geometry;
   const double *lo = geometry->picture_lo, *hi = geometry->picture_hi;
-  const double half_x = plan->out.width / 2., half_y = plan->out.height / 2.;
+  const double half_x = step->out.width / 2., half_y = step->out.height / 2.;
   const CtsMatrix from_centre = cts_matrix_stretch (1, 1, half_x, half_y);
   CtsMatrix map = cts_matrix_multiply (geometry->to_input, from_centre);
   if (geometry->camera.sensor == CTS_SENSOR_NONE)
@@ -54,13 +52,13 @@ cts_warp_init (CtsPlan *plan, const CtsSettings *settings)
         cts_matrix_stretch (1, 1, -(lo[0] + hi[0]) / 2, -(lo[1] + hi[1]) / 2),
         map);
 
-  CtsWarp *warp = &plan->warp;
+  CtsWarp *warp = &step->warp;
   *warp = (CtsWarp){
     .first = to_floats (map, half_x, half_y),
     .masked = geometry->masked,
     .camera = geometry->camera,
     .sphere = geometry->wraps,
-    .filter = plan->choices.filter,
+    .filter = step->filter,
     .antialias = settings->antialias,
     .max_anisotropy = settings->max_anisotropy,
   };
@@ -82,11 +80,11 @@ cts_warp_init (CtsPlan *plan, const CtsSettings *settings)
       warp->address[a] = a ? CTS_ADDRESS_MIRROR : CTS_ADDRESS_WRAP;
   }
 
-  for (int p = 0; p < plan->n_passes; p++) {
-    CtsPass *pass = &plan->passes[p];
+  for (int p = 0; p < step->n_passes; p++) {
+    CtsPass *pass = &step->passes[p];
     pass->has_border = true;
-    init_grid (&pass->grid, &plan->out, p);
+    init_grid (&pass->grid, &step->out, p);
     for (int s = 0; s < CTS_N_SOURCES; s++)
-      init_plane (&pass->sources[s].plane, plan, cts_source_first (s));
+      init_plane (&pass->sources[s].plane, step, cts_source_first (s));
   }
 }

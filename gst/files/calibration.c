@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "calibration.h"
 
+#include <string.h>
+
 #include "cameras.h"
 #include "load.h"
+#include "syntaxes.h"
 #include "text.h"
 
 struct CtsCalibration {
@@ -24,8 +27,17 @@ read_cameras (const void *data, gsize size, GArray *cameras, GError **error)
   if (cts_colmap_recognize (text))
     return cts_colmap_read (text, cameras, error);
 
-  g_autoptr (CtsDocument) document = cts_document_parse (text, error);
-  return document &&
+  g_autoptr (CtsDocument) document = cts_document_new ();
+  const char start = text[strspn (text, " \t\n")];
+  gboolean parsed;
+
+  if (start == '<')
+    parsed = cts_document_read_xml (document, text, error);
+  else if (start == '{' || start == '[' || start == '/')
+    parsed = cts_document_read_json (document, text, error);
+  else
+    parsed = cts_document_read_yaml (document, text, error);
+  return parsed &&
       cts_keyed_read (cts_document_get_root (document), cameras, error);
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cts.h"
-#include "document.h"
+#include "syntaxes.h"
 #include "load.h"
 
 #define SPACES " \t\n"

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "document.h"
+#include "syntaxes.h"
 #include "load.h"
 
 #include "cts.h"
@@ -13,6 +13,7 @@ typedef struct {
   yaml_parser_t parser;
   const char *text;
   GTree *anchors;
+  guint n_merged;
 } Reader;
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (yaml_event_t, yaml_event_delete)
@@ -116,37 +117,47 @@ read_list (Reader *self, GError **error)
   return FALSE;
 }
 
-static gboolean
-inherit_map (Reader *self, const CtsNode *map, GError **error)
+static int
+compare_names (gconstpointer a, gconstpointer b, gpointer unused)
 {
-  if (map->kind != CTS_NODE_MAP)
-    return cts_file_refuse (error, map->line, "bad YAML: << takes mappings");
-  /* Its own keys go first, so that they hide those it inherited. */
-  for (int inherited = FALSE; inherited <= TRUE; inherited++)
-    for (const CtsNode *item = map->first; item; item = item->next) {
-      if (item->inherited != inherited)
-        continue;
-      CtsNode *copy =
-          cts_document_add_copy (self->document, item, item->line, error);
-      if (!copy)
-        return FALSE;
-      copy->inherited = TRUE;
-    }
-  return TRUE;
+  return strcmp (a, b);
 }
 
-/* Puts the members of a << key's value beside it. */
+/* Copies the members of @from whose names are not yet among @names. */
 static gboolean
-inherit (Reader *self, CtsNode *value, GError **error)
+merge_map (Reader *self, const CtsNode *from, GTree *names, GError **error)
 {
-  if (value->kind != CTS_NODE_LIST) {
-    if (!inherit_map (self, value, error))
+  if (from->kind != CTS_NODE_MAP)
+    return cts_file_refuse (error, from->line, "bad YAML: << takes mappings");
+  for (const CtsNode *item = from->first; item; item = item->next) {
+    self->n_merged++;
+    if (g_tree_lookup (names, item->name))
+      continue;
+    g_tree_insert (names, (char *) item->name, names);
+    if (!cts_document_add_copy (self->document, item, item->line, error))
       return FALSE;
-  } else {
-    /* The blank makes even empty maps count towards the limit. */
-    for (const CtsNode *map = value->first; map; map = map->next)
-      if (!inherit_map (self, map, error) ||
-          !cts_document_add_text (self->document, "", 0, map->line, error))
+  }
+  /* Hidden members and empty maps take time too. */
+  return cts_document_check_limits (0, ++self->n_merged, from->line, error);
+}
+
+/* Ends the open map with the members that its << keys bring, and that it lacks.
+ */
+static gboolean
+merge (Reader *self, const GPtrArray *sources, GError **error)
+{
+  g_autoptr (GTree) names = g_tree_new_full (compare_names, NULL, NULL, NULL);
+
+  for (const CtsNode *own = cts_document_get_open (self->document)->first; own;
+       own = own->next)
+    g_tree_insert (names, (char *) own->name, names);
+  for (guint i = 0; i < sources->len; i++) {
+    const CtsNode *value = sources->pdata[i];
+    const gboolean is_list = value->kind == CTS_NODE_LIST;
+
+    for (const CtsNode *map = is_list ? value->first : value; map;
+         map = is_list ? map->next : NULL)
+      if (!merge_map (self, map, names, error))
         return FALSE;
   }
   return TRUE;
@@ -155,6 +166,7 @@ inherit (Reader *self, CtsNode *value, GError **error)
 static gboolean
 read_map (Reader *self, GError **error)
 {
+  g_autoptr (GPtrArray) merged = g_ptr_array_new ();
   g_auto (yaml_event_t) key = { 0 };
   g_auto (yaml_event_t) event = { 0 };
 
@@ -162,7 +174,7 @@ read_map (Reader *self, GError **error)
     const guint line = key.start_mark.line + 1;
 
     if (key.type == YAML_MAPPING_END_EVENT)
-      return TRUE;
+      return merged->len == 0 || merge (self, merged, error);
     if (key.type != YAML_SCALAR_EVENT)
       return cts_file_refuse (error, line, "a key must be plain text");
     if (!next_event (self, &event, error))
@@ -173,8 +185,8 @@ read_map (Reader *self, GError **error)
     value->line = line;
     cts_document_set_key (
         self->document, value, (const char *) key.data.scalar.value);
-    if (g_str_equal (value->key, "<<") && !inherit (self, value, error))
-      break;
+    if (g_str_equal (value->key, "<<"))
+      g_ptr_array_add (merged, value);
   }
   return FALSE;
 }
@@ -244,18 +256,12 @@ read_stream (Reader *self, GError **error)
   return FALSE;
 }
 
-static int
-compare_anchors (gconstpointer a, gconstpointer b, gpointer unused)
-{
-  return strcmp (a, b);
-}
-
 gboolean
 cts_document_read_yaml (CtsDocument *self, const char *text, GError **error)
 {
   g_autofree char *standard = standardize (text);
   g_autoptr (GTree) anchors =
-      g_tree_new_full (compare_anchors, NULL, g_free, NULL);
+      g_tree_new_full (compare_names, NULL, g_free, NULL);
   Reader reader = { .document = self, .text = standard, .anchors = anchors };
 
   if (!yaml_parser_initialize (&reader.parser))

@@ -113,27 +113,16 @@ cts_document_set_key (CtsDocument *self, CtsNode *node, const char *key)
 }
 
 CtsDocument *
-cts_document_parse (const char *text, GError **error)
+cts_document_new (void)
 {
-  g_autoptr (CtsDocument) self = g_new0 (CtsDocument, 1);
-  /* The libraries refuse a Latin-1 comment. */
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  const char start = valid[strspn (valid, " \t\n")];
-  gboolean ok;
+  CtsDocument *self = g_new0 (CtsDocument, 1);
 
   self->nodes = g_ptr_array_new_with_free_func (g_free);
   self->strings = g_string_chunk_new (4096);
   self->root = (CtsNode){ CTS_NODE_LIST, .key = "", .name = "", .text = "" };
   self->open[0].node = &self->root;
   self->open[0].tail = &self->root.first;
-
-  if (start == '<')
-    ok = cts_document_read_xml (self, valid, error);
-  else if (start == '{' || start == '[' || start == '/')
-    ok = cts_document_read_json (self, valid, error);
-  else
-    ok = cts_document_read_yaml (self, valid, error);
-  return ok ? g_steal_pointer (&self) : NULL;
+  return self;
 }
 
 void

@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+G_BEGIN_DECLS
+
 #define CTS_DOCUMENT_MAX_DEPTH 64
 #define CTS_DOCUMENT_MAX_NODES (1 << 20)
 
@@ -19,7 +21,6 @@ typedef struct CtsNode CtsNode;
 struct CtsNode {
   CtsNodeKind kind;
   guint line;
-  gboolean inherited; /* through YAML's <<; the map's own keys come first */
   const char *key; /* as written; empty in a list */
   const char *name; /* the key's cts_document_fold() */
   const char *text; /* empty for lists and maps */
@@ -28,8 +29,7 @@ struct CtsNode {
 
 typedef struct CtsDocument CtsDocument;
 
-/* Tells the syntax from @text, which comes from cts_text_decode(). */
-CtsDocument *cts_document_parse (const char *text, GError **error);
+CtsDocument *cts_document_new (void);
 void cts_document_free (CtsDocument *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsDocument, cts_document_free)
 
@@ -38,15 +38,6 @@ const CtsNode *cts_document_get_root (const CtsDocument *self);
 
 /* Lowers the case and drops ASCII spaces and punctuation, in place. */
 char *cts_document_fold (char *word);
-
-/* For the three parsers, which take valid UTF-8. */
-
-gboolean cts_document_read_yaml (
-    CtsDocument *self, const char *text, GError **error);
-gboolean cts_document_read_json (
-    CtsDocument *self, const char *text, GError **error);
-gboolean cts_document_read_xml (
-    CtsDocument *self, const char *text, GError **error);
 
 /* These two append to the open node. A list or map stays open until closed. */
 CtsNode *cts_document_add_text (CtsDocument *self, const char *text,
@@ -67,3 +58,5 @@ void cts_document_set_key (CtsDocument *self, CtsNode *node, const char *key);
 /* Fails past either limit. */
 gboolean cts_document_check_limits (
     guint depth, guint n_nodes, guint line, GError **error);
+
+G_END_DECLS

@@ -114,8 +114,7 @@ read_model (const CtsScope *scope, CtsFileCamera *camera, GError **error)
     for (const CtsNode *node = s->map->first; node; node = node->next)
       if (cts_lookup_matches (node->name,
               "cameramodel model lensmodel modeltype cameratype", s->mark) &&
-          says (node, PINHOLE_NAMES " " FISHEYE_NAMES " " OTHER_NAMES) &&
-          (!hint || hint->inherited))
+          says (node, PINHOLE_NAMES " " FISHEYE_NAMES " " OTHER_NAMES) && !hint)
         hint = node;
 
   if (says (hint, OTHER_NAMES))

@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+G_BEGIN_DECLS
+
 /* Reads a regular file of at most @max_bytes. Anything else, such as a folder
  * or a FIFO, is refused without waiting. Errors name the file. */
 GBytes *cts_file_load (const char *path, gsize max_bytes, GError **error);
@@ -18,3 +20,5 @@ gboolean cts_file_refuse (GError **error, guint line, const char *format, ...)
 
 /* Like g_try_malloc(), with a CTS_ERROR_MEMORY. @bytes is above 0. */
 gpointer cts_file_allocate (gsize bytes, GError **error);
+
+G_END_DECLS

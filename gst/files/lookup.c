@@ -46,16 +46,14 @@ is_wanted (const CtsNode *node, const char *stems, const char *mark)
 const CtsNode *
 cts_lookup_first (const CtsNode *map, const char *stems, const char *mark)
 {
-  const CtsNode *found = NULL;
   int left = CTS_MAX_MEMBERS;
 
   if (map->kind != CTS_NODE_MAP)
     return NULL;
   for (const CtsNode *node = map->first; node && left--; node = node->next)
-    if (is_wanted (node, stems, mark) &&
-        (!found || (found->inherited && !node->inherited)))
-      found = node;
-  return found;
+    if (is_wanted (node, stems, mark))
+      return node;
+  return NULL;
 }
 
 static gboolean
@@ -85,9 +83,9 @@ cts_lookup (const CtsScope *scope, const char *stems,
        node = node->next) {
     if (!is_wanted (node, stems, scope->mark) || (accept && !accept (node)))
       continue;
-    if (!*found || ((*found)->inherited && !node->inherited))
+    if (!*found)
       *found = node;
-    else if (!node->inherited && !agree (*found, node))
+    else if (!agree (*found, node))
       return cts_file_refuse (error, node->line,
           "%s disagrees with %s on line %u; keep one of them", node->key,
           (*found)->key, (*found)->line);
@@ -149,7 +147,7 @@ read_values (const CtsNode *node, CtsValues *values, GError **error)
     return append (node, 0, values, error);
   int left = CTS_MAX_MEMBERS;
   for (const CtsNode *other = data->next; other && left--; other = other->next)
-    if (!other->inherited && g_str_equal (other->name, "data"))
+    if (g_str_equal (other->name, "data"))
       return cts_file_refuse (error, other->line, "data is given twice");
   if (!append (data, 0, values, error))
     return FALSE;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "text.h"
 
+#include <gst/tag/tag.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,82 +10,49 @@
 #define UTF8_MARK "\xef\xbb\xbf"
 #define SPACES " \t\n\v\f\r"
 
+/* Ends every line in LF, in place. */
 static gboolean
-starts_with (const char *data, gsize size, const char *mark)
+unify_lines (char *text, GError **error)
 {
-  return size >= strlen (mark) && memcmp (data, mark, strlen (mark)) == 0;
-}
-
-static gboolean
-is_control (guchar c)
-{
-  return c < ' ' && (c < '\t' || c > '\r');
-}
-
-static char *
-unify_lines (const char *data, gsize size, GError **error)
-{
-  g_autofree char *text = cts_file_allocate (size + 1, error);
-  gsize i = starts_with (data, size, UTF8_MARK) ? strlen (UTF8_MARK) : 0;
-  gsize length = 0;
+  char *out = text;
   guint line = 1;
 
-  if (!text)
-    return NULL;
-  for (; i < size; i++) {
-    char c = data[i];
-
-    if (is_control (c)) {
-      cts_file_refuse (error, line,
-          "the byte 0x%02x is not text; save the file as UTF-8", (guchar) c);
-      return NULL;
-    }
-    if (c == '\r') {
-      if (i + 1 < size && data[i + 1] == '\n')
-        continue;
-      c = '\n';
-    }
-    line += c == '\n';
-    text[length++] = c;
+  for (const char *in = text; *in; in++) {
+    if ((guchar) *in < ' ' && !strchr (SPACES, *in))
+      return cts_file_refuse (error, line,
+          "the byte 0x%02x is not text; save the file as UTF-8", *in);
+    if (in[0] == '\r' && in[1] == '\n')
+      continue;
+    *out = *in == '\r' ? '\n' : *in;
+    line += *out++ == '\n';
   }
-  text[length] = '\0';
-  return g_steal_pointer (&text);
-}
-
-/* GLib's converters abort when memory runs out, so this fills its own buffer.
- */
-static char *
-decode_utf16 (const char *data, gsize size, const char *charset, GError **error)
-{
-  /* Two bytes become three at most. */
-  gsize capacity = size / 2 * 3, room = capacity;
-  g_autofree char *utf8 = cts_file_allocate (capacity, error);
-  char *in = (char *) data, *out = utf8;
-
-  if (!utf8)
-    return NULL;
-  GIConv converter = g_iconv_open ("UTF-8", charset);
-  if ((gintptr) converter != -1) {
-    g_iconv (converter, &in, &size, &out, &room);
-    g_iconv_close (converter);
-  }
-  if (size > 0) {
-    cts_file_refuse (error, 0,
-        "cannot read the UTF-16 at byte %td; save the file as UTF-8",
-        in - data);
-    return NULL;
-  }
-  return unify_lines (utf8, capacity - room, error);
+  *out = '\0';
+  return TRUE;
 }
 
 char *
 cts_text_decode (const void *data, gsize size, GError **error)
 {
-  if (starts_with (data, size, "\xff\xfe"))
-    return decode_utf16 (data, size, "UTF-16LE", error);
-  if (starts_with (data, size, "\xfe\xff"))
-    return decode_utf16 (data, size, "UTF-16BE", error);
-  return unify_lines (data, size, error);
+  g_autofree char *bytes = cts_file_allocate (size + 2, error);
+  if (!bytes)
+    return NULL;
+  /* With no byte after it, the last character of UTF-16LE would be dropped. */
+  memcpy (bytes, data, size);
+  memcpy (bytes + size, "\n", 2);
+
+  /* The text would end at a zero, and the rest be lost unseen. */
+  if (strlen (bytes) < size && (guchar) bytes[0] < 0xfe) {
+    cts_file_refuse (
+        error, 0, "the byte 0x00 is not text; save the file as UTF-8");
+    return NULL;
+  }
+  const gsize mark =
+      g_str_has_prefix (bytes, UTF8_MARK) ? strlen (UTF8_MARK) : 0;
+  g_autofree char *text = gst_tag_freeform_string_to_utf8 (
+      bytes + mark, (int) (size + 1 - mark), NULL);
+  if (!text)
+    text = g_strdup ("");
+  return unify_lines (text, error) ? g_steal_pointer (&text) : NULL;
 }
 
 static char *

@@ -4,10 +4,8 @@
 
 #include <glib.h>
 
-/* Returns a string with no byte-order mark, whose lines end in LF whether they
- * did in LF, CRLF or CR. UTF-16 with a mark becomes UTF-8. Other bytes are
- * kept, valid UTF-8 or not, so that a Latin-1 comment does no harm. Binary data
- * is refused. */
+/* Returns UTF-8 with no byte-order mark, whose lines end in LF whether they did
+ * in LF, CRLF or CR. Binary data is refused. */
 char *cts_text_decode (const void *data, gsize size, GError **error);
 
 /* These two cut the next piece out of a string, in place, and move *@rest past

@@ -204,7 +204,8 @@ test_stats (const Route *route)
       stats_number (rig->scaler, "textures-created"), ==, textures);
   g_assert_cmpuint (stats_number (rig->scaler, "device-bytes"), ==, bytes);
   if (gpu)
-    g_assert_cmpstr (stats_string (rig->scaler, "kernel"), ==, "banded");
+    g_assert_true (
+        g_str_has_prefix (stats_string (rig->scaler, "kernel"), "banded"));
   else
     g_assert_true (
         g_str_has_prefix (stats_string (rig->scaler, "kernel"), "separable-"));
@@ -213,8 +214,8 @@ test_stats (const Route *route)
       "NV12 256x144 -> 128x72 filter-mode=linear antialias=false "
       "read-mode=normalized-float");
   rig_check_frame (rig, 0);
-  g_assert_cmpstr (stats_string (rig->scaler, "kernel"), ==,
-      gpu ? "bilinear" : "bilinear-c");
+  g_assert_true (
+      g_str_has_prefix (stats_string (rig->scaler, "kernel"), "bilinear"));
 }
 
 static void

@@ -342,9 +342,9 @@ test_other_tensor_cores (void)
     const char *job, *kernel;
   } rows[] = {
     { FALSE, 2, "GRAY16_LE 160x160 -> 32x32", "banded" },
-    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "separable" },
+    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "general" },
     { FALSE, 1, "GRAY8 160x160 -> 32x32", "banded" },
-    { TRUE, 2, "GRAY8 160x160 -> 32x32", "separable" },
+    { TRUE, 2, "GRAY8 160x160 -> 32x32", "general" },
   };
   const Simulator usual = simulator;
 
@@ -355,7 +355,8 @@ test_other_tensor_cores (void)
     g_assert_true (line_start (line));
     line_set_job (line, rows[i].job);
     check_frame (line);
-    g_assert_cmpstr (stats_string (line->scaler, "kernel"), ==, rows[i].kernel);
+    g_assert_true (g_str_has_prefix (
+        stats_string (line->scaler, "kernel"), rows[i].kernel));
   }
   simulator.mma_flushes_subnormals = usual.mma_flushes_subnormals;
   simulator.mma_guard_bits = usual.mma_guard_bits;

@@ -111,7 +111,7 @@ test_kinds (void)
     g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
     g_autofree char *crlf = g_strjoinv ("\r\n", lines);
     g_autofree char *marked = g_strconcat ("\xef\xbb\xbf", crlf, NULL);
-    g_autofree char *upper = g_ascii_strup (text, -1);
+    g_autoptr (GString) upper = g_string_ascii_up (g_string_new (text));
     gsize size;
     g_autofree char *latin =
         g_convert (text, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL);
@@ -120,7 +120,10 @@ test_kinds (void)
 
     expect_sample (i, text, -1);
     expect_sample (i, marked, -1);
-    expect_sample (i, upper, -1);
+    /* JSON's own words have one spelling. */
+    g_string_replace (upper, "NULL", "null", 0);
+    g_string_replace (upper, "NAN", "NaN", 0);
+    expect_sample (i, upper->str, -1);
     expect_sample (i, latin, -1);
     expect_sample (i, wide, size);
   }
@@ -192,9 +195,9 @@ test_broken (void)
     { "a:\n\tb: 1", "line 2: bad YAML: indent with spaces" },
     { "a: 1\nK:\xc2\xa0[1]", "line 2: K has 1" },
     { "a: &a [*a]", "alias *a" },
-    { "{\n\"a\": 1\n\"b\": 2}", "line 2: bad JSON" },
+    { "{\n\"a\": 1\n\"b\": 2}", "line 3: bad JSON" },
     { "{\n\"a\": [1", "line 2: bad JSON" },
-    { "{}\n{}", "line 2: bad JSON: text outside" },
+    { "{}\n{}", "line 2: bad JSON: The document root must not be followed" },
     { "<a>\n<b></a>", "line 2: bad XML" },
     { "1 FOV 9 9 1 1 1 1 1", "\"FOV\"" },
     { "#\n1 PINHOLE 9 9 1 1 1", "line 2: PINHOLE takes 4" },

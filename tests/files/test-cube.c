@@ -127,16 +127,14 @@ test_utf16 (void)
   g_autofree char *marked = g_strconcat ("\xef\xbb\xbf", crlf, NULL);
 
   for (int big = 0; big < 2; big++) {
-    g_autoptr (GError) odd = NULL, unmarked = NULL;
+    g_autoptr (GError) unmarked = NULL;
     gsize size;
     g_autofree char *data = g_convert (
         marked, -1, big ? "UTF-16BE" : "UTF-16LE", "UTF-8", NULL, &size, NULL);
 
     expect_sample (parse_bytes (data, size));
-    g_assert_null (cts_cube_parse (data, size - 1, &odd));
-    expect_message (odd, "UTF-16");
     g_assert_null (cts_cube_parse (data + 2, size - 2, &unmarked));
-    expect_message (unmarked, "line 1: the byte 0x00 is not text");
+    expect_message (unmarked, "the byte 0x00 is not text");
   }
 }
 

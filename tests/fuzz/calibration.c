@@ -22,7 +22,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     if (fuzz_succeeded (cts_calibration_get_lens (file, camera,
                             (CtsLensModel) (size % 3), &settings.lens, &error),
             &error))
-      fuzz_use_settings (&settings, &in, &out, CTS_FAST_ALL);
+      fuzz_use_settings (&settings, &in, &out, CTS_CPU_BEST);
   }
   return 0;
 }

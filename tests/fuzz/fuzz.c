@@ -41,9 +41,9 @@ frame_new (const CtsLayout *layout)
 
 static void
 run_frame (
-    CtsPlan *plan, const CtsLayout *in, const CtsLayout *out, CtsFastPaths fast)
+    CtsPlan *plan, const CtsLayout *in, const CtsLayout *out, CtsCpuLevel level)
 {
-  CtsBackend *backend = cts_backend_new_cpu (fast);
+  CtsBackend *backend = cts_backend_new_cpu (level);
   const CtsFrame src = frame_new (in), dst = frame_new (out);
   GError *error = NULL;
 
@@ -81,7 +81,7 @@ map_coordinates (const CtsPlan *plan, const CtsLayout *in, const CtsLayout *out)
 
 void
 fuzz_use_settings (const CtsSettings *settings, const CtsLayout *in,
-    const CtsLayout *out, CtsFastPaths fast)
+    const CtsLayout *out, CtsCpuLevel level)
 {
   GError *error = NULL;
   CtsShape shape;
@@ -96,5 +96,5 @@ fuzz_use_settings (const CtsSettings *settings, const CtsLayout *in,
   map_coordinates (plan, in, out);
   if (in->width * in->height <= MAX_RUN_PIXELS &&
       out->width * out->height <= MAX_RUN_PIXELS)
-    run_frame (plan, in, out, fast);
+    run_frame (plan, in, out, level);
 }

@@ -16,4 +16,4 @@ CtsLayout fuzz_layout (const char *format, int width, int height);
 
 /* Plans, maps points and a rectangle, and runs a frame if it is small. */
 void fuzz_use_settings (const CtsSettings *settings, const CtsLayout *in,
-    const CtsLayout *out, CtsFastPaths fast);
+    const CtsLayout *out, CtsCpuLevel level);

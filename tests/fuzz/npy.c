@@ -15,8 +15,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   cts_settings_init (&settings);
   settings.map = map;
   if (fuzz_succeeded (map != NULL, &error)) {
-    fuzz_use_settings (&settings, &layout, &layout, CTS_FAST_ALL);
-    fuzz_use_settings (&settings, &layout, &layout, CTS_FAST_NONE);
+    fuzz_use_settings (&settings, &layout, &layout, CTS_CPU_BEST);
+    fuzz_use_settings (&settings, &layout, &layout, CTS_CPU_PLAIN);
   }
   return 0;
 }

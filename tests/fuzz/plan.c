@@ -194,10 +194,10 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   cts_settings_init (&settings);
   take_choices (&input, &settings);
   settings.linear_light = take_rarely (&input) ? curve : NULL;
-  const CtsFastPaths fast = take_rarely (&input) ? CTS_FAST_NONE : CTS_FAST_ALL;
+  const CtsCpuLevel level = take_rarely (&input) ? CTS_CPU_PLAIN : CTS_CPU_BEST;
   take_geometry (&input, &settings);
   g_autoptr (CtsMap) map = take_rarely (&input) ? take_map (&input) : NULL;
   settings.map = map;
-  fuzz_use_settings (&settings, &in, &out, fast);
+  fuzz_use_settings (&settings, &in, &out, level);
   return 0;
 }

@@ -50,11 +50,11 @@ code_at (const CtsFrame *frame, CtsField field, gsize x, gsize y)
 
 /* A new frame made from @src; @kernel is what must have made it. */
 static inline CtsFrame
-frame_resample (CtsPlan *plan, CtsFastPaths fast, guint n_threads,
+frame_resample (CtsPlan *plan, CtsCpuLevel level, guint n_threads,
     const CtsFrame *src, const char *kernel)
 {
-  CtsBackend *backend = cts_backend_new_cpu (fast);
-  CtsFrame dst = noise_new (&plan->out, 0);
+  CtsBackend *backend = cts_backend_new_cpu (level);
+  CtsFrame dst = noise_new (&plan->slots[CTS_SLOT_OUTPUT], 0);
   CtsStats stats;
   cts_backend_set_threads (backend, n_threads);
   g_assert_true (cts_backend_set_plan (backend, plan, NULL));

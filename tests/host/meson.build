@@ -1,4 +1,4 @@
-foreach name : ['avx512', 'conversions', 'pool', 'strides', 'texture-unit', 'turns', 'warps', 'words']
+foreach name : ['avx512', 'conversions', 'pool', 'strides', 'texture-unit', 'turns', 'warps']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       dependencies: [cts_dep, dependency('threads')]),

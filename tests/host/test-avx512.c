@@ -5,30 +5,37 @@
 #include "host/direct.h"
 
 #define N_JOBS 400
-#define WITHOUT (CTS_FAST_ALL & ~CTS_FAST_AVX512)
 
 static gboolean
-uses_avx512 (CtsFastPaths fast)
+has_avx512 (void)
 {
-  CtsBackend *backend = cts_backend_new_cpu (fast);
+  const CtsLayout layout = layout_of ("GRAY8", 2, 2);
+  CtsBackend *backend = cts_backend_new_cpu (CTS_CPU_AVX512);
+  CtsSettings settings;
   CtsStats stats;
+
+  cts_settings_init (&settings);
+  g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &layout, &layout, NULL);
+  cts_backend_set_plan (backend, plan, NULL);
   cts_backend_get_stats (backend, &stats);
   cts_backend_free (backend);
-  return g_str_equal (stats.variant, "avx512");
+  return g_str_has_suffix (stats.kernel, "avx512");
 }
 
 static void
 check_plan (CtsPlan *plan, const char *kernel, guint seed)
 {
-  CtsFrame src = noise_new (&plan->in, 0);
-  CtsFrame want = frame_resample (plan, WITHOUT, 1, &src, kernel);
-  CtsFrame got = frame_resample (plan, CTS_FAST_ALL, 1, &src, kernel);
-  for (int p = 0; p < cts_layout_n_planes (&plan->out); p++) {
+  CtsFrame src = noise_new (&plan->slots[CTS_SLOT_INPUT], 0);
+  CtsFrame want = frame_resample (plan, CTS_CPU_AVX2, 1, &src, kernel);
+  CtsFrame got = frame_resample (plan, CTS_CPU_BEST, 1, &src, kernel);
+  for (int p = 0; p < cts_layout_n_planes (&plan->slots[CTS_SLOT_OUTPUT]);
+       p++) {
     g_assert (got.data[p] && want.data[p]);
     if (memcmp (got.data[p], want.data[p],
-            got.stride_bytes[p] * cts_layout_rows (&plan->out, p)) != 0)
-      g_test_fail_printf (
-          "seed %u: plane %d of %s differs", seed, p, plan->out.format->name);
+            got.stride_bytes[p] *
+                cts_layout_rows (&plan->slots[CTS_SLOT_OUTPUT], p)) != 0)
+      g_test_fail_printf ("seed %u: plane %d of %s differs", seed, p,
+          plan->slots[CTS_SLOT_OUTPUT].format->name);
   }
   frame_clear (&src);
   frame_clear (&want);
@@ -56,7 +63,7 @@ check_scale (guint seed)
   settings.pan_x =
       g_rand_boolean (rand) ? g_rand_double_range (rand, -40, 40) : 0;
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
-  check_plan (plan, "separable-avx2", seed);
+  check_plan (plan, "separable-avx", seed);
 }
 
 /* Direct passes, on both sides of each limit of the windows: the picture's
@@ -86,15 +93,15 @@ check_warp (guint seed)
   settings.rotation *= g_rand_boolean (rand) ? 1 : -1;
   settings.rotation += g_rand_boolean (rand) ? 180 : 0;
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
-  g_assert_cmpint (cts_direct_of (plan, &plan->passes[0]).n_planes, >, 0);
-  check_plan (plan, "warp-avx2", seed);
+  g_assert_cmpint (
+      cts_direct_of (plan->mapping, &plan->mapping->passes[0]).n_planes, >, 0);
+  check_plan (plan, "warp-avx", seed);
 }
 
 static void
 check_seeds (void (*check) (guint seed))
 {
-  g_assert_false (uses_avx512 (WITHOUT));
-  if (!uses_avx512 (CTS_FAST_ALL)) {
+  if (!has_avx512 ()) {
     g_test_skip ("the processor has no AVX-512 with VNNI");
     return;
   }

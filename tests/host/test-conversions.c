@@ -65,7 +65,8 @@ assert_close (const CtsPlan *plan, const CtsLayout *out, const CtsFrame *got,
                   b = code_at (want, field, x, y);
         /* Colour is undefined where nothing shows. */
         if (ABS (a - b) > limit &&
-            !(c < 3 && plan->color.weigh && !code_at (want, alpha, x, y)))
+            !(c < 3 && plan->mapping->color.weigh &&
+                !code_at (want, alpha, x, y)))
           g_error ("%s to %s: component %d at %d,%d is %d, not %d", from,
               out->format->name, c, x, y, a, b);
       }
@@ -73,10 +74,10 @@ assert_close (const CtsPlan *plan, const CtsLayout *out, const CtsFrame *got,
 }
 
 static CtsFrame
-convert (CtsPlan *plan, const CtsLayout *out, CtsFastPaths fast,
+convert (CtsPlan *plan, const CtsLayout *out, CtsCpuLevel level,
     guint n_threads, const CtsFrame *src)
 {
-  CtsBackend *backend = cts_backend_new_cpu (fast);
+  CtsBackend *backend = cts_backend_new_cpu (level);
   CtsFrame dst = noise_new (out, 0);
   cts_backend_set_threads (backend, n_threads);
   g_assert_true (cts_backend_set_plan (backend, plan, NULL));
@@ -114,8 +115,8 @@ test_job (gconstpointer data)
     g_assert_nonnull (plan);
 
     CtsFrame src = noise_new (&in, 0);
-    CtsFrame want = convert (plan, &out, CTS_FAST_NONE, 1, &src);
-    CtsFrame got = convert (plan, &out, CTS_FAST_ALL, 3, &src);
+    CtsFrame want = convert (plan, &out, CTS_CPU_PLAIN, 1, &src);
+    CtsFrame got = convert (plan, &out, CTS_CPU_BEST, 3, &src);
     assert_close (plan, &out, &got, &want, in.format->name);
     frame_clear (&src);
     frame_clear (&want);
@@ -146,11 +147,11 @@ test_stages_share_threads (void)
   settings.linear_light = curve;
   settings.lut = lut;
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
-  g_assert_true (plan->neighbours[CTS_BEFORE] && plan->neighbours[CTS_AFTER]);
+  g_assert_cmpint (plan->n_steps, ==, 3);
 
   const int before = count_threads ();
   CtsFrame src = noise_new (&in, 0), dst = noise_new (&out, 0);
-  CtsBackend *backend = cts_backend_new_cpu (CTS_FAST_ALL);
+  CtsBackend *backend = cts_backend_new_cpu (CTS_CPU_BEST);
   cts_backend_set_threads (backend, 4);
   g_assert_true (cts_backend_set_plan (backend, plan, NULL));
   g_assert_true (cts_backend_run (backend, &src, &dst, NULL));

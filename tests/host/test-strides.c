@@ -14,7 +14,7 @@ check_format (const char *name, int width, int height)
   cts_settings_init (&settings);
   settings.address = CTS_ADDRESS_WRAP;
   CtsPlan *plan = cts_plan_new (&settings, &in, &out, NULL);
-  CtsBackend *backend = cts_backend_new_cpu (CTS_FAST_ALL);
+  CtsBackend *backend = cts_backend_new_cpu (CTS_CPU_BEST);
   g_assert_true (cts_backend_set_plan (backend, plan, NULL));
 
   CtsFrame src[2] = { noise_new (&in, 0), noise_new (&in, PAGE_BYTES) };

@@ -37,7 +37,7 @@ check_component (const CtsFormat *format, int c, CtsDirection direction,
 
 static void
 check_turn (const CtsFormat *format, CtsDirection direction, const int size[2],
-    CtsFastPaths fast)
+    CtsCpuLevel level)
 {
   const bool swaps = turns[direction][0];
   const CtsLayout in = layout_of (format->name, size[0] + LEFT, size[1] + TOP);
@@ -49,7 +49,7 @@ check_turn (const CtsFormat *format, CtsDirection direction, const int size[2],
   settings.crop_top = TOP;
   CtsPlan *plan = cts_plan_new (&settings, &in, &out, NULL);
   CtsFrame src = noise_new (&in, 0);
-  CtsFrame dst = frame_resample (plan, fast, 2, &src, "");
+  CtsFrame dst = frame_resample (plan, level, 2, &src, "");
 
   for (int c = 0; c < 4; c++) {
     /* Turned 4:2:2 chroma is resampled. */
@@ -64,13 +64,13 @@ check_turn (const CtsFormat *format, CtsDirection direction, const int size[2],
 }
 
 static void
-test_turns (gconstpointer fast)
+test_turns (gconstpointer level)
 {
   static const int sizes[][2] = { { 2, 2 }, { 30, 18 }, { 610, 142 } };
   for (guint f = 0; cts_format_nth (f); f++)
     for (guint d = 0; d < G_N_ELEMENTS (turns); d++)
       for (guint s = 0; s < G_N_ELEMENTS (sizes); s++)
-        check_turn (cts_format_nth (f), d, sizes[s], GPOINTER_TO_INT (fast));
+        check_turn (cts_format_nth (f), d, sizes[s], GPOINTER_TO_INT (level));
 }
 
 int
@@ -78,8 +78,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func (
-      "/turns/c", GINT_TO_POINTER (CTS_FAST_NONE), test_turns);
+      "/turns/c", GINT_TO_POINTER (CTS_CPU_PLAIN), test_turns);
   g_test_add_data_func (
-      "/turns/fast", GINT_TO_POINTER (CTS_FAST_ALL), test_turns);
+      "/turns/fast", GINT_TO_POINTER (CTS_CPU_BEST), test_turns);
   return g_test_run ();
 }

@@ -108,10 +108,11 @@ compare (const CtsLayout *layout, const CtsFrame *a, const CtsFrame *b,
 static void
 check_agreement (const CtsPlan *plan, const CtsFrame dst[2], guint seed)
 {
-  const CtsWarp *warp = &plan->warp;
+  const CtsWarp *warp = &plan->mapping->warp;
   int n_over;
-  const double error = compare (&plan->out, &dst[0], &dst[1],
-      plan->interpolate && plan->read_mode_forced ? 5 : 1, &n_over);
+  const double error = compare (&plan->slots[CTS_SLOT_OUTPUT], &dst[0], &dst[1],
+      plan->mapping->interpolate && plan->mapping->read_mode_forced ? 5 : 1,
+      &n_over);
   gboolean good = n_over == 0;
   if (warp->filter == CTS_FILTER_POINT)
     good = n_over <= 8;
@@ -120,7 +121,8 @@ check_agreement (const CtsPlan *plan, const CtsFrame dst[2], guint seed)
   if (!good) {
     g_test_message ("seed %u: %s to %s, filter %d, antialias %d, address %d: "
                     "%d samples differ, mean square %g",
-        seed, plan->in.format->name, plan->out.format->name, warp->filter,
+        seed, plan->slots[CTS_SLOT_INPUT].format->name,
+        plan->slots[CTS_SLOT_OUTPUT].format->name, warp->filter,
         warp->antialias, warp->address[0], n_over, error);
     g_test_fail ();
   }
@@ -150,11 +152,11 @@ check_job (guint seed)
 
   CtsFrame tight = noise_new (&in, 0), padded = noise_new (&in, 509), dst[2];
   for (int i = 0; i < 2; i++) {
-    const CtsFastPaths fast = i ? CTS_FAST_ALL : CTS_FAST_NONE;
+    const CtsCpuLevel level = i ? CTS_CPU_BEST : CTS_CPU_PLAIN;
     const char *kernel = i ? "warp-" : "warp-c";
     int n_over;
-    dst[i] = frame_resample (plan, fast, 1, &tight, kernel);
-    CtsFrame again = frame_resample (plan, fast, 3, &padded, kernel);
+    dst[i] = frame_resample (plan, level, 1, &tight, kernel);
+    CtsFrame again = frame_resample (plan, level, 3, &padded, kernel);
     g_assert_cmpfloat (compare (&out, &dst[i], &again, 0, &n_over), ==, 0);
     frame_clear (&again);
   }
@@ -197,16 +199,17 @@ check_direct (const char *from, const char *to, gboolean premultiplied)
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
 
   CtsFrame src = noise_new (&in, 0);
-  CtsFrame dst[2] = { frame_resample (plan, CTS_FAST_NONE, 1, &src, "warp-c"),
-    frame_resample (plan, CTS_FAST_ALL, 1, &src, "warp-") };
+  CtsFrame dst[2] = { frame_resample (plan, CTS_CPU_PLAIN, 1, &src, "warp-c"),
+    frame_resample (plan, CTS_CPU_BEST, 1, &src, "warp-") };
   check_agreement (plan, dst, 0);
   frame_clear (&src);
   frame_clear (&dst[0]);
   frame_clear (&dst[1]);
 
   gboolean direct = TRUE;
-  for (int p = 0; p < plan->n_passes; p++)
-    direct &= cts_direct_of (plan, &plan->passes[p]).n_planes > 0;
+  for (int p = 0; p < plan->mapping->n_passes; p++)
+    direct &=
+        cts_direct_of (plan->mapping, &plan->mapping->passes[p]).n_planes > 0;
   return direct;
 }
 
@@ -231,7 +234,7 @@ test_direct_rows (void)
 /* The middle of a small view at @yaw and @pitch of a grey picture, whose left
  * half is 200 and whose right half is 40. */
 static int
-view_halves (CtsFastPaths fast, CtsInputProjection projection, double input_fov,
+view_halves (CtsCpuLevel level, CtsInputProjection projection, double input_fov,
     double yaw, double pitch)
 {
   const CtsLayout in = layout_of ("GRAY8", 64, 32),
@@ -250,7 +253,7 @@ view_halves (CtsFastPaths fast, CtsInputProjection projection, double input_fov,
   g_assert (src.data[0]);
   for (int i = 0; i < in.width * in.height; i++)
     src.data[0][i] = i % in.width < in.width / 2 ? 200 : 40;
-  CtsFrame dst = frame_resample (plan, fast, 1, &src, "warp-");
+  CtsFrame dst = frame_resample (plan, level, 1, &src, "warp-");
   const int code = code_at (&dst, out.format->fields[0], 4, 4);
   frame_clear (&src);
   frame_clear (&dst);
@@ -261,14 +264,14 @@ static void
 test_overlap_and_poles (void)
 {
   for (int i = 0; i < 2; i++) {
-    const CtsFastPaths fast = i ? CTS_FAST_ALL : CTS_FAST_NONE;
+    const CtsCpuLevel level = i ? CTS_CPU_BEST : CTS_CPU_PLAIN;
     /* The rear lens's share rises evenly from 70 to 110 degrees. */
     for (int yaw = 60; yaw <= 120; yaw += 5)
-      g_assert_cmpint (view_halves (fast, CTS_INPUT_DUAL_FISHEYE, 220, yaw, 0),
+      g_assert_cmpint (view_halves (level, CTS_INPUT_DUAL_FISHEYE, 220, yaw, 0),
           ==, 40 + 4 * CLAMP (yaw - 70, 0, 40));
     /* A quarter of a row from a pole, a quarter comes from its far side. */
     for (int up = -1; up <= 1; up += 2)
-      g_assert_cmpint (view_halves (fast, CTS_INPUT_EQUIRECT, 360, 90,
+      g_assert_cmpint (view_halves (level, CTS_INPUT_EQUIRECT, 360, 90,
                            up * (90 - 180. / 32 / 4)),
           ==, 80);
   }

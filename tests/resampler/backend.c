@@ -386,7 +386,7 @@ test_no_gpu (void)
     g_test_skip ("there is a GPU");
     return;
   }
-  g_assert_null (cts_backend_new_cuda (CTS_FAST_ALL, &error));
+  g_assert_null (cts_backend_new_cuda (&error));
   g_assert_error (error, CTS_ERROR, CTS_ERROR_NO_DEVICE);
 }
 
@@ -394,11 +394,11 @@ void
 add_backend_tests (void)
 {
   static const RunnerSpec specs[] = {
-    { "cpu-general", FALSE, CTS_FAST_NONE, 0, PACKING_PITCHED, FALSE, FALSE },
-    { "cpu-fast", FALSE, CTS_FAST_ALL, 0, PACKING_PITCHED, FALSE, FALSE },
-    { "cuda-general", TRUE, CTS_FAST_NONE, 0, PACKING_PITCHED, TRUE, TRUE },
-    { "cuda-fast", TRUE, CTS_FAST_ALL, 0, PACKING_PITCHED, TRUE, TRUE },
-    { "cuda-host", TRUE, CTS_FAST_ALL, 0, PACKING_TIGHT, FALSE, FALSE },
+    { "cpu-general", FALSE, FALSE, 0, PACKING_PITCHED, FALSE, FALSE },
+    { "cpu-fast", FALSE, TRUE, 0, PACKING_PITCHED, FALSE, FALSE },
+    { "cuda-general", TRUE, FALSE, 0, PACKING_PITCHED, TRUE, TRUE },
+    { "cuda-fast", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, TRUE },
+    { "cuda-host", TRUE, TRUE, 0, PACKING_TIGHT, FALSE, FALSE },
   };
 
   g_test_add_func ("/backend/no-gpu", test_no_gpu);

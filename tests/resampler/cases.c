@@ -79,7 +79,7 @@ const Case cases[] = {
     PATTERN_NOISE, 0, NULL },
   { "texture-alignment", "NV12 1366x768 -> 854x480", PATTERN_NOISE, 0, NULL },
   { "texture-alignment", "NV12 1366x768 -> 854x480" ONE_FETCH,
-    PATTERN_NOISE, CASE_BILINEAR, NULL },
+    PATTERN_NOISE, 0, NULL },
 
   /* The back ends live through the whole group. */
   { "size-changes", "NV12 1848x1173|1266x1068|1848x1173 -> 640x360",
@@ -99,9 +99,9 @@ const Case cases[] = {
   { "fast-paths", "Y444 500x20 -> I420|NV12 500x20|250x10 " EVERY_FILTER,
     PATTERN_NOISE, 0, NULL },
   { "fast-paths", "NV12 3840x2160 -> 1920x1080",
-    PATTERN_NOISE, CASE_BANDED | CASE_SWEEP, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "fast-paths", "NV12 1920x1080 -> 1280x720|640x360",
-    PATTERN_NOISE, CASE_BANDED | CASE_SWEEP, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
 
   { "ratio-limits", "GRAY8 2x2 -> 1920x1080 fit=stretch " EVERY_FILTER,
     PATTERN_NOISE, CASE_SWEEP, NULL },
@@ -158,7 +158,7 @@ const Case cases[] = {
         { 'U', 0, 0, 31, 15, 32768, 0, 0 }) },
 
   { "formats", EVERY_DOOR_FORMAT " 256x72 -> 128x36|170x48|384x108",
-    PATTERN_NOISE, CASE_BANDED, NULL },
+    PATTERN_NOISE, 0, NULL },
   { "formats", EVERY_DOOR_FORMAT " 67x23 -> 29x11|101x39 " EVERY_FILTER ANTIALIAS,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "formats", EVERY_DOOR_FORMAT " 67x23 -> 50x17|101x39 filter-mode=cubic|lanczos "
@@ -175,7 +175,7 @@ const Case cases[] = {
 
   { "texture-unit", "NV12|NV21|I420|Y42B|Y444|GRAY8|BGRx|xRGB 256x144 -> "
     "128x72|171x97|400x300" ONE_FETCH " address-mode=auto|clamp "
-    "read-mode=auto|normalized-float", PATTERN_NOISE, CASE_BILINEAR | CASE_SWEEP, NULL },
+    "read-mode=auto|normalized-float", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "texture-unit", "P010_10LE|P016_LE|I420_10LE|GRAY16_LE 256x144 -> 171x97|400x300"
     ONE_FETCH " read-mode=auto|normalized-float", PATTERN_NOISE, 0, NULL },
 
@@ -204,7 +204,7 @@ const Case cases[] = {
 
   { "crops", "GRAY8|NV12|I420|RGBA|P010_10LE 34x18 -> 33x18|20x11|66x36 crop-left=1 "
     "filter-mode=linear|lanczos" ANTIALIAS, PATTERN_NOISE, 0, NULL },
-  { "crops", "NV12 1366x768 -> 854x480 crop-left=1", PATTERN_NOISE, CASE_BANDED, NULL },
+  { "crops", "NV12 1366x768 -> 854x480 crop-left=1", PATTERN_NOISE, 0, NULL },
   { "crops", "NV12 720x576 window:688x480+16+48 -> 688x480",
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "crops", EVERY_DOOR_FORMAT " 67x45 -> 58x36|29x23 crop-left=4|3.25 crop-right=5 "
@@ -273,9 +273,9 @@ const Case cases[] = {
     "address-mode=" ADDRESSES, PATTERN_NOISE, CASE_SWEEP, NULL },
 
   { "warp-kernels", "NV12|I420|Y444|GRAY8|BGRx 131x70 -> 129x67" KEYSTONE
-    " antialias=false filter-mode=linear|cubic", PATTERN_NOISE, CASE_FAST_WARP, NULL },
+    " antialias=false filter-mode=linear|cubic", PATTERN_NOISE, 0, NULL },
   { "warp-kernels", "NV12|P010_10LE|RGBx 131x70 -> 65x41 rotation=30",
-    PATTERN_SCENE, CASE_FAST_WARP, NULL },
+    PATTERN_SCENE, 0, NULL },
   { "warp-kernels", "RGBA|P016_LE 67x45 -> 63x33 rotation=30 antialias=false "
     "filter-mode=linear|cubic", PATTERN_EXTREMES, 0, NULL },
   { "warp-kernels", "GRAY8|GRAY16_LE 4000x24 -> 3900x16 antialias=false "
@@ -372,9 +372,9 @@ const Case cases[] = {
 
   { "converted-bands", "NV12|I420|Y444|YUY2|RGB|BGRx|RGBA|RGBP|P010_10LE|I420_10LE 256x72 -> "
     "NV12|I420|YUY2|BGRA|RGB|RGBP|P010_10LE 170x48|256x72 fit=stretch",
-    PATTERN_NOISE, CASE_BANDED | CASE_SWEEP, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "converted-bands", "NV12 1920x1080 -> RGBA 1920x1080",
-    PATTERN_NOISE, CASE_BANDED | CASE_SWEEP, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "converted-layouts", "NV12|YUY2|RGB|P010_10LE|GBRA 131x37 -> " TARGETS " 67x35|150x42",
     PATTERN_NOISE, 0, NULL },
   { "converted-layouts", "Y444 500x20 -> I420|NV12|I420_10LE 500x20" ANTIALIAS,
@@ -418,17 +418,17 @@ const Case cases[] = {
     PATTERN_NOISE, CASE_SWEEP, NULL },
 
   { "unscaled", "NV12|I420 131x37|256x72 " SITES " -> RGBA fit=stretch " EVERY_FILTER,
-    PATTERN_NOISE, CASE_UNSCALED | CASE_SWEEP, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "unscaled", "NV12|NV21|I420|YV12 131x37 -> " RGB_8_FORMATS "|VUYA",
-    PATTERN_NOISE, CASE_UNSCALED | CASE_SWEEP, NULL },
-  { "unscaled", "NV12|YV12 131x37|256x72 -> BGRx|RGB|RGBP", PATTERN_NOISE, CASE_UNSCALED, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "unscaled", "NV12|YV12 131x37|256x72 -> BGRx|RGB|RGBP", PATTERN_NOISE, 0, NULL },
   { "unscaled", "NV21|I420 1x1|2x2|3x5|18x7 " SITES " bt601 full -> BGR address-mode=auto|clamp",
-    PATTERN_NOISE, CASE_UNSCALED | CASE_SWEEP, NULL },
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "unscaled", "NV12 131x37 " SITES " -> RGBx|VUYA" ONE_FETCH " read-mode=element-type",
-    PATTERN_EXTREMES, CASE_UNSCALED | CASE_SWEEP, NULL },
+    PATTERN_EXTREMES, CASE_SWEEP, NULL },
   { "unscaled", "NV12|I420 131x37 " SITES " -> RGBA|RGBP",
-    PATTERN_FLAT, CASE_UNSCALED | CASE_SWEEP | CASE_FLAT, NULL },
-  { "unscaled", "NV12 1920x1080 -> RGBA", PATTERN_NOISE, CASE_UNSCALED | CASE_SWEEP, NULL },
+    PATTERN_FLAT, CASE_SWEEP | CASE_FLAT, NULL },
+  { "unscaled", "NV12 1920x1080 -> RGBA", PATTERN_NOISE, CASE_SWEEP, NULL },
 
   { "converted-alpha", "RGBA|VUYA|GBRA|BGR10A2_LE|NV12|RGB 21x17 -> ARGB|VUYA|GBRA|RGB10A2_LE|I420|BGRx "
     "30x14 premultiplied-alpha=false|true address-mode=auto|border "

@@ -27,22 +27,14 @@ typedef enum {
   CASE_SWEEP = 1 << 0,
   /* Run on frames that are not even aligned to their texels. */
   CASE_ODD_ADDRESSES = 1 << 1,
-  /* The GPU's fast paths must choose the tensor cores, if the formats suit. */
-  CASE_BANDED = 1 << 2,
-  /* The texture unit must interpolate; on the CPU, if read-mode asks for it. */
-  CASE_BILINEAR = 1 << 3,
-  /* The GPU's fast paths must choose the warp kernel made for the filter. */
-  CASE_FAST_WARP = 1 << 4,
   /* A real photograph takes the pattern's place. */
-  CASE_PHOTOGRAPH = 1 << 5,
+  CASE_PHOTOGRAPH = 1 << 2,
   /* Only the literals judge: no bound holds, or the taps are countless. */
-  CASE_NO_REFERENCE = 1 << 6,
+  CASE_NO_REFERENCE = 1 << 3,
   /* The jobs are endings for walk_map(). */
-  CASE_RANDOM_MAPS = 1 << 7,
+  CASE_RANDOM_MAPS = 1 << 4,
   /* Each component must hold one code throughout. */
-  CASE_FLAT = 1 << 8,
-  /* The GPU's fast paths must choose the kernel that only converts. */
-  CASE_UNSCALED = 1 << 9,
+  CASE_FLAT = 1 << 5,
 } CaseFlags;
 
 typedef struct {

@@ -353,10 +353,10 @@ void
 add_color_tests (void)
 {
   static const RunnerSpec specs[] = {
-    { "cpu-general", FALSE, CTS_FAST_NONE, 0, PACKING_PITCHED, FALSE, FALSE },
-    { "cpu-fast", FALSE, CTS_FAST_ALL, 0, PACKING_PITCHED, FALSE, FALSE },
-    { "cuda-general", TRUE, CTS_FAST_NONE, 0, PACKING_PITCHED, TRUE, TRUE },
-    { "cuda-fast", TRUE, CTS_FAST_ALL, 0, PACKING_PITCHED, TRUE, TRUE },
+    { "cpu-general", FALSE, FALSE, 0, PACKING_PITCHED, FALSE, FALSE },
+    { "cpu-fast", FALSE, TRUE, 0, PACKING_PITCHED, FALSE, FALSE },
+    { "cuda-general", TRUE, FALSE, 0, PACKING_PITCHED, TRUE, TRUE },
+    { "cuda-fast", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, TRUE },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (specs); i++) {

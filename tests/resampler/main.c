@@ -13,7 +13,7 @@ main (int argc, char **argv)
   add_backend_tests ();
   add_quality_tests ();
   add_color_tests ();
-  add_variant_tests ();
+  add_kernel_tests ();
   add_table_tests ();
   return g_test_run ();
 }

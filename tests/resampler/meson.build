@@ -2,7 +2,7 @@ test('resampler',
   executable('test-resampler',
     'backend.c', 'case-jobs.c', 'cases.c', 'color.c', 'frame.c', 'main.c',
     'map.c', 'opencv.c', 'plan.c', 'quality.c', 'runner.c', 'table.c',
-    'variants.c', 'view.c',
+    'kernels.c', 'view.c',
     dependencies: [test_support_dep, cts_dep]),
   protocol: 'tap',
   timeout: 600)

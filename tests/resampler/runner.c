@@ -16,10 +16,13 @@ runner_new (const RunnerSpec *spec, GError **error)
     return NULL;
   }
   runner->spec = *spec;
-  runner->backend = spec->gpu ? cts_backend_new_cuda (spec->fast, error)
-                              : cts_backend_new_cpu (spec->fast);
+  runner->backend = spec->gpu
+      ? cts_backend_new_cuda (error)
+      : cts_backend_new_cpu (spec->fast ? CTS_CPU_BEST : CTS_CPU_PLAIN);
   if (!runner->backend)
     return NULL;
+  if (spec->gpu && !spec->fast)
+    cts_backend_prefer_kernel (runner->backend, "general");
   cts_backend_set_threads (runner->backend, spec->n_threads);
   return g_steal_pointer (&runner);
 }

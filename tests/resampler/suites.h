@@ -8,5 +8,5 @@ void add_view_tests (void);
 void add_quality_tests (void);
 void add_backend_tests (void);
 void add_color_tests (void);
-void add_variant_tests (void);
+void add_kernel_tests (void);
 void add_table_tests (void);

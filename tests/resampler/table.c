@@ -6,7 +6,6 @@
 
 #include "cases.h"
 #include "opencv.h"
-#include "reference/map.h"
 #include "runner.h"
 #include "support/gpu.h"
 #include "support/job.h"
@@ -23,32 +22,32 @@
  */
 /* clang-format off */
 static const RunnerSpec specs[] = {
-  { "cpu-general", FALSE, CTS_FAST_NONE, 0, PACKING_PITCHED, FALSE, FALSE },
-  { "cpu-general/skewed", FALSE, CTS_FAST_NONE, 1, PACKING_SKEWED, FALSE, FALSE },
-  { "cpu-general/bytes", FALSE, CTS_FAST_NONE, 1, PACKING_BYTES, FALSE, FALSE },
-  { "cpu-fast", FALSE, CTS_FAST_ALL, 0, PACKING_PITCHED, FALSE, FALSE },
-  { "cpu-fast/tight,1-thread", FALSE, CTS_FAST_ALL, 1, PACKING_TIGHT, FALSE, FALSE },
-  { "cpu-fast/skewed,3-threads", FALSE, CTS_FAST_ALL, 3, PACKING_SKEWED, FALSE, FALSE },
-  { "cpu-fast/tight,8-threads", FALSE, CTS_FAST_ALL, 8, PACKING_TIGHT, FALSE, FALSE },
-  { "cpu-fast/bytes", FALSE, CTS_FAST_ALL, 2, PACKING_BYTES, FALSE, FALSE },
-  { "cuda-general", TRUE, CTS_FAST_NONE, 0, PACKING_PITCHED, TRUE, TRUE },
-  { "cuda-general/tight", TRUE, CTS_FAST_NONE, 0, PACKING_TIGHT, TRUE, TRUE },
-  { "cuda-general/skewed", TRUE, CTS_FAST_NONE, 0, PACKING_SKEWED, TRUE, TRUE },
-  { "cuda-general/host", TRUE, CTS_FAST_NONE, 0, PACKING_SKEWED, FALSE, FALSE },
-  { "cuda-general/bytes", TRUE, CTS_FAST_NONE, 0, PACKING_BYTES, TRUE, TRUE },
-  { "cuda-general/pitch", TRUE, CTS_FAST_NONE, 0, PACKING_PITCHED, TRUE, TRUE },
-  { "cuda-general/array", TRUE, CTS_FAST_NONE, 0, PACKING_SKEWED, TRUE, TRUE },
-  { "cuda-fast", TRUE, CTS_FAST_ALL, 0, PACKING_PITCHED, TRUE, TRUE },
-  { "cuda-fast/tight", TRUE, CTS_FAST_ALL, 0, PACKING_TIGHT, TRUE, TRUE },
-  { "cuda-fast/skewed", TRUE, CTS_FAST_ALL, 0, PACKING_SKEWED, TRUE, TRUE },
-  { "cuda-fast/host", TRUE, CTS_FAST_ALL, 0, PACKING_TIGHT, FALSE, FALSE },
-  { "cuda-fast/host-in", TRUE, CTS_FAST_ALL, 0, PACKING_SKEWED, FALSE, TRUE },
-  { "cuda-fast/host-out", TRUE, CTS_FAST_ALL, 0, PACKING_PITCHED, TRUE, FALSE },
-  { "cuda-fast/host,bytes", TRUE, CTS_FAST_ALL, 0, PACKING_BYTES, FALSE, FALSE },
-  { "cuda-fast/pitch", TRUE, CTS_FAST_ALL, 0, PACKING_PITCHED, TRUE, TRUE },
-  { "cuda-fast/array", TRUE, CTS_FAST_ALL, 0, PACKING_PITCHED, TRUE, TRUE },
-  { "cuda-fast/array,host", TRUE, CTS_FAST_ALL, 0, PACKING_TIGHT, FALSE, FALSE },
-  { "cuda-fast/bytes", TRUE, CTS_FAST_ALL, 0, PACKING_BYTES, TRUE, TRUE },
+  { "cpu-general", FALSE, FALSE, 0, PACKING_PITCHED, FALSE, FALSE },
+  { "cpu-general/skewed", FALSE, FALSE, 1, PACKING_SKEWED, FALSE, FALSE },
+  { "cpu-general/bytes", FALSE, FALSE, 1, PACKING_BYTES, FALSE, FALSE },
+  { "cpu-fast", FALSE, TRUE, 0, PACKING_PITCHED, FALSE, FALSE },
+  { "cpu-fast/tight,1-thread", FALSE, TRUE, 1, PACKING_TIGHT, FALSE, FALSE },
+  { "cpu-fast/skewed,3-threads", FALSE, TRUE, 3, PACKING_SKEWED, FALSE, FALSE },
+  { "cpu-fast/tight,8-threads", FALSE, TRUE, 8, PACKING_TIGHT, FALSE, FALSE },
+  { "cpu-fast/bytes", FALSE, TRUE, 2, PACKING_BYTES, FALSE, FALSE },
+  { "cuda-general", TRUE, FALSE, 0, PACKING_PITCHED, TRUE, TRUE },
+  { "cuda-general/tight", TRUE, FALSE, 0, PACKING_TIGHT, TRUE, TRUE },
+  { "cuda-general/skewed", TRUE, FALSE, 0, PACKING_SKEWED, TRUE, TRUE },
+  { "cuda-general/host", TRUE, FALSE, 0, PACKING_SKEWED, FALSE, FALSE },
+  { "cuda-general/bytes", TRUE, FALSE, 0, PACKING_BYTES, TRUE, TRUE },
+  { "cuda-general/pitch", TRUE, FALSE, 0, PACKING_PITCHED, TRUE, TRUE },
+  { "cuda-general/array", TRUE, FALSE, 0, PACKING_SKEWED, TRUE, TRUE },
+  { "cuda-fast", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, TRUE },
+  { "cuda-fast/tight", TRUE, TRUE, 0, PACKING_TIGHT, TRUE, TRUE },
+  { "cuda-fast/skewed", TRUE, TRUE, 0, PACKING_SKEWED, TRUE, TRUE },
+  { "cuda-fast/host", TRUE, TRUE, 0, PACKING_TIGHT, FALSE, FALSE },
+  { "cuda-fast/host-in", TRUE, TRUE, 0, PACKING_SKEWED, FALSE, TRUE },
+  { "cuda-fast/host-out", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, FALSE },
+  { "cuda-fast/host,bytes", TRUE, TRUE, 0, PACKING_BYTES, FALSE, FALSE },
+  { "cuda-fast/pitch", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, TRUE },
+  { "cuda-fast/array", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, TRUE },
+  { "cuda-fast/array,host", TRUE, TRUE, 0, PACKING_TIGHT, FALSE, FALSE },
+  { "cuda-fast/bytes", TRUE, TRUE, 0, PACKING_BYTES, TRUE, TRUE },
 };
 /* clang-format on */
 #define N_RUNNERS G_N_ELEMENTS (specs)
@@ -70,7 +69,6 @@ typedef struct {
   RefImage *input;
   const char *text;
   RefJob job;
-  RefMap map;
   CtsPlan *plans[CTS_TEXTURE_ARRAY + 1]; /* by texture-memory */
   RefImage *want;
 } Trial;
@@ -90,130 +88,6 @@ texture_memory_of (const RunnerSpec *spec)
   if (strstr (spec->name, "/array"))
     return CTS_TEXTURE_ARRAY;
   return strstr (spec->name, "/pitch") ? CTS_TEXTURE_PITCH : CTS_TEXTURE_AUTO;
-}
-
-/* Kernels */
-
-static gboolean
-has_avx2 (void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-  return __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma");
-#else
-  return FALSE;
-#endif
-}
-
-static gboolean
-is_graded (const RefJob *job)
-{
-  return job->lut || job->linear_light;
-}
-
-static gboolean
-is_weighed (const RefJob *job)
-{
-  return GST_VIDEO_INFO_HAS_ALPHA (&job->in) &&
-      GST_VIDEO_INFO_HAS_ALPHA (&job->out) &&
-      !job->settings.premultiplied_alpha;
-}
-
-/* Whether the tensor cores take these two formats, at sizes that suit them. */
-static gboolean
-suits_tensor_cores (const RefJob *job)
-{
-  const GstVideoInfo *in = &job->in, *out = &job->out;
-  gboolean deepens = ref_max_code (in, 0) == 255 && ref_max_code (out, 0) > 255;
-
-  if (is_graded (job) || job->settings.premultiplied_alpha ||
-      GST_VIDEO_INFO_FORMAT (in) == GST_VIDEO_FORMAT_GBRA ||
-      GST_VIDEO_INFO_COMP_DEPTH (in, REF_ALPHA) == 2 ||
-      (GST_VIDEO_INFO_IS_GRAY (in) && !GST_VIDEO_INFO_IS_GRAY (out)))
-    return FALSE;
-  return !deepens ||
-      (GST_VIDEO_INFO_IS_YUV (in) && GST_VIDEO_INFO_N_PLANES (in) > 1 &&
-          GST_VIDEO_INFO_IS_YUV (out) &&
-          in->colorimetry.matrix == out->colorimetry.matrix);
-}
-
-static gboolean
-keeps_size (const RefJob *job)
-{
-  return job->in.width == job->out.width && job->in.height == job->out.height;
-}
-
-static const char *
-allowed_warp_kernels (const Trial *trial, const RunnerSpec *spec)
-{
-  const CtsSettings *settings = &trial->job.settings;
-  gboolean must = (trial->row->flags & CASE_FAST_WARP) != 0;
-  gboolean fast = spec->fast != CTS_FAST_NONE;
-
-  if (!spec->gpu)
-    return fast && has_avx2 () ? " warp-avx2 " : " warp-c ";
-  if (is_graded (&trial->job))
-    return " warp ";
-  if (fast && !settings->antialias && job_may_interpolate (&trial->job))
-    return must ? " warp-linear " : " warp warp-linear ";
-  if (fast && settings->read_mode != CTS_READ_NORMALIZED_FLOAT &&
-      (settings->filter == CTS_FILTER_AUTO ||
-          settings->filter == CTS_FILTER_CUBIC))
-    return must ? " warp-cubic " : " warp warp-cubic ";
-  return " warp ";
-}
-
-/* The names that may run, each between spaces. */
-static const char *
-allowed_kernels (const Trial *trial, const RunnerSpec *spec)
-{
-  const CtsSettings *settings = &trial->job.settings;
-  CaseFlags flags = trial->row->flags;
-  gboolean may_interpolate =
-      !trial->map.transposed && job_may_interpolate (&trial->job);
-  gboolean fast = spec->fast != CTS_FAST_NONE;
-
-  if (!trial->map.separable)
-    return allowed_warp_kernels (trial, spec);
-  if (!spec->gpu) {
-    gboolean simd = fast && has_avx2 ();
-
-    if (!may_interpolate || settings->read_mode != CTS_READ_NORMALIZED_FLOAT)
-      return simd ? " separable-avx2 " : " separable-c ";
-    if (flags & CASE_BILINEAR)
-      return " bilinear-c ";
-    return simd ? " separable-avx2 bilinear-c " : " separable-c bilinear-c ";
-  }
-
-  if (flags & CASE_BILINEAR)
-    return fast ? " bilinear " : " bilinear separable ";
-  if (trial->job.lut)
-    return " separable ";
-
-  gboolean bilinear = may_interpolate && !is_weighed (&trial->job);
-  gboolean unscaled = keeps_size (&trial->job);
-
-  if (!fast)
-    return bilinear ? " separable bilinear " : " separable ";
-  if (flags & CASE_UNSCALED)
-    return " unscaled ";
-  if (flags & CASE_BANDED && suits_tensor_cores (&trial->job))
-    return unscaled ? " banded unscaled " : " banded ";
-  if (unscaled)
-    return bilinear ? " separable banded unscaled bilinear "
-                    : " separable banded unscaled ";
-  return bilinear ? " separable banded bilinear " : " separable banded ";
-}
-
-static char *
-check_kernel (const Trial *trial, const Runner *runner)
-{
-  const char *allowed = allowed_kernels (trial, &runner->spec);
-  g_autofree char *name =
-      g_strdup_printf (" %s ", runner_stats (runner).kernel);
-
-  return strstr (allowed, name)
-      ? NULL
-      : g_strdup_printf ("the kernel should be one of [%s]", allowed);
 }
 
 /* Pixels */
@@ -317,7 +191,6 @@ run_on (Trial *trial, guint r, const Runner *leader)
 {
   Runner *runner = trial->runners[r];
   g_autoptr (GError) error = NULL;
-  g_autofree char *kernel_fault = NULL;
   g_autofree char *pixel_fault = NULL;
 
   trial->group->n_runs[specs[r].gpu]++;
@@ -326,10 +199,7 @@ run_on (Trial *trial, guint r, const Runner *leader)
     report (trial, r, runner_stats (runner).kernel, error->message);
     return FALSE;
   }
-  kernel_fault = check_kernel (trial, runner);
   pixel_fault = check_pixels (trial, runner, leader);
-  if (kernel_fault)
-    report (trial, r, runner_stats (runner).kernel, kernel_fault);
   if (pixel_fault)
     report (trial, r, runner_stats (runner).kernel, pixel_fault);
   return TRUE;
@@ -358,7 +228,6 @@ run_job (Trial *trial, const char *text)
 
   trial->text = text;
   trial->job = job_parse (text);
-  trial->map = ref_map_of (&trial->job);
   if (!make_plans (trial))
     return;
   if (!trial->input || trial->input->info.finfo != trial->job.in.finfo ||

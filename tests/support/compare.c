@@ -37,7 +37,7 @@ typedef struct {
 static gboolean
 runs_on_cpu (const char *kernel)
 {
-  return g_str_has_suffix (kernel, "-c") || g_str_has_suffix (kernel, "-avx2");
+  return g_str_has_suffix (kernel, "-c") || strstr (kernel, "-avx");
 }
 
 /* The steps of a table this small are too large for coarse weights. */

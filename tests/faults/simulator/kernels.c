@@ -2,7 +2,7 @@
 /* After each real launcher, whose launch does nothing, the CPU does the work.
  */
 #include "backend.h"
-#include "device/kernels.h"
+#include "device/kernel-table.h"
 #include "faults/inject.h"
 #include "simulator.h"
 
@@ -10,43 +10,36 @@ static cudaError_t
 run_on_cpu (const CtsLaunch *launch)
 {
   Injection *paused = inject_use (NULL);
-  CtsBackend *cpu = cts_backend_new_cpu (CTS_FAST_ALL);
+  CtsBackend *cpu = cts_backend_new_cpu (CTS_CPU_BEST);
   CtsFrame dst = { 0 };
 
-  for (int p = 0; p < launch->plan->n_passes; p++)
+  for (int p = 0; p < launch->step->n_passes; p++)
     for (int t = 0; t < launch->io->writers[p].n_targets; t++) {
       const CtsTarget *target = &launch->io->writers[p].targets[t];
 
       dst.data[target->store.plane] = target->data - target->store.offset_bytes;
       dst.stride_bytes[target->store.plane] = target->stride_bytes;
     }
-  /* Behind the door, which would run the neighbouring stages again. */
-  cpu->plan = cts_plan_ref ((CtsPlan *) launch->plan);
+  CtsPlan alone = { .n_steps = 1, .steps = { *launch->step } };
+  cpu->plan = &alone;
   cts_backend_set_threads (cpu, 1);
-  g_assert_true (cpu->klass->prepare (cpu, NULL) &&
-      cpu->klass->run (cpu, launch->src, &dst, NULL));
+  g_assert_true (cpu->klass->prepare (cpu, 0, NULL) &&
+      cpu->klass->run (cpu, 0, launch->src, &dst, NULL));
+  cpu->plan = NULL;
   cts_backend_free (cpu);
   inject_use (paused);
   return cudaSuccess;
 }
 
-#define WRAP(name) \
-  cudaError_t __real_##name (const CtsLaunch *launch); \
-  cudaError_t __wrap_##name (const CtsLaunch *launch); \
-  cudaError_t __wrap_##name (const CtsLaunch *launch) \
-  { \
-    const cudaError_t status = __real_##name (launch); \
-    return status == cudaSuccess ? run_on_cpu (launch) : status; \
-  }
+__typeof__ (cts_kernel_launch) __real_cts_kernel_launch,
+    __wrap_cts_kernel_launch;
 
-WRAP (cts_separable_launch)
-WRAP (cts_bilinear_launch)
-WRAP (cts_unscaled_launch)
-WRAP (cts_banded_launch)
-WRAP (cts_warp_launch)
-WRAP (cts_warp_linear_launch)
-WRAP (cts_warp_cubic_launch)
-WRAP (cts_mipmap_launch)
+cudaError_t
+__wrap_cts_kernel_launch (const CtsLaunch *launch)
+{
+  const cudaError_t status = __real_cts_kernel_launch (launch);
+  return status == cudaSuccess ? run_on_cpu (launch) : status;
+}
 
 __typeof__ (cts_probe_launch) __real_cts_probe_launch, __wrap_cts_probe_launch;
 

@@ -8,15 +8,5 @@ simulator = {
   'sources': files('kernels.c', 'runtime.c'),
   'args': ['-DSIMULATED'],
   'libraries': [simulated_driver],
-  'calls': [
-    'cts_separable_launch',
-    'cts_bilinear_launch',
-    'cts_unscaled_launch',
-    'cts_banded_launch',
-    'cts_warp_launch',
-    'cts_warp_linear_launch',
-    'cts_warp_cubic_launch',
-    'cts_mipmap_launch',
-    'cts_probe_launch',
-  ],
+  'calls': ['cts_kernel_launch', 'cts_probe_launch'],
 }

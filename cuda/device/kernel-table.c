@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "device/kernel-table.h"
+
+/* clang-format off */
+/* The slowest warp ends the frame, and one of chroma filters two components. So
+ * the long tiles go from most blocks to fewest. */
+#define LONG(luma, chroma) { "banded-long-" #luma "-" #chroma, cts_banded_prepare, \
+  cts_banded_long_suits, CTS_TILE_LONG, { luma, chroma } }
+
+static const CtsKernel kernels[] = {
+  { "upsample-420", .prepare = cts_unscaled_prepare },
+  { "bilinear", .prepare = cts_bilinear_prepare },
+  { "banded-transposed", cts_banded_prepare, NULL, CTS_TILE_TRANSPOSED, { 1, 1 } },
+  LONG (4, 4),
+  LONG (2, 4),
+  LONG (2, 2),
+  LONG (1, 2),
+  LONG (1, 1),
+  { "banded-tall", cts_banded_prepare, cts_banded_tall_suits, CTS_TILE_TALL, { 1, 1 } },
+  { "banded-short", cts_banded_prepare, NULL, CTS_TILE_SHORT, { 1, 1 } },
+  { "general-filter", .prepare = cts_separable_prepare },
+  { "warp-linear", .prepare = cts_warp_linear_prepare },
+  { "warp-cubic", .prepare = cts_warp_cubic_prepare },
+  { "general-warp", .prepare = cts_warp_prepare },
+  { "mipmap", .prepare = cts_mipmap_prepare },
+};
+/* clang-format on */
+
+const char *
+cts_kernel_table_nth (guint index)
+{
+  return index < G_N_ELEMENTS (kernels) ? kernels[index].name : NULL;
+}
+
+static bool
+try_kernel (const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu,
+    CtsPrepared *prepared)
+{
+  const CtsField field = step->in.format->fields[0];
+  const bool reads_words = step->read_mode == CTS_READ_ELEMENT_TYPE;
+
+  /* Only its own kernel reads a mipmap. */
+  if ((step->texture_memory == CTS_TEXTURE_MIPMAP) !=
+      (kernel->prepare == cts_mipmap_prepare))
+    return false;
+  *prepared = (CtsPrepared){
+    .view = reads_words ? CTS_VIEW_WORDS : CTS_VIEW_NORMALIZED,
+    .gathers = gpu->can_gather && reads_words && field.word_bytes != 3 &&
+        !cts_field_is_float (field),
+  };
+  return kernel->prepare (kernel, step, gpu, prepared);
+}
+
+const char *
+cts_kernel_table_choose (const CtsStep *step, const CtsCard *gpu,
+    const char *preferred, CtsPrepared *prepared)
+{
+  const CtsKernel *end = kernels + G_N_ELEMENTS (kernels);
+
+  for (const CtsKernel *kernel = kernels; preferred && kernel < end; kernel++)
+    if (g_str_has_prefix (kernel->name, preferred) &&
+        try_kernel (kernel, step, gpu, prepared))
+      return kernel->name;
+  for (const CtsKernel *kernel = kernels; kernel < end; kernel++)
+    if ((!kernel->suits || kernel->suits (kernel, step, gpu)) &&
+        try_kernel (kernel, step, gpu, prepared))
+      return kernel->name;
+  g_assert_not_reached ();
+}
+
+cudaError_t
+cts_kernel_launch (const CtsLaunch *launch)
+{
+  return launch->prepared->launch (launch);
+}

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Components within their words, and where their samples lie. */
+#pragma once
+
+#include "plan/shared.h"
+
+G_BEGIN_DECLS
+
+/* Planar RGB in single precision, for scratch frames. */
+const CtsFormat *cts_format_floats (gboolean alpha);
+
+CTS_INLINE uint32_t
+cts_field_get (CtsField field, uint32_t word)
+{
+  return (word >> field.shift) & ((1u << field.bits) - 1);
+}
+
+CTS_INLINE bool
+cts_field_is_float (CtsField field)
+{
+  return field.type == CTS_TYPE_FLOAT;
+}
+
+/* A half's bits, moved to a float's places, are that number over 2^112. */
+CTS_INLINE float
+cts_half_to_float (uint32_t half)
+{
+  return cts_bits_float ((half & 0x8000u) << 16 | (half & 0x7fffu) << 13) *
+      0x1p112f;
+}
+
+/* The nearest finite half. */
+CTS_INLINE uint32_t
+cts_float_to_half (float value)
+{
+  const uint32_t bits =
+      cts_float_bits (cts_clampf (fabsf (value), 0.f, 65504.f) * 0x1p-112f);
+  return (cts_float_bits (value) >> 16 & 0x8000u) |
+      (bits + 0xfffu + (bits >> 13 & 1)) >> 13;
+}
+
+/* The code in @word, of any type. cts_field_get() is for integers only. */
+CTS_INLINE float
+cts_field_value (CtsField field, uint32_t word)
+{
+  if (!cts_field_is_float (field))
+    return (float) (int) cts_field_get (field, word);
+  return field.bits == 32 ? cts_bits_float (word)
+                          : cts_half_to_float (word >> field.shift);
+}
+
+CTS_INLINE float
+cts_field_max (CtsField field)
+{
+  return cts_field_is_float (field) ? 1.f : (float) ((1u << field.bits) - 1);
+}
+
+CTS_INLINE bool
+cts_fields_share_words (CtsField a, CtsField b)
+{
+  return a.plane == b.plane && a.word_bytes == b.word_bytes;
+}
+
+/* The size of the texture channel that holds @field. */
+CTS_INLINE int
+cts_field_channel_bits (CtsField field)
+{
+  return field.bits > 8 ? 16 : 8;
+}
+
+/* Pixels for each sample of component @c, along axis @a. */
+CTS_INLINE int
+cts_format_sub (const CtsFormat *format, int c, int a)
+{
+  return c == 1 || c == 2 ? (a ? format->sub_y : format->sub_x) : 1;
+}
+
+/* Whether its words fit texels of 1, 2 or 4 channels of 8 or 16 bits, which the
+ * texture unit can convert and interpolate. */
+CTS_INLINE bool
+cts_format_has_channels (const CtsFormat *format)
+{
+  const CtsField field = format->fields[0];
+  return !cts_field_is_float (field) &&
+      (field.word_bytes < 3 || (field.word_bytes == 4 && field.bits == 8));
+}
+
+/* Where a component's samples lie along one axis: position u among them is
+ * pixel position offset + sub * u. */
+typedef struct {
+  int sub;
+  double offset;
+} CtsSiting;
+
+static inline CtsSiting
+cts_siting_of (const CtsLayout *layout, int c, int a)
+{
+  const int sub = cts_format_sub (layout->format, c, a);
+  const gboolean cosited = a ? layout->cosited_y : layout->cosited_x;
+  const CtsSiting siting = { sub, cosited ? .5 - .5 * sub : 0 };
+  return siting;
+}
+
+G_END_DECLS

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Goes through each back end's own table of kernels, forces every entry onto
+ * the jobs that it can run, and holds it to the reference. */
+#include "suites.h"
+
+#include "runner.h"
+#include "support/job.h"
+#include "support/program.h"
+
+#define MAX_KERNELS 64
+/* Ratios from an enlargement to 1:21, and so bands of every length that has a
+ * loop of its own. */
+#define SOURCES \
+  "40x300|134x70|200x90|280x170|360x70|440x40|540x70|720x40|1000x70|1400x40"
+#define ONE_FETCH \
+  " filter-mode=linear antialias=false read-mode=normalized-float"
+
+/* Each row follows every format of the input. With no format of its own, the
+ * output has the input's. */
+static const char *const rows[] = {
+  SOURCES " -> 66x50 fit=stretch",
+  SOURCES " -> RGBx 66x50 fit=stretch",
+  "134x70|440x170 -> P010_10LE|YUY2 66x50 fit=stretch",
+  "134x70 -> 134x70 zoom=0.9 address-mode=auto|border",
+  "660x170 -> 100x52 fit=stretch zoom=0.9 address-mode=border",
+  "50x70|134x70|540x70 -> 60x84 fit=stretch video-direction=90r",
+  "134x70 -> RGBx 60x84 fit=stretch video-direction=90l",
+  "331x70 -> 70x331 video-direction=90l",
+  "131x70 left|center -> RGBA 131x70",
+  "134x70 -> 90x52" ONE_FETCH,
+  "134x70 -> RGBx 90x52" ONE_FETCH,
+  "90x70 -> 90x70 rotation=12 antialias=false",
+  "90x70 -> RGBx 90x70 rotation=12 antialias=false",
+  "90x70 -> 90x70 rotation=12" ONE_FETCH,
+  "90x70 -> RGBx 90x70 rotation=12" ONE_FETCH,
+};
+
+static void
+force_each (Runner *runner, const char *text, guint n_runs[MAX_KERNELS])
+{
+  const RefJob job = job_parse (text);
+  g_autoptr (RefImage) input =
+      pattern_new (PATTERN_NOISE, &job.in, g_str_hash (text));
+  g_autoptr (RefImage) want = ref_resample (&job, input);
+  g_autoptr (CtsPlan) plan = door_plan_new (&job, NULL);
+  const char *name;
+
+  for (guint k = 0; (name = cts_backend_nth_kernel (runner->backend, k)); k++) {
+    g_autoptr (GError) error = NULL;
+    g_autofree char *fault = NULL;
+
+    cts_backend_prefer_kernel (runner->backend, name);
+    if (cts_backend_set_plan (runner->backend, plan, NULL) &&
+        !g_str_has_prefix (runner_stats (runner).kernel, name))
+      continue;
+    n_runs[k]++;
+    if (runner_run (runner, &job, plan, input, &error))
+      fault = compare_with_reference (want, &runner->dst->layout,
+          runner->dst->host, runner_tolerance (runner, &job));
+    if (error || fault)
+      fail_test ("%s [%s]: %s", name, text, error ? error->message : fault);
+  }
+}
+
+static void
+test_every_kernel (Runner *runner)
+{
+  guint n_runs[MAX_KERNELS] = { 0 };
+  const char *name;
+
+  for (guint r = 0; r < G_N_ELEMENTS (rows) && !g_test_failed (); r++) {
+    g_autofree char *row = g_strconcat (program_is_quick () || !runner->spec.gpu
+            ? "NV12|RGBA "
+            : EVERY_DOOR_FORMAT " ",
+        rows[r], NULL);
+    g_autoptr (GPtrArray) jobs = job_expand (row);
+
+    for (guint j = 0; j < jobs->len; j++)
+      force_each (runner, jobs->pdata[j], n_runs);
+  }
+  /* A mipmap has no tolerance, and tests of its own. */
+  for (guint k = 0; (name = cts_backend_nth_kernel (runner->backend, k)); k++) {
+    note ("%s ran %u jobs", name, n_runs[k]);
+    if (n_runs[k] == 0 && !g_str_equal (name, "mipmap"))
+      fail_test ("no job reaches %s", name);
+  }
+}
+
+static void
+test_everyday_jobs_are_fast (Runner *runner)
+{
+  g_autoptr (GPtrArray) jobs =
+      job_expand ("NV12|I420|P010_10LE|RGBx 3840x2160 -> "
+                  "640x360|1920x1080|3840x2160 video-direction=identity|90r");
+
+  g_ptr_array_add (jobs, g_strdup ("NV12 1920x1080 -> RGBA 1920x1080"));
+  g_ptr_array_add (jobs, g_strdup ("NV12 1920x1080 -> 1280x720 rotation=10"));
+  for (guint j = 0; j < jobs->len; j++) {
+    const RefJob job = job_parse (jobs->pdata[j]);
+    g_autoptr (CtsPlan) plan = door_plan_new (&job, NULL);
+
+    g_assert_true (cts_backend_set_plan (runner->backend, plan, NULL));
+    if (g_str_has_prefix (runner_stats (runner).kernel, "general"))
+      fail_test ("[%s] falls to a general kernel", (char *) jobs->pdata[j]);
+  }
+}
+
+/* Other than clamping progressive video, a launch of its own builds the tables.
+ */
+static void
+test_table_launches (Runner *runner)
+{
+  static const struct {
+    const char *text;
+    guint launches;
+  } jobs[] = {
+    { "NV12 134x70 -> 90x52 zoom=0.6", 1 },
+    { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=clamp", 1 },
+    { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=mirror", 2 },
+    { "NV12 134x72 interleaved -> 90x52", 2 },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    const guint64 before = runner_stats (runner).launches;
+    g_autoptr (RefImage) input = pattern_for_job (jobs[i].text, PATTERN_NOISE);
+    g_autoptr (RefImage) got = runner_render (runner, jobs[i].text, input);
+
+    g_assert_cmpuint (
+        runner_stats (runner).launches - before, ==, jobs[i].launches);
+  }
+}
+
+/* Formats are data, so a test can bring its own: grey in half precision. Its
+ * frames are handled as 16-bit integers. */
+static void
+test_halves (Runner *runner)
+{
+  static const CtsFormat halves = { "halves", CTS_MODEL_GRAY, 1, 1,
+    { { 0, 2, 0, 16, CTS_TYPE_FLOAT } } };
+  /* -2, 0, the smallest half, 0.5 and 1000. */
+  static const int words[] = { 0xc000, 0, 1, 0x3800, 0x63d0 };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (words); i++) {
+    const RefJob job = job_parse (i % 2
+            ? "GRAY16_LE 40x30 -> 28x21 rotation=10 address-mode=clamp"
+            : "GRAY16_LE 40x30 -> 28x21");
+    CtsLayout in = door_layout (&job.in), out = door_layout (&job.out);
+    g_autoptr (RefImage) input = ref_image_new (&job.in);
+
+    for (int k = 0; k < 40 * 30; k++)
+      input->components[0].codes[k] = words[i / 2];
+    in.format = out.format = &halves;
+    g_autoptr (CtsPlan) plan = cts_plan_new (&job.settings, &in, &out, NULL);
+    g_assert_true (runner_run (runner, &job, plan, input, NULL));
+    g_autoptr (RefImage) got =
+        ref_image_unpack (&runner->dst->layout, runner->dst->host);
+    for (int k = 0; k < 28 * 21 && !g_test_failed (); k++)
+      g_assert_cmpfloat (got->components[0].codes[k], ==, words[i / 2]);
+  }
+}
+
+void
+add_kernel_tests (void)
+{
+  static const RunnerSpec cpu = { "cpu", FALSE, TRUE, 0, PACKING_PITCHED, FALSE,
+    FALSE };
+  static const RunnerSpec gpu = { "cuda", TRUE, TRUE, 0, PACKING_PITCHED, TRUE,
+    TRUE };
+
+  runner_add_test ("/kernels/every", &cpu, test_every_kernel);
+  runner_add_test ("/kernels/every", &gpu, test_every_kernel);
+  runner_add_test ("/kernels/halves", &cpu, test_halves);
+  runner_add_test ("/kernels/halves", &gpu, test_halves);
+  runner_add_test ("/kernels/everyday", &gpu, test_everyday_jobs_are_fast);
+  runner_add_test ("/kernels/table-launches", &gpu, test_table_launches);
+}
