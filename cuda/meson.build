@@ -2,32 +2,34 @@ cts_include = include_directories('.')
 
 plan_sources = files(
   'backend.c',
+  'thread-pool.c',
   'plan/build-step.c',
-  'plan/color.c',
+  'plan/color/compile.c',
+  'plan/color/ops.c',
   'plan/error.c',
-  'plan/remap-table.c',
-  'plan/curved-points.c',
+  'plan/filter/axis-setup.c',
   'plan/format.c',
-  'plan/geometry.c',
-  'plan/lens.c',
-  'plan/look.c',
-  'plan/matrix.c',
+  'plan/geometry/invert-camera.c',
+  'plan/geometry/lens.c',
+  'plan/geometry/map-points.c',
+  'plan/geometry/matrix.c',
+  'plan/geometry/newton.c',
+  'plan/geometry/placement.c',
+  'plan/geometry/projection.c',
+  'plan/geometry/remap-table.c',
+  'plan/geometry/warp-setup.c',
   'plan/plan.c',
-  'plan/points.c',
-  'plan/separable.c',
   'plan/settings.c',
-  'plan/solve.c',
-  'plan/view.c',
-  'plan/warp.c',
 )
 
 subdir('host')
 subdir('device')
 
-cts_lib = static_library('cts', plan_sources, host_sources, device_sources,
+cts_lib = static_library('cts', plan_sources, device_sources,
   include_directories: cts_include,
+  c_args: '-D_GNU_SOURCE',
   link_whole: host_libs,
-  dependencies: [glib_dep, m_dep, cudart_dep],
+  dependencies: [glib_dep, m_dep, cudart_dep, dependency('threads')],
   pic: true)
 
 cts_dep = declare_dependency(link_with: cts_lib,

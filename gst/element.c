@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cudatexscale, as the application sees it: properties, signals, states and
- * messages. stream.c has the streaming thread's side.
+/* cudatexscale, as the application sees it: properties, signals and states.
+ * transform.c has the streaming thread's side.
  *
  *   gst-launch-1.0 videotestsrc ! cudatexscale ! fakesink
  */
-#include "caps.h"
-#include "element-private.h"
-#include "log.h"
+#include "element.h"
+
+#include "caps/transform.h"
+#include "negotiation.h"
+#include "transform.h"
+#include "messages.h"
 
 enum {
   PROP_STATS = 1,
@@ -17,41 +20,6 @@ G_DEFINE_TYPE_WITH_CODE (GstCudaTexScale, gst_cuda_tex_scale,
     GST_TYPE_BASE_TRANSFORM,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 #define parent_class gst_cuda_tex_scale_parent_class
-
-static void
-post (GstCudaTexScale *self, GstMessageType type, const GError *error)
-{
-  const struct {
-    GQuark domain;
-    int code;
-  } kinds[] = {
-    [CTS_ERROR_SETTINGS] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS },
-    [CTS_ERROR_LAYOUT] = { GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT },
-    [CTS_ERROR_NO_DEVICE] = { GST_RESOURCE_ERROR,
-        GST_RESOURCE_ERROR_NOT_FOUND },
-    [CTS_ERROR_DEVICE] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED },
-    [CTS_ERROR_MEMORY] = { GST_RESOURCE_ERROR,
-        GST_RESOURCE_ERROR_NO_SPACE_LEFT },
-  };
-  const int kind = error->domain == CTS_ERROR ? error->code : CTS_ERROR_DEVICE;
-
-  GST_WARNING_OBJECT (self, "%s", error->message);
-  gst_element_message_full (GST_ELEMENT_CAST (self), type, kinds[kind].domain,
-      kinds[kind].code, g_strdup (error->message), NULL, __FILE__, G_STRFUNC,
-      __LINE__);
-}
-
-void
-gst_cuda_tex_scale_post_error (GstCudaTexScale *self, const GError *error)
-{
-  post (self, GST_MESSAGE_ERROR, error);
-}
-
-void
-gst_cuda_tex_scale_post_warning (GstCudaTexScale *self, const GError *error)
-{
-  post (self, GST_MESSAGE_WARNING, error);
-}
 
 /* Properties */
 
@@ -71,7 +39,7 @@ gst_cuda_tex_scale_set_property (
   GST_OBJECT_UNLOCK (self);
 
   if (error)
-    gst_cuda_tex_scale_post_warning (self, error);
+    cts_post_warning (self, error);
   if (changed && cts_properties_get_twin (index))
     g_object_notify (object, cts_properties_get_twin (index));
 }
@@ -82,7 +50,7 @@ gst_cuda_tex_scale_get_property (
 {
   GstCudaTexScale *self = SELF (object);
   if (id == PROP_STATS) {
-    g_value_take_boxed (value, cts_engine_get_stats (self->engine));
+    g_value_take_boxed (value, cts_runner_get_stats (self->runner));
     return;
   }
   GST_OBJECT_LOCK (self);
@@ -114,14 +82,6 @@ add_point_signal (GObjectClass *klass, const char *name, GCallback handler)
 
 /* States */
 
-void
-gst_cuda_tex_scale_set_phase (GstCudaTexScale *self, CtsPhase phase)
-{
-  GST_OBJECT_LOCK (self);
-  self->phase = phase;
-  GST_OBJECT_UNLOCK (self);
-}
-
 static void
 set_on_cpu (GstCudaTexScale *self, gboolean on_cpu)
 {
@@ -135,13 +95,13 @@ open_backend (GstCudaTexScale *self)
 {
   g_autoptr (GError) error = NULL;
 
-  gst_cuda_tex_scale_set_phase (self, CTS_PHASE_OPEN);
+  cts_set_phase (self, CTS_PHASE_OPEN);
   GST_OBJECT_LOCK (self);
   const CtsProperties properties = self->properties;
   GST_OBJECT_UNLOCK (self);
 
   if (properties.backend != CTS_BACKEND_CPU) {
-    if (cts_engine_open_cuda (self->engine, properties.device_id, &error)) {
+    if (cts_runner_open_cuda (self->runner, properties.device_id, &error)) {
       GST_INFO_OBJECT (self, "Running on the GPU");
       return TRUE;
     }
@@ -149,17 +109,17 @@ open_backend (GstCudaTexScale *self)
       g_prefix_error (&error, "cuda-device-id=%d: ", properties.device_id);
     if (properties.backend == CTS_BACKEND_CUDA) {
       g_prefix_error (&error, "backend=cuda needs a usable GPU: ");
-      gst_cuda_tex_scale_post_error (self, error);
+      cts_post_error (self, error);
       return FALSE;
     }
     g_prefix_error (&error, "Running on the CPU, not the GPU: ");
     /* Whoever names a device expects it to be used. */
     if (properties.device_id >= 0)
-      gst_cuda_tex_scale_post_warning (self, error);
+      cts_post_warning (self, error);
     else
       GST_WARNING_OBJECT (self, "%s", error->message);
   }
-  cts_engine_open_cpu (self->engine);
+  cts_runner_open_cpu (self->runner);
   set_on_cpu (self, TRUE);
   return TRUE;
 }
@@ -176,9 +136,9 @@ gst_cuda_tex_scale_change_state (GstElement *element, GstStateChange transition)
         GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL ||
       (opening && result == GST_STATE_CHANGE_FAILURE)) {
-    cts_engine_close (self->engine);
+    cts_runner_close (self->runner);
     set_on_cpu (self, FALSE);
-    gst_cuda_tex_scale_set_phase (self, CTS_PHASE_CLOSED);
+    cts_set_phase (self, CTS_PHASE_CLOSED);
   }
   return result;
 }
@@ -235,7 +195,7 @@ gst_cuda_tex_scale_init (GstCudaTexScale *self)
   cts_properties_init (&self->properties);
   cts_points_init (&self->points);
   self->gpu = cts_gpu_new (GST_ELEMENT_CAST (self));
-  self->engine = cts_engine_new (self->gpu);
+  self->runner = cts_runner_new (self->gpu);
 }
 
 static void
@@ -243,7 +203,7 @@ gst_cuda_tex_scale_finalize (GObject *object)
 {
   cts_properties_clear (&SELF (object)->properties);
   cts_points_clear (&SELF (object)->points);
-  cts_engine_free (SELF (object)->engine);
+  cts_runner_free (SELF (object)->runner);
   cts_gpu_free (SELF (object)->gpu);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -291,5 +251,16 @@ gst_cuda_tex_scale_class_init (GstCudaTexScaleClass *klass)
   base->query = gst_cuda_tex_scale_query;
   base->transform_caps = gst_cuda_tex_scale_transform_caps;
   base->src_event = gst_cuda_tex_scale_src_event;
-  gst_cuda_tex_scale_install_stream (base);
+  base->fixate_caps = cts_element_fixate_caps;
+  base->set_caps = cts_element_set_caps;
+  base->propose_allocation = cts_element_propose_allocation;
+  base->decide_allocation = cts_element_decide_allocation;
+  base->start = cts_element_start;
+  base->stop = cts_element_stop;
+  base->sink_event = cts_element_sink_event;
+  base->before_transform = cts_element_before_transform;
+  base->submit_input_buffer = cts_element_submit_input_buffer;
+  base->prepare_output_buffer = cts_element_prepare_output_buffer;
+  base->transform = cts_element_transform;
+  base->transform_meta = cts_element_transform_meta;
 }

@@ -1,19 +1,20 @@
-# The readers of users' files know nothing of GStreamer.
+# The readers of users' files know nothing of the element.
 readers_deps = [cts_dep, gst_tag_dep, json_dep, yaml_dep, m_dep]
 readers_dep = declare_dependency(
   link_with: static_library('readers',
-    'files/calibration.c',
-    'files/colmap.c',
+    'files/calibration/colmap.c',
+    'files/calibration/json.cpp',
+    'files/calibration/keys.c',
+    'files/calibration/opencv-like.c',
+    'files/calibration/read.c',
+    'files/calibration/tree.c',
+    'files/calibration/xml.c',
+    'files/calibration/yaml.c',
     'files/cube.c',
-    'files/document-json.cpp',
-    'files/document-xml.c',
-    'files/document-yaml.c',
-    'files/document.c',
-    'files/keyed.c',
     'files/load.c',
-    'files/lookup.c',
     'files/npy.c',
     'files/text.c',
+    include_directories: include_directories('.'),
     dependencies: readers_deps,
     gnu_symbol_visibility: 'hidden',
     pic: true),
@@ -21,39 +22,41 @@ readers_dep = declare_dependency(
   dependencies: readers_deps)
 
 plugin_sources = files(
-  'allocation.c',
-  'analytics.c',
-  'box.c',
-  'caps.c',
-  'choice.c',
+  'caps/fixate-format.c',
+  'caps/fixate-size.c',
+  'caps/multiview.c',
+  'caps/transfer.c',
+  'caps/transform.c',
+  'caps/video-info.c',
   'element.c',
-  'engine.c',
-  'enums.c',
-  'frame.c',
-  'host-memory.c',
-  'layout.c',
-  'look.c',
-  'metas.c',
-  'multiview.c',
+  'memory/allocation.c',
+  'memory/buffer-pool.c',
+  'memory/map-buffer.c',
+  'memory/system-allocator.c',
+  'messages.c',
+  'metadata/analytics.c',
+  'metadata/box.c',
+  'metadata/metas.c',
+  'metadata/navigation.c',
+  'metadata/orientation-tag.c',
   'negotiation.c',
-  'orientation.c',
   'planning.c',
   'plugin.c',
-  'points.c',
-  'properties.c',
-  'size.c',
-  'specs.c',
-  'stream.c',
-  'user-file.c',
-  'video-pool.c',
+  'properties/enums.c',
+  'properties/file-value.c',
+  'properties/param-specs.c',
+  'properties/table.c',
+  'runner.c',
+  'transform.c',
 )
 plugin_args = ['-DCTS_VERSION="@0@"'.format(meson.project_version())]
 plugin_deps = [cts_dep, readers_dep, gst_dep, gst_base_dep, gst_video_dep,
   gst_analytics_dep, m_dep]
 
 if have_cuda
-  plugin_sources += files('gpu.c', 'gpu-memory.c', 'held-inputs.c', 'pinned.c')
+  plugin_sources += files('gpu/context.c', 'gpu/held-inputs.c', 'gpu/memory.c',
+    'gpu/pinned-allocator.c')
   plugin_deps += gst_cuda_dep
 else
-  plugin_sources += files('gpu-absent.c')
+  plugin_sources += files('gpu/stub.c')
 endif

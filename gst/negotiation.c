@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Settles the output's caps and both sides' pools. */
-#include "allocation.h"
-#include "caps.h"
-#include "element-private.h"
-#include "log.h"
-#include "multiview.h"
+#include "negotiation.h"
+
+#include "memory/allocation.h"
+#include "caps/transform.h"
+#include "planning.h"
+#include "messages.h"
+#include "caps/multiview.h"
 
 /* The base class tries a failed negotiation again, with the same result. */
 static void
 post_refusal (GstCudaTexScale *self, const GError *error)
 {
-  CtsStream *stream = &self->stream;
-  if (g_strcmp0 (stream->refusal, error->message) == 0)
+  CtsState *state = &self->state;
+  if (g_strcmp0 (state->refusal, error->message) == 0)
     return;
-  g_free (stream->refusal);
-  stream->refusal = g_strdup (error->message);
-  gst_cuda_tex_scale_post_error (self, error);
+  g_free (state->refusal);
+  state->refusal = g_strdup (error->message);
+  cts_post_error (self, error);
 }
 
 static void
@@ -39,35 +40,35 @@ sizing_differs (const CtsSizing *sizing, const CtsSettings *settings)
 /* The caps come before the crop meta, the orientation tag and a controller's
  * values, so the first frame may still correct the size. */
 gboolean
-cts_stream_needs_new_size (const CtsStream *stream)
+cts_needs_new_size (const CtsState *state)
 {
-  const CtsShape *sized_for = &stream->sized_for;
+  const CtsShape *sized_for = &state->sized_for;
   CtsShape shape;
 
-  if (sizing_differs (&stream->sized_with, &stream->settings))
+  if (sizing_differs (&state->sized_with, &state->settings))
     return TRUE;
-  return stream->fresh &&
+  return state->fresh &&
       cts_settings_get_shape (
-          &stream->settings, &stream->frame.layout, &shape, NULL) &&
+          &state->settings, &state->frame.layout, &shape, NULL) &&
       (shape.width != sized_for->width || shape.height != sized_for->height);
 }
 
 static gboolean
-is_present_input (const CtsStream *stream, const GstCaps *caps)
+is_present_input (const CtsState *state, const GstCaps *caps)
 {
-  return stream->plan && gst_caps_is_equal (caps, stream->in_caps);
+  return state->plan && gst_caps_is_equal (caps, state->in_caps);
 }
 
 /* The settings that the next plan will have. Those that cannot work are
  * reported when the caps are set. */
 static CtsSettings
-foresee_settings (const CtsStream *stream, CtsRect window)
+foresee_settings (const CtsState *state, CtsRect window)
 {
   CtsSettings settings;
-  if (stream->warned ||
+  if (state->warned ||
       !cts_properties_resolve (
-          &stream->properties, stream->orientation.direction, &settings, NULL))
-    settings = stream->settings;
+          &state->properties, state->orientation.direction, &settings, NULL))
+    settings = state->settings;
   settings.window = window;
   return settings;
 }
@@ -75,12 +76,12 @@ foresee_settings (const CtsStream *stream, CtsRect window)
 /* Settles which picture the output is sized for. */
 static void
 choose_picture (
-    CtsStream *stream, const CtsVideo *frame, const CtsSettings *settings)
+    CtsState *state, const CtsVideo *frame, const CtsSettings *settings)
 {
-  keep_sizing (&stream->sized_with, settings);
+  keep_sizing (&state->sized_with, settings);
   if (!cts_settings_get_shape (
-          settings, &frame->layout, &stream->sized_for, NULL))
-    stream->sized_for = (CtsShape){ frame->info.width, frame->info.height,
+          settings, &frame->layout, &state->sized_for, NULL))
+    state->sized_for = (CtsShape){ frame->info.width, frame->info.height,
       frame->info.par_n, frame->info.par_d, FALSE };
 }
 
@@ -99,69 +100,69 @@ fixate_views (GstCaps *caps, const GstCaps *allowed, const CtsVideo *frame,
       caps, allowed, frame, !plan || cts_multiview_is_kept (plan, frame, &out));
 }
 
-static GstCaps *
-gst_cuda_tex_scale_fixate_caps (GstBaseTransform *base,
-    GstPadDirection direction, GstCaps *caps, GstCaps *other_caps)
+GstCaps *
+cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
+    GstCaps *caps, GstCaps *other_caps)
 {
-  CtsStream *stream = &SELF (base)->stream;
+  CtsState *state = &SELF (base)->state;
   g_autoptr (GstCaps) allowed = other_caps;
   g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
-  const gboolean same_input = is_present_input (stream, caps);
+  const gboolean same_input = is_present_input (state, caps);
   const CtsSettings settings =
-      foresee_settings (stream, same_input ? stream->window : (CtsRect){ 0 });
+      foresee_settings (state, same_input ? state->window : (CtsRect){ 0 });
   CtsVideo in;
 
   /* Bad input caps are reported when the pair is set. */
   if (!cts_video_from_caps (&in, caps, NULL))
     return gst_caps_fixate (g_steal_pointer (&allowed));
-  const CtsVideo *frame = same_input ? &stream->frame : &in;
+  const CtsVideo *frame = same_input ? &state->frame : &in;
 
   /* A negotiation that only replaces the pools must not follow the crop. */
-  if (!same_input || stream->resize || !out ||
+  if (!same_input || state->resize || !out ||
       !gst_caps_can_intersect (out, allowed)) {
-    stream->resize = FALSE;
-    choose_picture (stream, frame, &settings);
+    state->resize = FALSE;
+    choose_picture (state, frame, &settings);
     gst_clear_caps (&out);
     out = cts_caps_fixate (
-        &in, allowed, &stream->sized_for, stream->properties.settings.fit);
+        &in, allowed, &state->sized_for, state->properties.settings.fit);
   }
   return fixate_views (g_steal_pointer (&out), allowed, frame, &settings);
 }
 
 static gboolean
-set_input (CtsStream *stream, GstCaps *caps, GError **error)
+set_input (CtsState *state, GstCaps *caps, GError **error)
 {
-  if (is_present_input (stream, caps))
+  if (is_present_input (state, caps))
     return TRUE;
-  if (!cts_video_from_caps (&stream->in, caps, error))
+  if (!cts_video_from_caps (&state->in, caps, error))
     return FALSE;
-  gst_caps_replace (&stream->in_caps, caps);
-  stream->frame = stream->in;
-  stream->window = (CtsRect){ 0 };
-  stream->must_copy = FALSE;
-  stream->fresh = TRUE;
+  gst_caps_replace (&state->in_caps, caps);
+  state->frame = state->in;
+  state->window = (CtsRect){ 0 };
+  state->must_copy = FALSE;
+  state->fresh = TRUE;
   return TRUE;
 }
 
-static gboolean
-gst_cuda_tex_scale_set_caps (
+gboolean
+cts_element_set_caps (
     GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCudaTexScale *self = SELF (base);
-  CtsStream *stream = &self->stream;
+  CtsState *state = &self->state;
   g_autoptr (GError) error = NULL;
 
-  if (set_input (stream, in_caps, &error) &&
-      cts_video_from_caps (&stream->out, out_caps, &error) &&
-      cts_caps_check_pair (&stream->in, &stream->out, &error) &&
-      cts_stream_plan (self, &error)) {
-    if (!cts_stream_is_flowing (self))
-      cts_stream_publish_map (self, FALSE);
+  if (set_input (state, in_caps, &error) &&
+      cts_video_from_caps (&state->out, out_caps, &error) &&
+      cts_caps_check_pair (&state->in, &state->out, &error) &&
+      cts_update_plan (self, &error)) {
+    if (!cts_is_flowing (self))
+      cts_publish_map (self, FALSE);
     return TRUE;
   }
 
-  g_clear_pointer (&stream->plan, cts_plan_unref);
-  cts_stream_set_passthrough (self, FALSE);
+  g_clear_pointer (&state->plan, cts_plan_unref);
+  cts_set_passthrough (self, FALSE);
   post_refusal (self, error);
   return FALSE;
 }
@@ -177,8 +178,8 @@ is_flushing (GstPad *pad)
 
 /* The metas are offered even in passthrough, which ends if a buffer then comes
  * that downstream could not read. */
-static gboolean
-gst_cuda_tex_scale_propose_allocation (
+gboolean
+cts_element_propose_allocation (
     GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
 {
   GstCudaTexScale *self = SELF (base);
@@ -188,10 +189,10 @@ gst_cuda_tex_scale_propose_allocation (
    */
   if (is_flushing (base->sinkpad))
     return FALSE;
-  if (self->stream.passthrough) {
+  if (self->state.passthrough) {
     if (!gst_pad_peer_query (base->srcpad, query) && is_flushing (base->srcpad))
       return FALSE;
-    self->stream.plain_downstream = !cts_allocation_takes_video_meta (query);
+    self->state.plain_downstream = !cts_allocation_takes_video_meta (query);
   } else if (!cts_allocation_propose (self->gpu, query, &error)) {
     GST_WARNING_OBJECT (self, "Offering no pool: %s", error->message);
     return FALSE;
@@ -200,25 +201,16 @@ gst_cuda_tex_scale_propose_allocation (
   return TRUE;
 }
 
-static gboolean
-gst_cuda_tex_scale_decide_allocation (GstBaseTransform *base, GstQuery *query)
+gboolean
+cts_element_decide_allocation (GstBaseTransform *base, GstQuery *query)
 {
   GstCudaTexScale *self = SELF (base);
   g_autoptr (GError) error = NULL;
 
-  self->stream.plain_downstream = !cts_allocation_takes_video_meta (query);
-  self->stream.new_pool = TRUE;
+  self->state.plain_downstream = !cts_allocation_takes_video_meta (query);
+  self->state.new_pool = TRUE;
   if (cts_allocation_decide (self->gpu, base, query, &error))
     return TRUE;
   post_refusal (self, error);
   return FALSE;
-}
-
-void
-gst_cuda_tex_scale_install_negotiation (GstBaseTransformClass *klass)
-{
-  klass->fixate_caps = gst_cuda_tex_scale_fixate_caps;
-  klass->set_caps = gst_cuda_tex_scale_set_caps;
-  klass->propose_allocation = gst_cuda_tex_scale_propose_allocation;
-  klass->decide_allocation = gst_cuda_tex_scale_decide_allocation;
 }

@@ -2,11 +2,9 @@
 /* Registers the element. Nothing here touches the driver, so the plugin loads
  * on any machine. */
 #include "element.h"
-#include "log.h"
+#include "messages.h"
 
 #define PACKAGE "cudatexscale"
-
-GST_DEBUG_CATEGORY (cts_debug);
 
 static gboolean
 plugin_init (GstPlugin *plugin)

@@ -24,18 +24,12 @@ test_support_dep = declare_dependency(
   include_directories: test_includes,
   dependencies: test_libs)
 
-test_env = environment({
-  'G_DEBUG': 'fatal-criticals',
-  'G_SLICE': 'always-malloc',
-  'GST_PLUGIN_PATH': meson.project_build_root(),
-  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-})
-
 subdir('reference')
 subdir('host')
 subdir('resampler')
 subdir('files')
 subdir('fuzz')
+subdir('rig')
 subdir('element')
 subdir('stress')
 subdir('neighbours')
@@ -53,13 +47,10 @@ foreach script, modules : {
   'peers/test_opencv_resize.py': 'cv2',
   'peers/test_opencv_warp.py': 'cv2',
 }
-  name = import('fs').stem(script).replace('_', '-')
-  test(name.substring(5),
-    find_program(configure_file(input: 'python-test.in', output: name,
-      configuration: {'SCRIPT': 'tests' / script, 'MODULES': modules})),
-    protocol: 'tap',
-    env: test_env,
-    workdir: meson.project_source_root(),
-    depends: plugin,
-    timeout: 300)
+  configure_file(input: 'python-test.in',
+    output: import('fs').stem(script).replace('_', '-'),
+    configuration: {'SCRIPT': 'tests' / script, 'MODULES': modules})
 endforeach
+
+test('all', find_program('run'), args: meson.project_build_root(),
+  timeout: 0, verbose: true)

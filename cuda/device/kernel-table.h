@@ -2,7 +2,7 @@
 /* The GPU's kernels, and the choice among them. */
 #pragma once
 
-#include "device/kernels.h"
+#include "device/kernel.h"
 
 /* NULL past the last. */
 const char *cts_kernel_table_nth (guint index);

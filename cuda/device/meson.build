@@ -1,5 +1,5 @@
 if not have_cuda
-  device_sources = files('absent.c')
+  device_sources = files('stub.c')
   cudart_dep = declare_dependency()
   subdir_done()
 endif
@@ -66,10 +66,13 @@ cuda_compiler = generator(nvcc,
   arguments: nvcc_args + ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 
 device_sources = [
-  files('arrays.c', 'card.c', 'check.c', 'device.c', 'kernel-table.c', 'looks.c', 'memory.c', 'textures.c',
-    'upload.c'),
+  files('backend.c', 'capabilities.c', 'check.c', 'kernel-table.c',
+    'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
+    'memory/textures.c', 'memory/upload.c'),
   # The slowest come first.
-  cuda_compiler.process('warp.cu', 'banded-full.cu', 'banded-apart.cu',
-    'warp-cubic.cu', 'mipmap.cu', 'separable.cu', 'bilinear.cu', 'banded.cu',
-    'tables.cu', 'unscaled.cu', 'probe.cu'),
+  cuda_compiler.process('warp/general.cu', 'banded/instances-joint.cu',
+    'banded/instances-per-plane.cu', 'warp/cubic.cu', 'warp/mipmap.cu',
+    'scale/general.cu', 'scale/bilinear.cu', 'banded/choose.cu',
+    'scale/weights.cu', 'scale/upsample-420.cu', 'probe.cu',
+    preserve_path_from: meson.current_source_dir()),
 ]

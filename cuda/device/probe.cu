@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Tries what CUDA does not promise, and the fast kernels rely on: gathers from
  * pitched memory, and how the tensor cores treat small numbers. */
-#include "device/read.cuh"
-#include "device/tensor.cuh"
+#include "device/common/fetch.cuh"
+#include "device/banded/mma-filter.cuh"
 
 namespace
 {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/build-step.h"
 
-#include "plan/color.h"
+#include "plan/color/compile.h"
 #include "plan/error.h"
-#include "plan/separable.h"
-#include "plan/warp.h"
+#include "plan/filter/axis-setup.h"
+#include "plan/geometry/warp-setup.h"
 
 /* Luma and chroma that share words are written by different passes, so each
  * byte has a store of its own. */

@@ -2,7 +2,7 @@
 /* Components within their words, and where their samples lie. */
 #pragma once
 
-#include "plan/shared.h"
+#include "plan/portable.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 #include "plan/plan.h"
 
 #include "plan/build-step.h"
-#include "plan/separable.h"
+#include "plan/filter/axis-setup.h"
 
 static gboolean
 check_layout (const CtsLayout *layout, const char *side, GError **error)

@@ -2,7 +2,7 @@
 /* What is asked of one step. */
 #pragma once
 
-#include "plan/geometry.h"
+#include "plan/geometry/placement.h"
 
 typedef struct {
   CtsSettings settings; /* but not their placement, curve, table or dither */

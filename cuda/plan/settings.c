@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The settings' defaults, and the checks on each value by itself. */
 #include "plan/error.h"
-#include "plan/matrix.h"
+#include "plan/geometry/matrix.h"
 
 /* A sum this much smaller than its terms is taken for zero. */
 #define CANCELLED 1e-12

@@ -3,16 +3,16 @@
  *
  * A pass fills one grid of output samples: the pixels, or the chroma. It
  * filters up to two sources onto that grid, each a group of input components
- * that share a grid, then finishes each sample with plan/pixel.h and writes it
- * through its stores. */
+ * that share a grid, then finishes each sample with plan/color/pixel.h and
+ * writes it through its stores. */
 #pragma once
 
-#include "plan/axis.h"
+#include "plan/filter/axis.h"
 #include "plan/format.h"
-#include "plan/geometry.h"
-#include "plan/look.h"
-#include "plan/map.h"
-#include "plan/pixel.h"
+#include "plan/geometry/placement.h"
+#include "plan/color/ops.h"
+#include "plan/geometry/warp-map.h"
+#include "plan/color/pixel.h"
 
 G_BEGIN_DECLS
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "cube.h"
+#include "files/cube.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "load.h"
-#include "text.h"
+#include "files/load.h"
+#include "files/text.h"
 
 /* Far past any colour, and small enough that sums of floats stay finite. */
 #define MAX_MAGNITUDE 1e30

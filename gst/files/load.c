@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "load.h"
+#include "files/load.h"
 
 #include <errno.h>
 #include <fcntl.h>

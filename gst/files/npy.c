@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "npy.h"
+#include "files/npy.h"
 
 #include <string.h>
 
-#include "load.h"
+#include "files/load.h"
 
 #define MAGIC "\x93NUMPY"
 #define MAX_HEADER_BYTES 65535

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "text.h"
+#include "files/text.h"
 
 #include <gst/tag/tag.h>
 #include <math.h>
 #include <string.h>
 
-#include "load.h"
+#include "files/load.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 #define SPACES " \t\n\v\f\r"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Stands in for gpu.c and npp.c in builds without CUDA. */
+/* Stands in for gpu.c and bench/peers/npp.c in builds without CUDA. */
 #include "bench.h"
 
 static gboolean

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "floor.h"
-#include "gst-cuda.h"
+#include "bench/floor/floor.h"
+#include "gpu/gst-cuda.h"
 
 static GstCudaContext *context;
 

@@ -1,5 +1,6 @@
 bench_sources = files('main.c', 'jobs.c', 'measure.c', 'inputs.c', 'element.c',
-  'streams.c', 'ladder.c', 'floor-host.c', 'zimg.c', 'opencv.c', 'aliasing.c')
+  'streams.c', 'ladder.c', 'floor/host.c', 'peers/zimg.c', 'peers/opencv.c',
+  'aliasing.c')
 bench_deps = [glib_dep, gst_dep, gst_video_dep, dependency('dl'),
   test_support_dep]
 bench_args = ['-DBENCH_SOURCE_ROOT="@0@"'.format(meson.project_source_root())]
@@ -12,7 +13,7 @@ if bench_zimg_dep.found()
 endif
 
 if have_cuda
-  bench_sources += [files('gpu.c', 'npp.c'), cuda_compiler.process('floor.cu')]
+  bench_sources += [files('gpu.c', 'peers/npp.c'), cuda_compiler.process('floor/device.cu')]
   bench_deps += [gst_cuda_dep, cudart_dep]
 else
   bench_sources += files('gpu-absent.c')

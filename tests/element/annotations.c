@@ -3,7 +3,7 @@
  * numbers are worked out by hand. */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/pattern.h"
 #include "support/program.h"
 

@@ -2,8 +2,8 @@
 /* Settings that cannot work, and the one that the CPU can only imitate. */
 #include "suites.h"
 
-#include "rig.h"
-#include "spot.h"
+#include "rig/rig.h"
+#include "rig/spot.h"
 #include "support/program.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 /* What the element negotiates. */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/job.h"
 #include "support/program.h"
 

@@ -2,7 +2,7 @@
 /* Sharing a CUDA context with other elements and with the application. */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

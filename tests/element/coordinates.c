@@ -3,8 +3,8 @@
  * The expected numbers are worked out by hand. */
 #include "suites.h"
 
-#include "rig.h"
-#include "spot.h"
+#include "rig/rig.h"
+#include "rig/spot.h"
 #include "support/pattern.h"
 #include "support/program.h"
 

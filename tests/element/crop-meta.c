@@ -3,7 +3,7 @@
  * gives the cropped size there, and the whole frame's in the video meta. */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/pattern.h"
 #include "support/program.h"
 

@@ -2,8 +2,8 @@
 /* The application in docs/examples, run on files. */
 #include "suites.h"
 
-#include "rig.h"
-#include "spot.h"
+#include "rig/rig.h"
+#include "rig/spot.h"
 #include "support/job.h"
 #include "support/program.h"
 

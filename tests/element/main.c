@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/program.h"
 
 int

@@ -2,7 +2,7 @@
 /* Strides, pools and recycled buffers. */
 #include "suites.h"
 
-#include "line.h"
+#include "rig/line.h"
 #include "support/gpu.h"
 #include "support/pattern.h"
 #include "support/program.h"

@@ -2,7 +2,7 @@
 /* The properties: their defaults, their effect on pixels, and the back end. */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/gpu.h"
 #include "support/job.h"
 #include "support/program.h"

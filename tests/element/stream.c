@@ -2,7 +2,7 @@
 /* Frames through the element, and changes in mid-stream. */
 #include "suites.h"
 
-#include "rig.h"
+#include "rig/rig.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

@@ -3,8 +3,8 @@
  * plays a few jobs and stops. Either every frame is still right, or there is
  * one error that names the cause. Nothing leaks, and the element starts again.
  */
-#include "element/line.h"
-#include "element/optics.h"
+#include "rig/line.h"
+#include "rig/optics.h"
 #include "inject.h"
 #include "support/job.h"
 #include "support/pattern.h"
@@ -13,10 +13,10 @@
 #include <string.h>
 
 #ifdef HAVE_CUDA
-#include "gst-cuda.h"
+#include "gpu/gst-cuda.h"
 #endif
 #ifdef SIMULATED
-#include "simulator/simulator.h"
+#include "faults/simulator/simulator.h"
 #endif
 
 GST_PLUGIN_STATIC_DECLARE (cudatexscale);

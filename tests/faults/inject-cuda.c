@@ -2,8 +2,8 @@
 /* Every call that the element makes to CUDA. */
 #include "inject.h"
 
-#include "gst-cuda.h"
-#include "host-memory.h"
+#include "gpu/gst-cuda.h"
+#include "memory/system-allocator.h"
 
 #include <cuda_runtime_api.h>
 

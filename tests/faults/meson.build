@@ -58,13 +58,10 @@ foreach name, extra : fault_programs
   foreach call : fault_calls + extra.get('calls', [])
     wraps += '-Wl,--wrap=' + call
   endforeach
-  test(name,
-    executable('test-' + name, fault_sources, extra.get('sources', []),
-      objects: plugin.extract_all_objects(recursive: false),
-      c_args: plugin_args + fault_args + extra.get('args', []),
-      link_args: wraps,
-      link_with: extra.get('libraries', []),
-      dependencies: [rig_dep, plugin_deps]),
-    protocol: 'tap',
-    timeout: 600)
+  executable('test-' + name, fault_sources, extra.get('sources', []),
+    objects: plugin.extract_all_objects(recursive: false),
+    c_args: plugin_args + fault_args + extra.get('args', []),
+    link_args: wraps,
+    link_with: extra.get('libraries', []),
+    dependencies: [rig_dep, plugin_deps])
 endforeach

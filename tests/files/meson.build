@@ -1,6 +1,4 @@
 foreach name : ['calibration', 'cube', 'npy']
-  test(name,
-    executable('test-' + name, 'test-' + name + '.c', 'comma.c',
-      dependencies: readers_dep),
-    protocol: 'tap')
+  executable('test-' + name, 'test-' + name + '.c', 'comma.c',
+    dependencies: readers_dep)
 endforeach

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "comma.h"
-#include "files/calibration.h"
+#include "files/calibration/read.h"
 
 #define K "[500.5, 0, 320.25, 0, 501, 240, 0, 0, 1]"
 #define D4 "[-0.25, 0.125, 0.001, 0.002]"

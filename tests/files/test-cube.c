@@ -8,7 +8,7 @@
 
 #include "comma.h"
 #include "files/cube.h"
-#include "plan/look.h"
+#include "plan/color/ops.h"
 
 #define TWO_ROWS "0 0 0\n1 1 1\n"
 #define EIGHT_ROWS TWO_ROWS TWO_ROWS TWO_ROWS TWO_ROWS

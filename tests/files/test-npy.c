@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "files/npy.h"
-#include "plan/view.h"
+#include "plan/geometry/projection.h"
 
 /* The 12 values are 0, 1, 2... in the file's order. */
 static GString *

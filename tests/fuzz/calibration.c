@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads a calibration, and undistorts with it. */
-#include "files/calibration.h"
+#include "files/calibration/read.h"
 
 #include "fuzz.h"
 

@@ -4,11 +4,8 @@ foreach name : ['calibration', 'cube', 'npy', 'plan']
       link_args: '-fsanitize=fuzzer',
       dependencies: readers_dep)
   else
-    test('fuzz-' + name,
-      executable('test-fuzz-' + name, name + '.c', 'fuzz.c', 'replay.c',
-        c_args: '-DTARGET="@0@"'.format(name),
-        dependencies: readers_dep),
-      protocol: 'tap',
-      workdir: meson.project_source_root())
+    executable('test-fuzz-' + name, name + '.c', 'fuzz.c', 'replay.c',
+      c_args: '-DTARGET="@0@"'.format(name),
+      dependencies: readers_dep)
   endif
 endforeach

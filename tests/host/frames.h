@@ -3,7 +3,7 @@
  * sanitizer sees any read past it. */
 #pragma once
 
-#include "host/word.h"
+#include "host/pixel/word.h"
 #include "plan/plan.h"
 
 static inline CtsLayout

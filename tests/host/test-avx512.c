@@ -2,7 +2,7 @@
 /* The loops for AVX-512 must give exactly what those for AVX2 do. Other tests
  * hold the best that the processor has to the reference. */
 #include "frames.h"
-#include "host/direct.h"
+#include "host/warp/bilinear8.h"
 
 #define N_JOBS 400
 

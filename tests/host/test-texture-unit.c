@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Holds the software texture unit to fetches recorded from a real one. */
-#include "host/texture-unit.h"
+#include "host/pixel/hardware-bilinear.h"
 
 #define SAMPLES_PATH "tests/data/texture-samples.csv"
 #define N_SAMPLES 1200

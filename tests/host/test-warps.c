@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "frames.h"
-#include "host/direct.h"
+#include "host/warp/bilinear8.h"
 
 #define N_JOBS 600
 

@@ -4,7 +4,7 @@
  * further. */
 #include "neighbours.h"
 
-#include "element/rig.h"
+#include "rig/rig.h"
 #include "support/program.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * motion, OpenCV's conventions, and the little that mipmaps promise. */
 #include "suites.h"
 
-#include "cases.h"
+#include "resampler/table/cases.h"
 #include "opencv.h"
 #include "runner.h"
 #include "support/job.h"

@@ -2,7 +2,7 @@
 /* Buffers that do not hold what they claim. */
 #include "suites.h"
 
-#include "element/line.h"
+#include "rig/line.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

@@ -2,7 +2,7 @@
 /* Elements in one process, on a host with or without a GPU. */
 #include "suites.h"
 
-#include "element/line.h"
+#include "rig/line.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

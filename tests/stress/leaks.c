@@ -2,7 +2,7 @@
 /* Nothing grows, and nothing of upstream's is kept. */
 #include "suites.h"
 
-#include "element/line.h"
+#include "rig/line.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

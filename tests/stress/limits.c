@@ -2,7 +2,7 @@
 /* Frames at and past the limits, and more than memory holds. */
 #include "suites.h"
 
-#include "element/line.h"
+#include "rig/line.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

@@ -2,7 +2,7 @@
 /* The element under load and abuse. */
 #include "suites.h"
 
-#include "element/rig.h"
+#include "rig/rig.h"
 #include "support/program.h"
 
 int

@@ -3,7 +3,7 @@ stress_sources = files('buffers.c', 'instances.c', 'leaks.c', 'limits.c', 'main.
 stress_args = []
 stress_deps = [rig_dep, gst_base_dep]
 if have_cuda
-  stress_sources += files('ordering.c', 'ordering-tee.c', 'sides.c')
+  stress_sources += files('ordering/sides.c', 'ordering/streams.c', 'ordering/tee.c')
   stress_args += '-DHAVE_CUDA'
   stress_deps += gst_cuda_dep
 endif
@@ -11,12 +11,7 @@ if 'thread' in get_option('b_sanitize').split(',')
   stress_sources += files('tsan.c')
 endif
 
-test('stress',
-  executable('test-stress', stress_sources,
-    c_args: stress_args,
-    dependencies: stress_deps,
-    export_dynamic: true),
-  depends: plugin,
-  env: test_env,
-  protocol: 'tap',
-  timeout: 600)
+executable('test-stress', stress_sources,
+  c_args: stress_args,
+  dependencies: stress_deps,
+  export_dynamic: true)

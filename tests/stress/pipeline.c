@@ -5,7 +5,7 @@
  * stale, unwritten, lost or out of order shows. */
 #include "suites.h"
 
-#include "element/rig.h"
+#include "rig/rig.h"
 #include "support/program.h"
 
 #define FRAME_TIME (GST_SECOND / 25)

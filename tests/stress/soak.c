@@ -6,7 +6,7 @@
  * quiet machine: the resident size, and the memory in use on the whole GPU. */
 #include "suites.h"
 
-#include "element/line.h"
+#include "rig/line.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

@@ -2,7 +2,7 @@
 /* What the process and some elements hold at one moment. */
 #pragma once
 
-#include "element/line.h"
+#include "rig/line.h"
 
 typedef struct {
   gint64 heap_bytes, resident_bytes, mapped_bytes;

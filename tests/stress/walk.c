@@ -3,7 +3,7 @@
  * is held to the reference. CTS_WALK_SEED and CTS_WALK_JOBS take it further. */
 #include "suites.h"
 
-#include "element/line.h"
+#include "rig/line.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"

@@ -1,0 +1,319 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The GPU back end: takes each step through upload, binding, launch and
+ * download. */
+#include "backend.h"
+
+#include "device/memory/arrays.h"
+#include "device/kernel-table.h"
+#include "device/memory/lookup-tables.h"
+#include "device/memory/upload.h"
+
+/* What is kept for one step of the plan. */
+typedef struct {
+  CtsPrepared prepared;
+  CtsIo io;
+  CtsBlock table_memory;
+  int table_half; /* the one in use; the other is built while it is read */
+  CtsTextures textures;
+  CtsArrays arrays;
+  CtsLooks looks;
+} StepState;
+
+typedef struct {
+  CtsBackend base;
+  CtsCard gpu;
+  cudaStream_t stream, own_stream;
+  cudaEvent_t event; /* made when streams are first ordered */
+  guint64 n_placings;
+  CtsFrame upload, download; /* stand in for frames that kernels cannot use */
+  CtsUploader uploader;
+  StepState steps[CTS_MAX_STEPS];
+} Device;
+
+static gboolean
+device_wait (CtsBackend *base, GError **error)
+{
+  return CTS_CUDA (error, cudaStreamSynchronize, ((Device *) base)->stream);
+}
+
+static gboolean
+device_set_stream (CtsBackend *base, gpointer stream, GError **error)
+{
+  Device *self = (Device *) base;
+  cudaStream_t next = stream ? stream : self->own_stream;
+  const gboolean ok = next == self->stream || device_wait (base, error);
+
+  self->stream = next;
+  return ok;
+}
+
+/* A wait is for the event as it is at that call, so one event serves all. */
+static gboolean
+device_order_streams (
+    CtsBackend *base, gpointer earlier, gpointer later, GError **error)
+{
+  Device *self = (Device *) base;
+  return (self->event ||
+             CTS_CUDA (error, cudaEventCreateWithFlags, &self->event,
+                 cudaEventDisableTiming)) &&
+      CTS_CUDA (error, cudaEventRecord, self->event, earlier) &&
+      CTS_CUDA (error, cudaStreamWaitEvent, later, self->event, 0);
+}
+
+static void
+device_count (const CtsBackend *base, CtsStats *stats)
+{
+  const Device *self = (const Device *) base;
+
+  stats->device_bytes =
+      cts_frame_count_bytes (&self->upload, &base->layouts[CTS_SLOT_INPUT]) +
+      cts_frame_count_bytes (&self->download, &base->layouts[CTS_SLOT_OUTPUT]);
+  for (int slot = CTS_SLOT_SCRATCH; slot < CTS_MAX_SLOTS; slot++)
+    stats->device_bytes +=
+        cts_frame_count_bytes (&base->frames[slot], &base->layouts[slot]);
+  for (const StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS;
+       it++) {
+    stats->textures_created += it->textures.created +
+        it->arrays.textures_created + it->looks.textures_created;
+    stats->textures_live +=
+        it->textures.live + it->arrays.textures_live + it->looks.textures_live;
+    stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
+        it->looks.lut_bytes + it->looks.curve_memory.bytes +
+        it->looks.map_memory.bytes;
+  }
+}
+
+static void
+device_forget_frames (CtsBackend *base)
+{
+  Device *self = (Device *) base;
+
+  cts_frame_free (&self->upload);
+  cts_frame_free (&self->download);
+  for (StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS; it++) {
+    cts_textures_clear (&it->textures);
+    cts_block_clear (&it->table_memory);
+    cts_arrays_clear (&it->arrays);
+    cts_looks_clear (&it->looks);
+  }
+}
+
+static void
+init_reader (CtsReader *reader, const CtsFormat *format)
+{
+  const int bits = cts_field_channel_bits (format->fields[0]);
+  reader->channel_scale =
+      (float) ((1 << bits) - 1) / (float) (1 << format->fields[0].shift % bits);
+  for (int c = 0; c < 4; c++) {
+    reader->fields[c] = format->fields[c];
+    reader->channels[c] = format->fields[c].shift / bits;
+  }
+}
+
+/* Fills in all of @io that does not depend on the frames. */
+static void
+init_io (CtsIo *io, const CtsStep *step, const CtsPrepared *prepared)
+{
+  *io = (CtsIo){ .reader = { .view = prepared->view,
+                     .gathers = prepared->gathers },
+    .color = step->color };
+  init_reader (&io->reader, step->in.format);
+  for (int p = 0; p < step->n_passes; p++) {
+    const CtsPass *pass = &step->passes[p];
+    CtsWriter *writer = &io->writers[p];
+    *writer = (CtsWriter){ .kind = pass->kind,
+      .width = pass->width,
+      .height = pass->height,
+      .has_border = pass->has_border,
+      .n_targets = pass->n_stores };
+    for (int s = 0; s < pass->n_stores; s++)
+      writer->targets[s].store = pass->stores[s];
+  }
+}
+
+static const char *
+device_prepare (CtsBackend *base, int index, GError **error)
+{
+  Device *self = (Device *) base;
+  const CtsStep *step = &base->plan->steps[index];
+  StepState *state = &self->steps[index];
+  const char *name = cts_kernel_table_choose (
+      step, &self->gpu, base->preferred, &state->prepared);
+
+  init_io (&state->io, step, &state->prepared);
+  return cts_looks_prepare (&state->looks, step, self->stream, error) &&
+          cts_arrays_prepare (
+              &state->arrays, step, state->prepared.view, self->stream, error)
+      ? name
+      : NULL;
+}
+
+/* Gives the tables the half of their memory that the last frame does not read.
+ */
+static gboolean
+place_tables (
+    Device *self, const CtsStep *step, StepState *state, GError **error)
+{
+  CtsTables *tables = &state->prepared.tables;
+  CtsBlock *memory = &state->table_memory;
+  const gsize bytes = cts_tables_place (tables, step, memory->data);
+
+  /* With room to spare, an animated map seldom waits here. */
+  if (2 * bytes > memory->bytes || bytes < memory->bytes / 32) {
+    if (!device_wait (&self->base, error) ||
+        !cts_block_resize (memory, 3 * bytes + 256, error))
+      return FALSE;
+    /* Tables are built without waiting for what is before in the stream. */
+    if (!CTS_CUDA (error, cudaMemsetAsync, memory->data, 0, memory->bytes,
+            self->stream) ||
+        !device_wait (&self->base, error)) {
+      cts_block_clear (memory);
+      return FALSE;
+    }
+  }
+  cts_tables_place (tables, step,
+      memory->data + !state->table_half * (memory->bytes / 256 * 128));
+  /* Stale table data can never equal this stamp: its high word would be a
+   * negative index, or a NaN weight. */
+  tables->stamp = ~++self->n_placings;
+  return TRUE;
+}
+
+static void
+aim_at (CtsIo *io, int n_passes, const CtsFrame *dst)
+{
+  for (int p = 0; p < n_passes; p++)
+    for (int t = 0; t < io->writers[p].n_targets; t++) {
+      CtsTarget *target = &io->writers[p].targets[t];
+      const CtsStore *store = &target->store;
+      target->data = dst->data[store->plane] + store->offset_bytes;
+      target->stride_bytes = (int) dst->stride_bytes[store->plane];
+
+      guintptr bits = (guintptr) target->data | target->stride_bytes;
+      guintptr alignment = store->size_bytes == 4 ? 16 : 8;
+      gboolean wide =
+          store->size_bytes == store->step_bytes && !(bits & (alignment - 1));
+      target->wide_bytes = wide ? store->size_bytes : 0;
+    }
+}
+
+/* Points the reader at @src, or at a copy of it. Returns the frame that the
+ * textures show or were filled from. */
+static const CtsFrame *
+bind_input (Device *self, const CtsStep *step, StepState *state,
+    const CtsFrame *src, GError **error)
+{
+  const gboolean arrays = step->texture_memory == CTS_TEXTURE_ARRAY;
+  if (arrays ? !cts_arrays_can_fill (&state->arrays, &self->gpu, src)
+             : !cts_textures_can_bind (&self->gpu, src, &step->in)) {
+    if (!cts_frame_alloc (&self->upload, &step->in, error) ||
+        !cts_uploader_copy (&self->uploader, &self->upload, src, &step->in,
+            self->base.n_threads, self->stream, error))
+      return NULL;
+    src = &self->upload;
+  }
+
+  const cudaTextureObject_t *textures = state->arrays.textures;
+  if (arrays) {
+    if (!cts_arrays_fill (&state->arrays, src, self->stream, error))
+      return NULL;
+  } else {
+    const CtsBinding *binding = cts_textures_bind (&state->textures, src,
+        &step->in, state->prepared.view, self->stream, error);
+    if (!binding)
+      return NULL;
+    textures = binding->textures;
+  }
+  for (int c = 0; c < 4; c++)
+    state->io.reader.textures[c] = textures[c];
+  if (step->in.format->fields[0].word_bytes == 3)
+    state->io.reader.stride_bytes = (int) src->stride_bytes[0];
+  return src;
+}
+
+static gboolean
+device_run (CtsBackend *base, int index, const CtsFrame *src,
+    const CtsFrame *dst, GError **error)
+{
+  Device *self = (Device *) base;
+  const CtsStep *step = &base->plan->steps[index];
+  StepState *state = &self->steps[index];
+  const gboolean builds =
+      state->prepared.has_tables && !state->prepared.tables.are_built;
+
+  if (builds && !place_tables (self, step, state, error))
+    return FALSE;
+  src = bind_input (self, step, state, src, error);
+  if (!src ||
+      (!dst->on_device &&
+          !cts_frame_alloc (&self->download, &step->out, error)))
+    return FALSE;
+  aim_at (&state->io, step->n_passes, dst->on_device ? dst : &self->download);
+
+  const CtsLaunch launch = {
+    .step = step,
+    .prepared = &state->prepared,
+    .src = src,
+    .io = &state->io,
+    .mipmaps = state->arrays.mipmaps,
+    .grade_tables = &state->looks.tables,
+    .map = (const float *) state->looks.map_memory.data,
+    .stream = self->stream,
+    .n_launches = &base->stats.launches,
+    .multiprocessors = self->gpu.multiprocessors,
+    .overlap = self->gpu.overlaps && step->texture_memory == CTS_TEXTURE_PITCH,
+  };
+  if (!cts_cuda_check (
+          cts_kernel_launch (&launch), "cudaLaunchKernelExC", error))
+    return FALSE;
+  state->prepared.tables.are_built = TRUE;
+  state->table_half ^= builds;
+  return dst->on_device ||
+      cts_frame_copy (dst, &self->download, &step->out, self->stream, error);
+}
+
+static void
+device_free (CtsBackend *base)
+{
+  Device *self = (Device *) base;
+
+  cts_uploader_clear (&self->uploader);
+  if (self->event)
+    CTS_CUDA (NULL, cudaEventDestroy, self->event);
+  CTS_CUDA (NULL, cudaStreamDestroy, self->own_stream);
+  g_free (self);
+}
+
+CtsBackend *
+cts_backend_new_cuda (GError **error)
+{
+  static const CtsBackendClass klass = {
+    .name = "cuda",
+    .takes_device_frames = TRUE,
+    .nth_kernel = cts_kernel_table_nth,
+    .prepare = device_prepare,
+    .run = device_run,
+    .forget_frames = device_forget_frames,
+    .free = device_free,
+    .alloc_frame = cts_frame_alloc,
+    .free_frame = cts_frame_free,
+    .wait = device_wait,
+    .set_stream = device_set_stream,
+    .order_streams = device_order_streams,
+    .count = device_count,
+  };
+  CtsCard gpu;
+  cudaStream_t stream = NULL;
+  if (!cts_card_query (&gpu, error) ||
+      !CTS_CUDA (error, cudaStreamCreate, &stream))
+    return NULL;
+
+  Device *self = g_new0 (Device, 1);
+  cts_backend_init (&self->base, &klass);
+  self->gpu = gpu;
+  self->stream = self->own_stream = stream;
+  if (cts_card_probe (&self->gpu, stream, error))
+    return &self->base;
+  device_free (&self->base);
+  return NULL;
+}

@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Picks the banded kernel's instance for a step, and cuts its axes into bands.
+ */
+#include "device/banded/kernel.cuh"
+
+using namespace banded;
+
+namespace
+{
+
+/* The tensor cores truncate as they sum. Past these lengths that could move a
+ * flat picture by a code. Each guard bit that they lack halves the lengths. */
+constexpr int MAX_TAPS = 1024, MAX_TAPS_16_BIT = 40;
+
+struct Choices {
+  const CtsKernel *kernel;
+  const Instance *instance;
+};
+
+Samples
+samples_of (const CtsStep *step)
+{
+  const int bits = step->in.format->fields[0].bits;
+  if (step->color.weigh)
+    return Samples::WEIGHED;
+  if (bits == 10 && step->reads == CTS_READS_APART)
+    return Samples::TEN_BITS;
+  if (bits > 8)
+    return Samples::WORDS;
+  return step->out.format->fields[0].bits > 8 ? Samples::FINE_BYTES
+                                              : Samples::BYTES;
+}
+
+const Instance *
+find_instance (const CtsStep *step)
+{
+  const CtsField *fields = step->in.format->fields;
+  const CtsColor &color = step->color;
+  const bool full = cts_step_is_full (step);
+  const bool packed =
+      step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
+  const CtsField chroma = fields[color.has_chroma];
+  const Samples samples = samples_of (step);
+  if (step->ops.count || step->reads == CTS_READS_ANY || color.float_bits ||
+      cts_field_is_float (fields[0]) || color.weigh != color.has_alpha ||
+      (color.weigh && fields[0].bits != 8))
+    return nullptr;
+
+  const int main_n = packed ? 3 + color.has_alpha : 1;
+  const int chroma_n =
+      color.has_chroma && cts_fields_share_words (fields[1], fields[2]) ? 2 : 1;
+  const Instances all = full ? instances_full () : instances_apart ();
+  for (const Instance *it = all.first; it < all.first + all.count; it++)
+    if (it->samples == samples && it->main_n == main_n &&
+        it->main_step == fields[0].word_bytes &&
+        (packed ||
+            (it->chroma_step == chroma.word_bytes && it->chroma_n == chroma_n)))
+      return it;
+  return nullptr;
+}
+
+/* The samples that @outputs neighbours read. */
+double
+span_of (const CtsAxis &axis, int outputs)
+{
+  return (outputs - 1) * fabs (axis.step) + axis.max_taps;
+}
+
+int
+count_columns (const CtsAxis &axis, int sharers)
+{
+  return cts_div_up (axis.n_out, WARPS / sharers * FRAGMENT);
+}
+
+const CtsAxis *
+axes_of (const CtsPass &pass)
+{
+  return pass
+      .sources[pass.kind == CTS_PASS_CHROMA ? CTS_SOURCE_CHROMA
+                                            : CTS_SOURCE_MAIN]
+      .axes;
+}
+
+/* In a Tiling, pass 1 cannot be the wider. */
+bool
+can_share (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
+{
+  if (step->n_passes == 1)
+    return sharers[1] == sharers[0];
+  return count_columns (axes_of (step->passes[1])[0], sharers[1]) <=
+      count_columns (axes_of (step->passes[0])[0], sharers[0]);
+}
+
+bool
+can_stage (const Instance *it, CtsTileShape tile, const CtsWriter &writer)
+{
+  const CtsTarget &target = writer.targets[0];
+  return tile == CTS_TILE_TALL && it->samples == Samples::BYTES &&
+      writer.kind == CTS_PASS_LUMA && !writer.has_border &&
+      target.wide_bytes == 1 &&
+      ((guintptr) target.data | target.stride_bytes) % sizeof (uint4) == 0;
+}
+
+CtsBanding
+cut_axis (
+    const CtsAxis &axis, int outputs, int texel_samples, int parts, bool across)
+{
+  CtsBanding banding = { outputs, texel_samples, parts, 0, across };
+  /* The slack covers rounding, and the seam between two mirrored repeats of a
+   * picture that is not a whole number of samples. */
+  double span = span_of (axis, outputs) + 6;
+  int samples = (int) MIN (span, axis.n_in) + texel_samples;
+  banding.band_fragments =
+      cts_div_up (samples, block_samples (banding)) * block_fragments (banding);
+  return banding;
+}
+
+cudaError_t
+launch_banded (const CtsLaunch *launch)
+{
+  const auto [entry, it] = choices_in<Choices> (launch->prepared);
+  Params params = { *launch->io };
+
+  for (int p = 0; p < launch->step->n_passes; p++) {
+    const CtsPass &pass = launch->step->passes[p];
+    params.sharers[p] = entry->sharers[p];
+    for (int s = 0; s < CTS_N_SOURCES; s++) {
+      const CtsSource &from = pass.sources[s];
+      const CtsTable *tables = launch->prepared->tables.axes[p][s];
+      if (!from.count)
+        continue;
+      int columns = count_columns (from.axes[0], entry->sharers[p]);
+      int rows = cts_div_up (from.axes[1].n_out, tables[1].banding.outputs);
+      if (p == 0 && params.luma.init (launch))
+        params.luma.count_tiles (&columns, &rows);
+      params.tiling.add (p, columns, rows);
+
+      Source &to = params.sources[p][s];
+      for (int a = 0; a < 2; a++)
+        to.axes[a] = { tables[a].bands, tables[a].fragments, tables[a].rows,
+          tables[a].banding.band_fragments, from.axes[a].n_out };
+      to.prefetch.init (
+          launch, cts_source_first (s), from.axes, columns * rows);
+    }
+    /* Planes of 4:4:4 are read as luma and chroma that share their tables. */
+    Source *sources = params.sources[p];
+    if (pass.sources[CTS_SOURCE_MAIN].count == 3) {
+      sources[CTS_SOURCE_CHROMA] = sources[CTS_SOURCE_MAIN];
+      sources[CTS_SOURCE_CHROMA].prefetch = {};
+    }
+  }
+  params.staged = can_stage (it, entry->tile, params.io.writers[0]);
+
+  dim3 grid = params.tiling.grid ();
+  if (!launch->prepared->tables.are_built && BandBuilder::is_plain (launch)) {
+    params.builder.init (launch);
+    params.builds = true;
+    /* With a block for each band, all are built at once. */
+    grid.y =
+        MAX ((int) grid.y, cts_div_up (params.builder.n_bands, (int) grid.x));
+  } else if (!launch->prepared->tables.are_built) {
+    if (const cudaError_t status = cts_tables_launch (launch))
+      return status;
+  }
+  return launch_kernel (
+      it->kernels[entry->tile], grid, dim3 (WARP, WARPS), launch, params);
+}
+
+} // namespace
+
+/* All the blocks of a long tile's launch must run at once. */
+bool
+cts_banded_long_suits (
+    const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu)
+{
+  const CtsAxis *first = axes_of (step->passes[0]);
+  const double columns = span_of (first[0], FRAGMENT),
+               rows = span_of (first[1], FRAGMENT);
+  int blocks = 0;
+
+  if (rows <= LONG_ROWS && (columns <= WIDE_COLUMNS || rows <= WIDE_ROWS))
+    return false;
+  for (int p = 0; p < step->n_passes; p++) {
+    const CtsAxis *axes = axes_of (step->passes[p]);
+    blocks += count_columns (axes[0], kernel->sharers[p]) *
+        cts_div_up (axes[1].n_out, FRAGMENT);
+  }
+  return blocks * WARPS <=
+      resident_warps (Samples::BYTES, false, CTS_TILE_LONG) *
+      gpu->multiprocessors;
+}
+
+bool
+cts_banded_tall_suits (
+    const CtsKernel *, const CtsStep *step, const CtsCard *gpu)
+{
+  const int tiles = step->out.width / FRAGMENT * (step->out.height / FRAGMENT);
+  return tiles >= TALL_TILES_EACH * gpu->multiprocessors &&
+      (samples_of (step) != Samples::BYTES ||
+          span_of (axes_of (step->passes[0])[1], FRAGMENT) <= TALL_BYTE_ROWS);
+}
+
+bool
+cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
+    const CtsCard *gpu, CtsPrepared *prepared)
+{
+  if (step->kind != CTS_STEP_FILTER || prepared->view != CTS_VIEW_WORDS ||
+      !gpu->mma_takes_subnormals ||
+      step->transposed != (kernel->tile == CTS_TILE_TRANSPOSED) ||
+      !can_share (step, kernel->sharers))
+    return false;
+  const Instance *it = find_instance (step);
+  if (!it || !it->kernels[kernel->tile])
+    return false;
+
+  const int parts = it->samples == Samples::BYTES ? 1 : 2;
+  const int max_taps =
+      (step->out.format->fields[0].bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS) >>
+      (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
+  for (int p = 0; p < step->n_passes; p++) {
+    const CtsPass &pass = step->passes[p];
+    const int tiles = tiles_for (it->samples, pass.kind, kernel->tile);
+    for (int s = 0; s < CTS_N_SOURCES; s++)
+      for (int a = 0; a < 2 && pass.sources[s].count; a++) {
+        const CtsAxis &axis = pass.sources[s].axes[a];
+        if (axis.address == CTS_ADDRESS_WRAP || axis.max_taps > max_taps)
+          return false;
+        const int word_bytes =
+            s == CTS_SOURCE_MAIN ? it->main_step : it->chroma_step;
+        prepared->tables.axes[p][s][a].banding = a
+            ? cut_axis (axis, tiles * FRAGMENT, 0, parts, step->transposed)
+            : cut_axis (axis, FRAGMENT,
+                  CTS_WIDE_BYTES / spread_bytes (word_bytes), parts,
+                  !step->transposed);
+      }
+  }
+  choices_in<Choices> (prepared) = { kernel, it };
+  prepared->launch = launch_banded;
+  prepared->view = CTS_VIEW_WIDE;
+  prepared->has_tables = true;
+  return true;
+}

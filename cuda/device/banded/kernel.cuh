@@ -1,0 +1,321 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The fast separable kernel: mma-filter.cuh between a format's planes and
+ * its stores. One instance serves each way of laying out the input. */
+#pragma once
+
+#include "device/banded/build-weights.cuh"
+#include "device/common/launch.cuh"
+#include "device/banded/mma-filter.cuh"
+#include "device/banded/transpose.cuh"
+#include "device/banded/tuning.cuh"
+#include "device/common/store.cuh"
+
+namespace banded
+{
+
+struct Source {
+  Bands axes[2];
+  Prefetch prefetch;
+};
+
+struct Params {
+  CtsIo io;
+  Tiling tiling;
+  unsigned sharers[CTS_MAX_PASSES]; /* the warps that make each long tile */
+  bool builds; /* the tables; here, since every block reads it first */
+  Transposition luma; /* if active, it makes pass 0 */
+  bool staged; /* pass 0 may use write_staged() */
+  Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
+  BandBuilder builder;
+};
+
+/* An input whose first word holds MAIN_N components in MAIN_STEP bytes. If that
+ * is one, chroma has words of CHROMA_STEP bytes with CHROMA_N components. */
+template <Samples SAMPLES_, int MAIN_STEP_, int MAIN_N_, int CHROMA_STEP_ = 0,
+    int CHROMA_N_ = 0>
+struct Input {
+  static constexpr Samples SAMPLES = SAMPLES_;
+  static constexpr int MAIN_STEP = MAIN_STEP_, MAIN_N = MAIN_N_;
+  static constexpr int CHROMA_STEP = CHROMA_STEP_, CHROMA_N = CHROMA_N_;
+};
+
+/* How many 16s of outputs along y a warp makes. */
+constexpr __host__ __device__ int
+tiles_for (Samples samples, CtsPassKind kind, CtsTileShape tile)
+{
+  bool has_room = kind == CTS_PASS_LUMA ||
+      (kind == CTS_PASS_FULL && samples == Samples::BYTES);
+  return (tile == CTS_TILE_TALL || tile == CTS_TILE_TRANSPOSED) && has_room ? 2
+                                                                            : 1;
+}
+
+/* A warp's place in one source. */
+struct Place {
+  CtsBand bands[2];
+  const uint4 *fragments[2];
+
+  __device__ __forceinline__ Place (
+      const Source &source, int x_band, int y_band)
+  {
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      const Bands &axis = source.axes[a];
+      const int band = a ? y_band : x_band;
+      const int2 header = *(const int2 *) &axis.bands[band];
+      bands[a] = { header.x, header.y };
+      fragments[a] = axis.fragments +
+          (size_t) band * axis.band_fragments * WARP + threadIdx.x;
+    }
+  }
+
+  /* Keeps this warp's part of the rows of a tile that has @sharers. */
+  __device__ __forceinline__ void take_share (unsigned sharers)
+  {
+    const unsigned share = threadIdx.y % sharers;
+    const int first = bands[1].n_blocks * share / sharers;
+    const int end = bands[1].n_blocks * (share + 1) / sharers;
+    bands[1] = { bands[1].start + first * FRAGMENT, end - first };
+    fragments[1] += first * WARP;
+  }
+};
+
+/* Gives the first of a tile's @sharers the sums of all, for COUNT components
+ * from FIRST. Returns whether this warp is that one. */
+template <int FIRST, int COUNT>
+__device__ __forceinline__ bool
+add_shares (unsigned sharers, Sums<1> *sums)
+{
+  __shared__ float shares[WARPS - 1][8 * COUNT][WARP];
+  float *own = &sums[FIRST][0][0][0];
+  /* Each sum counts the centre of the rows once. */
+  const float centre = -BandFilter<Samples::BYTES, 4, 1, 1>::shortfall (0);
+  const bool is_first = threadIdx.y % sharers == 0;
+  if (!is_first)
+#pragma unroll
+    for (int i = 0; i < 8 * COUNT; i++)
+      shares[threadIdx.y - 1][i][threadIdx.x] = own[i] - centre;
+  __syncthreads ();
+  if (is_first)
+#pragma unroll 1
+    for (unsigned other = 0; other < sharers - 1; other++)
+#pragma unroll
+      for (int i = 0; i < 8 * COUNT; i++)
+        own[i] += shares[threadIdx.y + other][i][threadIdx.x];
+  return is_first;
+}
+
+template <typename IN, CtsPassKind KIND, CtsTileShape TILE, int STEP, int N,
+    int TILES>
+__device__ __forceinline__ void
+filter (const CtsReader &reader, int c, const Place &place, Sums<TILES> *sums)
+{
+  BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == CTS_TILE_TRANSPOSED,
+      held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
+      TILE == CTS_TILE_LONG> (reader, c)
+      .run (place.bands[0], place.fragments[0], place.bands[1],
+          place.fragments[1], sums + c);
+}
+
+__device__ __forceinline__ float
+cover_of (const Bands &axis, int o)
+{
+  return axis.rows[min (o, axis.n_out - 1)].cover;
+}
+
+/* Gives the border its share in the pixel at @along_x, @along_y, which are
+ * counted along the input's axes. */
+template <Samples SAMPLES>
+__device__ __forceinline__ void
+complete (const CtsColor &color, const Source &main, const Source &chroma,
+    int along_x, int along_y, float pixel[4])
+{
+  const float down[2] = { cover_of (main.axes[1], along_y),
+    cover_of (chroma.axes[1], along_y) };
+#pragma unroll
+  for (int c = 0; c < 3; c++)
+    pixel[c] += BandFilter<SAMPLES, 4, 1, 1>::shortfall (down[c > 0]);
+  cts_pixel_complete_as (&color, SAMPLES == Samples::WEIGHED,
+      down[0] * cover_of (main.axes[0], along_x),
+      down[1] * cover_of (chroma.axes[0], along_x), pixel);
+}
+
+/* Writes a block's tall tiles of luma, with their corner at @x, @y. A warp's
+ * rows are half a sector each, so they are joined in shared memory. Nothing is
+ * settled: a flat 8-bit luma converts to 1/170 of a code or more from a tie. */
+__device__ __forceinline__ void
+write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
+{
+  /* The padding spreads the rows over the banks. */
+  __shared__ uint4 rows[2 * FRAGMENT][WARPS + 1];
+  const CtsTarget &target = io.writers[0].targets[0];
+  const int g = threadIdx.x / 4, t = threadIdx.x % 4;
+#pragma unroll
+  for (int r = 0; r < 4; r++) {
+    uint32_t words[4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      const float pixel[4] = { sums[r / 2][i / 2][r % 2 * 2 + i % 2] };
+      const uint32_t codes[4] = { cts_pixel_round (
+          cts_pixel_convert (&io.color, false, 0, pixel), io.color.max[0]) };
+      words[i] = cts_store_word (&target.store, 0, 1, codes);
+    }
+    write_aligned<1, 4> (
+        (guint8 *) &rows[8 * r + g][threadIdx.y] + 4 * t, words);
+  }
+  __syncthreads ();
+  const int row = 8 * threadIdx.y + g;
+  if (y + row < io.writers[0].height)
+    ((uint4 *) (target.data + (size_t) (y + row) * target.stride_bytes +
+        x))[t] = rows[row][t];
+}
+
+/* CUDA 12.0 cannot size an array's alias by a local constant; hence TILES. */
+template <typename IN, CtsPassKind KIND, CtsTileShape TILE,
+    int TILES = tiles_for (IN::SAMPLES, KIND, TILE)>
+__device__ __forceinline__ void
+run_pass (const Params &params, int pass, int x_band, int y_band)
+{
+  constexpr Samples SAMPLES = IN::SAMPLES;
+  constexpr bool TRANSPOSED = TILE == CTS_TILE_TRANSPOSED;
+  constexpr bool READS_MAIN = KIND != CTS_PASS_CHROMA;
+  constexpr bool READS_CHROMA = KIND != CTS_PASS_LUMA && IN::MAIN_N == 1;
+  const CtsIo &io = params.io;
+  const CtsWriter &writer = io.writers[pass];
+  const Source &main = params.sources[pass][!READS_MAIN];
+  const Source &chroma = params.sources[pass][READS_CHROMA];
+  if (x_band * FRAGMENT >= main.axes[0].n_out)
+    return;
+
+  if (params.builds) {
+    const bool down = threadIdx.x & 1, of_chroma = threadIdx.x & 2;
+    const CtsBand *band =
+        (of_chroma ? chroma : main).axes[down].bands + (down ? y_band : x_band);
+    params.builder.await (band);
+  }
+  await_previous_kernel ();
+  Place main_place (main, x_band, y_band),
+      chroma_place (chroma, x_band, y_band);
+  if constexpr (TILE == CTS_TILE_LONG) {
+    main_place.take_share (params.sharers[pass]);
+    chroma_place.take_share (params.sharers[pass]);
+  }
+
+  Sums<TILES> sums[4] = {};
+  if constexpr (READS_MAIN)
+    filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
+        io.reader, 0, main_place, sums);
+  if constexpr (READS_CHROMA)
+#pragma unroll
+    for (int c = 1; c < 3; c += IN::CHROMA_N)
+      filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
+          io.reader, c, chroma_place, sums);
+
+  if constexpr (TILE == CTS_TILE_LONG)
+    if (params.sharers[pass] > 1 &&
+        !add_shares<Written<KIND>::first, MIN (Written<KIND>::count, 3)> (
+            params.sharers[pass], sums))
+      return;
+
+  const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
+  if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&
+      SAMPLES == Samples::BYTES) {
+    const int left = x_band / WARPS * WARPS * FRAGMENT;
+    if (params.staged && left + WARPS * FRAGMENT <= writer.width) {
+      write_staged (io, left, corner[1], sums[0]);
+      return;
+    }
+  }
+
+  /* A lane holds 4 neighbours in two rows of each 16x16 outputs. */
+#pragma unroll
+  for (int m = 0; m < TILES; m++) {
+    const int x =
+        corner[TRANSPOSED] + TRANSPOSED * m * FRAGMENT + threadIdx.x % 4 * 4;
+    const int y =
+        corner[!TRANSPOSED] + !TRANSPOSED * m * FRAGMENT + threadIdx.x / 4;
+    float pixels[2][4][4];
+#pragma unroll
+    for (int k = 0; k < 8; k++)
+#pragma unroll
+      for (int c = 0; c < 4; c++)
+        pixels[k / 4][k % 4][c] = c == 3 && IN::MAIN_N < 4
+            ? 1
+            : sums[c][m][k / 2 % 2][k / 4 * 2 + k % 2];
+
+    if (SAMPLES == Samples::WEIGHED || writer.has_border)
+#pragma unroll
+      for (int k = 0; k < 8; k++) {
+        const int at[2] = { x + k % 4, y + k / 4 * 8 };
+        complete<SAMPLES> (io.color, main, chroma, at[TRANSPOSED],
+            at[!TRANSPOSED], pixels[k / 4][k % 4]);
+      }
+    write_pixels<KIND,
+        SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS
+            ? Depth::INTEGER
+            : Depth::NOT_REDUCED> (io.color, writer, x, y, 8, pixels);
+  }
+}
+
+/* A warp makes 16 samples along x by 16 or 32 along y. Unless FULL, pass 0 is
+ * luma and pass 1 chroma. */
+template <typename IN, bool FULL, CtsTileShape TILE>
+__global__ void
+__launch_bounds__ (
+    WARP *WARPS, resident_warps (IN::SAMPLES, FULL, TILE) / WARPS)
+    kernel (const __grid_constant__ Params params)
+{
+  int pass, column, row;
+  if (params.builds)
+    params.builder.build_unclaimed ();
+  if (!params.tiling.locate (&pass, &column, &row))
+    return;
+  if (threadIdx.y < CTS_N_SOURCES)
+    params.sources[pass][threadIdx.y].prefetch.issue (
+        row * params.tiling.columns[pass] + column, threadIdx.x);
+
+  const int x_band = (column * WARPS + threadIdx.y) /
+      (TILE == CTS_TILE_LONG ? params.sharers[pass] : 1);
+  if constexpr (FULL)
+    run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
+  else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
+      pass == 0 && params.luma.active)
+    params.luma.run (params.io, column, row);
+  else if (pass == 0)
+    run_pass<IN, CTS_PASS_LUMA, TILE> (params, 0, x_band, row);
+  else
+    run_pass<IN, CTS_PASS_CHROMA, TILE> (params, 1, x_band, row);
+}
+
+struct Instance {
+  Samples samples;
+  int main_step, main_n, chroma_step, chroma_n;
+  void (*kernels[4]) (Params); /* by shape; NULL where there is none */
+};
+
+template <typename IN, bool FULL>
+constexpr Instance
+instance ()
+{
+  constexpr bool can_be_tall =
+      tiles_for (
+          IN::SAMPLES, FULL ? CTS_PASS_FULL : CTS_PASS_LUMA, CTS_TILE_TALL) > 1;
+  Instance it = { IN::SAMPLES, IN::MAIN_STEP, IN::MAIN_N, IN::CHROMA_STEP,
+    IN::CHROMA_N };
+  it.kernels[CTS_TILE_SHORT] = kernel<IN, FULL, CTS_TILE_SHORT>;
+  it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, FULL, CTS_TILE_TRANSPOSED>;
+  if constexpr (can_be_tall)
+    it.kernels[CTS_TILE_TALL] = kernel<IN, FULL, CTS_TILE_TALL>;
+  if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1)
+    it.kernels[CTS_TILE_LONG] = kernel<IN, FULL, CTS_TILE_LONG>;
+  return it;
+}
+
+struct Instances {
+  const Instance *first;
+  size_t count;
+};
+
+/* In files of their own, which compile side by side. */
+Instances instances_apart (), instances_full ();
+
+} // namespace banded

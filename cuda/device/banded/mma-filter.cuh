@@ -1,0 +1,374 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A separable filter as two banded matrix products on the tensor cores, all in
+ * registers. A warp filters 16 rows of wide texels at a time along x; the
+ * result is already laid out as an operand of the product along y.
+ *
+ * The ratio and the filter change only the tables and the bands' length. */
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <type_traits>
+
+#include "device/banded/weight-layout.cuh"
+
+/* One axis's tables. */
+struct Bands {
+  const CtsBand *bands;
+  const uint4 *fragments;
+  const CtsRow *rows;
+  int band_fragments, n_out;
+};
+
+/* A warp's results for one component: for each 16 outputs along y, two 16x8
+ * accumulators. */
+template <int TILES>
+using Sums = float[TILES][2][4];
+
+template <int N>
+using Count = std::integral_constant<int, N>;
+
+/* @c += @a (16x16) times @b0, @b1 (16x8). */
+static __device__ __forceinline__ void
+multiply (float c[4], const uint4 &a, uint32_t b0, uint32_t b1)
+{
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
+#else
+  /* Turing takes the same operands in two halves. */
+#pragma unroll
+  for (int k = 0; k < 2; k++)
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+        : "r"(k ? a.z : a.x), "r"(k ? a.w : a.y), "r"(k ? b1 : b0));
+#endif
+}
+
+static __device__ __forceinline__ uint32_t
+as_bits (half2 pair)
+{
+  return *(uint32_t *) &pair;
+}
+
+static __device__ __forceinline__ half2
+as_halves (uint32_t bits)
+{
+  return *(half2 *) &bits;
+}
+
+/* Words of 3 bytes are spread to 4 as they are fetched. */
+constexpr __host__ __device__ int
+spread_bytes (int word_bytes)
+{
+  return word_bytes == 3 ? 4 : word_bytes;
+}
+
+/* Which loop filters a band of @n_blocks along x: that number if its bit is set
+ * in @held, and otherwise 0, the loop for any length. */
+constexpr __host__ __device__ int
+loop_for (unsigned held, int n_blocks)
+{
+  return n_blocks < 32 && held >> n_blocks & 1 ? n_blocks : 0;
+}
+
+/* Filters N components that share words of WORD_BYTES. In a sum, lane 4g + t
+ * holds outputs 4t to 4t + 3 along x, at g and g + 8 along y; TRANSPOSED swaps
+ * the two by swapping the second product's operands.
+ *
+ * HELD is for loop_for(). LONG spends registers on asking for everything early.
+ */
+template <Samples KIND, int WORD_BYTES, int N, int TILES,
+    bool TRANSPOSED = false, unsigned HELD = 0, bool LONG = false>
+class BandFilter
+{
+  static_assert (HELD < 1 << 7, "run() has loops for 1 to 6 blocks");
+  static constexpr bool SPLIT = KIND != Samples::BYTES;
+  static constexpr int PARTS = SPLIT ? 2 : 1;
+  static constexpr int STEP = spread_bytes (WORD_BYTES);
+  static constexpr int STEPS = CTS_WIDE_BYTES / STEP / 4; /* products a block */
+
+  /* Whole pixels too make few warps with long steps, which must hide their own
+   * fetches. Where there are many, that costs more in registers than it gains.
+   */
+  static constexpr bool FETCHES_AHEAD = N == 3 || LONG;
+
+  /* Rows are kept about zero, where halves are finest. */
+  static constexpr float CENTRE = SPLIT ? 0 : 128;
+
+  const CtsField *fields;
+  const cudaTextureObject_t texture;
+  const int stride_bytes; /* for words of 3 bytes */
+  /* By component, half of the 16 rows and part. */
+  float across[N][2][KIND == Samples::WORDS ? 2 : 1][4];
+
+  /* The wide texel around @u, @v. */
+  __device__ __forceinline__ uint4 fetch (float u, float v) const
+  {
+    if (WORD_BYTES != 3)
+      return tex2D<uint4> (texture, u, v);
+    const int at = (int) v * (stride_bytes / 4) + 3 * (int) u;
+    const uint32_t a = tex1Dfetch<uint32_t> (texture, at);
+    const uint32_t b = tex1Dfetch<uint32_t> (texture, at + 1);
+    const uint32_t c = tex1Dfetch<uint32_t> (texture, at + 2);
+    return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432),
+      c >> 8 };
+  }
+
+  /* Samples @i and @i + 1 of component @c, in the halves of a register. */
+  __device__ __forceinline__ uint32_t pair (
+      const uint4 &texel, int c, int i) const
+  {
+    const uint32_t words[4] = { texel.x, texel.y, texel.z, texel.w };
+    const uint32_t word = words[i * STEP / 4];
+    const uint32_t byte = fields[c].shift / 8;
+    if (STEP == 1)
+      return __byte_perm (word, 0, i % 4 ? 0x4342 : 0x4140);
+    if (KIND == Samples::WORDS || KIND == Samples::TEN_BITS) {
+      uint32_t mask = ((1u << fields[c].bits) - 1) << fields[c].shift % 16;
+      uint32_t both = STEP == 2
+          ? word
+          : __byte_perm (word, words[(i + 1) % 4], byte & 2 ? 0x7632 : 0x5410);
+      if (KIND == Samples::TEN_BITS)
+        return both >> fields[c].shift % 16 & 0x03ff03ff;
+      /* At the top of 16 bits, the low byte matters least. */
+      return (both & (mask * 0x10001))
+          << (16 - fields[c].bits - fields[c].shift % 16);
+    }
+    if (STEP == 2)
+      return __byte_perm (word, 0, 0x4240 + 0x101 * byte);
+    return __byte_perm (word, words[(i + 1) % 4], 0x400 + 0x101 * byte) &
+        0x00ff00ff;
+  }
+
+  static __device__ __forceinline__ half2 to_halves (uint32_t bytes)
+  {
+    return __hsub2 (as_halves (bytes | 0x64006400), __float2half2_rn (1024));
+  }
+
+  __device__ __forceinline__ void split (
+      const uint4 &texel, int c, int i, uint32_t *high, uint32_t *low) const
+  {
+    const uint32_t both = pair (texel, c, i);
+    if (KIND == Samples::WORDS) {
+      *high = __byte_perm (both, 0, 0x4341);
+      *low = both & 0x00ff00ff;
+      return;
+    }
+    /* Alpha is filtered as the colour 255. The product's rounding error is
+     * itself a half, so the two parts are exact. */
+    half2 alpha = to_halves (pair (texel, N - 1, i));
+    alpha = __hfma2 (__heq2 (alpha, __float2half2_rn (0)),
+        __float2half2_rn (255 * CTS_MIN_ALPHA), alpha);
+    half2 value = c == N - 1 ? __float2half2_rn (255) : to_halves (both);
+    half2 product = __hmul2_rn (value, alpha);
+    *high = as_bits (product);
+    *low = as_bits (__hfma2 (value, alpha, __hneg2 (product)));
+  }
+
+  /* Returns where the next fragments lie. */
+  template <int COUNT>
+  static __device__ __forceinline__ const uint4 *load (
+      uint4 (&weights)[COUNT][PARTS], const uint4 *from)
+  {
+#pragma unroll
+    for (int k = 0; k < COUNT * PARTS; k++)
+      weights[k / PARTS][k % PARTS] = from[k * WARP];
+    return from + COUNT * PARTS * WARP;
+  }
+
+  __device__ __forceinline__ void clear_across ()
+  {
+#pragma unroll
+    for (int i = 0; i < sizeof across / sizeof (float); i++)
+      (&across[0][0][0][0])[i] = -CENTRE / Y_WEIGHT_SCALE;
+  }
+
+  __device__ __forceinline__ void add_across (
+      const uint4 texels[2], const uint4 weights[STEPS][PARTS])
+  {
+#pragma unroll
+    for (int s = 0; s < STEPS; s++)
+#pragma unroll
+      for (int c = 0; c < N; c++)
+#pragma unroll
+        for (int r = 0; r < 2; r++) {
+          float *sum = across[c][r][0];
+          if constexpr (KIND != Samples::WORDS && KIND != Samples::WEIGHED) {
+#pragma unroll
+            for (int p = 0; p < PARTS; p++)
+              multiply (sum, weights[s][p], pair (texels[r], c, 4 * s),
+                  pair (texels[r], c, 4 * s + 2));
+          } else {
+            uint32_t high[2], low[2];
+            split (texels[r], c, 4 * s, &high[0], &low[0]);
+            split (texels[r], c, 4 * s + 2, &high[1], &low[1]);
+            multiply (across[c][r][KIND == Samples::WORDS], weights[s][0],
+                low[0], low[1]);
+            multiply (sum, weights[s][1], high[0], high[1]);
+            multiply (sum, weights[s][0], high[0], high[1]);
+          }
+        }
+  }
+
+  /* The 16 filtered rows of component @c, as a 16x16 operand in PARTS parts. */
+  __device__ __forceinline__ void pack_across (int c, uint4 rows[PARTS]) const
+  {
+    const float unit = __int_as_float ((127 - 16 + fields[c].bits) << 23);
+    uint32_t parts[2][4];
+#pragma unroll
+    for (int k = 0; k < 4; k++) {
+      float v[2];
+#pragma unroll
+      for (int e = 0; e < 2; e++) {
+        const int i = k % 2 * 2 + e;
+        v[e] = across[c][k / 2][0][i];
+        if constexpr (KIND == Samples::WORDS)
+          v[e] = (v[e] * 256 + across[c][k / 2][1][i]) * unit;
+        else if (KIND == Samples::WEIGHED)
+          v[e] *= .5f / X_WEIGHT_SCALE;
+      }
+      half2 high = __floats2half2_rn (v[0], v[1]);
+      parts[0][k] = as_bits (high);
+      parts[1][k] = as_bits (__floats2half2_rn (
+          v[0] - __low2float (high), v[1] - __high2float (high)));
+    }
+#pragma unroll
+    for (int p = 0; p < PARTS; p++)
+      rows[p] = { parts[p][0], parts[p][1], parts[p][2], parts[p][3] };
+  }
+
+  static __device__ __forceinline__ void multiply_down (
+      float sum[4], const uint4 &weights, const uint4 &rows, int n)
+  {
+    const uint4 &left = TRANSPOSED ? rows : weights,
+                &right = TRANSPOSED ? weights : rows;
+    multiply (sum, left, n ? right.y : right.x, n ? right.w : right.z);
+  }
+
+  static __device__ __forceinline__ void add_down (
+      float sums[2][4], const uint4 weights[PARTS], const uint4 rows[PARTS])
+  {
+#pragma unroll
+    for (int n = 0; n < 2; n++) {
+      if constexpr (SPLIT) {
+        multiply_down (sums[n], weights[1], rows[0], n);
+        multiply_down (sums[n], weights[0], rows[1], n);
+      }
+      multiply_down (sums[n], weights[0], rows[0], n);
+    }
+  }
+
+public:
+  __device__ __forceinline__ BandFilter (const CtsReader &reader, int first)
+      : fields (reader.fields + first), texture (reader.textures[first]),
+        stride_bytes (reader.stride_bytes)
+  {
+  }
+
+  /* What a sum lacks if the weights along y add up to @cover rather than 1. */
+  static __device__ __forceinline__ float shortfall (float cover)
+  {
+    return CENTRE * (cover - 1);
+  }
+
+  /* Filters the outputs of bands @x and @y into @sums, as a pixel's components
+   * before cts_pixel_complete(). The fragments are this lane's. */
+  __device__ __forceinline__ void run (const CtsBand &x,
+      const uint4 *x_fragments, const CtsBand &y, const uint4 *y_fragments,
+      Sums<TILES> *sums)
+  {
+    const float left = x.start + (int) (threadIdx.x % 4) + .5f;
+    const float bottom = y.start + y.n_blocks * FRAGMENT;
+    float v = y.start + (int) (threadIdx.x / 4) + .5f;
+
+#pragma unroll
+    for (int i = 0; i < N * TILES * 8; i++)
+      (&sums[0][0][0][0])[i] = CENTRE;
+
+    auto for_each_block_down = [&] (auto filter_across, auto look_ahead) {
+#pragma unroll 1
+      while (v < bottom) {
+        uint4 y_weights[TILES][PARTS], rows[N][PARTS];
+        if (LONG)
+          y_fragments = load (y_weights, y_fragments);
+        clear_across ();
+        filter_across ();
+#pragma unroll
+        for (int c = 0; c < N; c++)
+          pack_across (c, rows[c]);
+        if (!LONG)
+          y_fragments = load (y_weights, y_fragments);
+        v += FRAGMENT;
+        look_ahead ();
+#pragma unroll
+        for (int k = 0; k < N * TILES; k++)
+          add_down (sums[k / TILES][k % TILES], y_weights[k % TILES],
+              rows[k / TILES]);
+      }
+    };
+
+    /* Holds the weights in registers, and has all of a row's fetches in flight
+     * together. Returns whether the band was of that length. */
+    auto run_held = [&] (auto length) {
+      constexpr int BLOCKS = decltype (length)::value;
+      if constexpr (loop_for (HELD, BLOCKS) == BLOCKS)
+        if (x.n_blocks == BLOCKS) {
+          uint4 weights[BLOCKS][STEPS][PARTS], texels[BLOCKS][2];
+          auto fetch_rows = [&] {
+#pragma unroll
+            for (int i = 0; i < BLOCKS; i++) {
+              texels[i][0] = fetch (left + i * BLOCK_TEXELS, v);
+              texels[i][1] = fetch (left + i * BLOCK_TEXELS, v + 8);
+            }
+          };
+#pragma unroll
+          for (int i = 0; i < BLOCKS; i++)
+            x_fragments = load (weights[i], x_fragments);
+          if (FETCHES_AHEAD)
+            fetch_rows ();
+          for_each_block_down (
+              [&] {
+                if (!FETCHES_AHEAD)
+                  fetch_rows ();
+#pragma unroll
+                for (int i = 0; i < BLOCKS; i++)
+                  add_across (texels[i], weights[i]);
+              },
+              [&] {
+                if (FETCHES_AHEAD && v < bottom)
+                  fetch_rows ();
+              });
+          return true;
+        }
+      return false;
+    };
+
+    if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
+        !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
+        !run_held (Count<5> ()) && !run_held (Count<6> ())) {
+      for_each_block_down (
+          [&] {
+            const uint4 *from = x_fragments;
+            float u = left;
+#pragma unroll 2
+            for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
+              uint4 weights[STEPS][PARTS];
+              from = load (weights, from);
+              const uint4 texels[2] = { fetch (u, v), fetch (u, v + 8) };
+              add_across (texels, weights);
+            }
+          },
+          [] {});
+    }
+
+    if (KIND == Samples::WEIGHED)
+#pragma unroll
+      for (int i = 0; i < N * TILES * 8; i++)
+        (&sums[0][0][0][0])[i] *=
+            2 / (Y_WEIGHT_SCALE * 255) / (i / (TILES * 8) == N - 1 ? 255 : 1);
+  }
+};

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The banded kernel's numbers that come from measurement, on an H200. Each
+ * names the benchmark's jobs that it is for.  */
+#pragma once
+
+#include "device/banded/weight-layout.cuh"
+
+/* A tile is long if 16x16 outputs read more rows than the first number, or more
+ * columns and rows than the other two (nv12-4k-480p, nv12-4k-360p). */
+constexpr int LONG_ROWS = 80, WIDE_COLUMNS = 112, WIDE_ROWS = 48;
+
+/* Tall tiles need this many 16x16 outputs for each multiprocessor
+ * (nv12-1080p-720p). Bytes are faster in short ones once those outputs read
+ * more rows than this (nv12-4k-720p). */
+constexpr int TALL_TILES_EACH = 13, TALL_BYTE_ROWS = 64;
+
+/* The warps that should fit on a multiprocessor, which caps their registers. */
+constexpr int
+resident_warps (Samples samples, bool full, CtsTileShape tile)
+{
+  if (tile == CTS_TILE_LONG)
+    return 12;
+  return samples == Samples::BYTES && !full && tile != CTS_TILE_SHORT ? 24 : 16;
+}
+
+/* A bit for each length of band, in blocks, that has a loop which holds its
+ * weights in registers. @step is the size of the words that are being read, and
+ * @main_step that of the input's first. The first rule that matches counts. */
+constexpr __host__ __device__ unsigned
+held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
+    int main_step, int step)
+{
+  constexpr int ANY = -1, APART = 0, FULL = 1;
+  constexpr int BYTES = (int) Samples::BYTES, TEN = (int) Samples::TEN_BITS;
+  /* clang-format off */
+  constexpr struct { int key[5], first, last; } rules[] = {
+    /* tile, passes, samples, main_step, step */
+    { { CTS_TILE_LONG,  APART, ANY,   ANY, 1 },   2, 4 }, /* nv12-4k-360p */
+    { { CTS_TILE_LONG,  APART, ANY,   ANY, ANY }, 3, 6 },
+    { { CTS_TILE_LONG,  FULL,  ANY,   ANY, 1 },   1, 3 }, /* the same to RGB */
+    { { CTS_TILE_LONG,  FULL,  ANY,   ANY, ANY }, 2, 4 },
+    { { CTS_TILE_SHORT, APART, BYTES, 1,   1 },   1, 2 }, /* nv12-4k-720p */
+    { { CTS_TILE_SHORT, APART, BYTES, 1,   ANY }, 3, 4 },
+    { { CTS_TILE_TALL,  APART, BYTES, 1,   2 },   1, 2 }, /* nv12-4k-1080p */
+    { { CTS_TILE_TALL,  ANY,   BYTES, 4,   ANY }, 3, 3 }, /* rgbx-4k-1080p */
+    { { CTS_TILE_TRANSPOSED, ANY, TEN, ANY, ANY }, 1, 0 },
+    { { ANY,            ANY,   TEN,   ANY, 2 },   2, 2 }, /* p010-4k-1080p */
+    { { ANY,            ANY,   TEN,   ANY, ANY }, 3, 3 },
+    { { ANY,            ANY,   ANY,   ANY, 1 },   1, 1 }, /* nv12-1080p-4k */
+  };
+  /* clang-format on */
+  const int key[5] = { tile, kind == CTS_PASS_FULL ? FULL : APART,
+    (int) samples, main_step, step };
+
+  for (const auto &rule : rules) {
+    bool matches = true;
+    for (int i = 0; i < 5; i++)
+      matches &= rule.key[i] == ANY || rule.key[i] == key[i];
+    if (matches)
+      return (2u << rule.last) - (1u << rule.first);
+  }
+  return 0;
+}

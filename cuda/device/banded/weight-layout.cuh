@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How weights lie in tensor-core operands: the contract between the banded
+ * kernel's builder and its filter.
+ *
+ * A fragment is the 16x16 left operand of mma.m16n8k16, in half precision: 16
+ * outputs by 16 input samples. Lane 4g + t holds outputs g and g + 8. */
+#pragma once
+
+#include "device/kernel.h"
+
+constexpr int WARP = 32;
+constexpr int WARPS = 4; /* in a block */
+constexpr int FRAGMENT = 16; /* outputs, and samples */
+constexpr int BLOCK_TEXELS = 4; /* wide texels in a block along x */
+
+enum class Samples {
+  /* Bytes, with half-precision weights and rows: right to about 0.15 code. */
+  BYTES,
+  /* Bytes for a deeper output: weights and rows have two halves, as below. */
+  FINE_BYTES,
+  /* The same for 10 bits, which a half also holds exactly. */
+  TEN_BITS,
+  /* Up to 16 bits. Samples, weights and rows have a high and a low half, and
+   * all products but low by low are summed: right to about 2^-19. */
+  WORDS,
+  /* Bytes times their alpha, in two halves as for WORDS. */
+  WEIGHED,
+};
+
+/* Bytes enter the first product as subnormal halves, worth 2^-24 each. These
+ * factors keep its result in the range of halves, and make the second's codes.
+ */
+constexpr float X_WEIGHT_SCALE = 1 << 14;
+constexpr float Y_WEIGHT_SCALE = 1 << 10;
+
+static __host__ __device__ __forceinline__ int
+block_samples (const CtsBanding &banding)
+{
+  return banding.texel_samples ? BLOCK_TEXELS * banding.texel_samples
+                               : FRAGMENT;
+}
+
+static __host__ __device__ __forceinline__ int
+block_fragments (const CtsBanding &banding)
+{
+  return block_samples (banding) / FRAGMENT * (banding.outputs / FRAGMENT) *
+      banding.parts;
+}
+
+/* Where, counted in halves from the band's start, the weight of @sample for
+ * @output lies. Its low-order part is one fragment further. */
+static __device__ __forceinline__ int
+weight_index (const CtsBanding &banding, unsigned output, unsigned sample)
+{
+  /* Along the output's rows, a lane's four results must be neighbours. */
+  unsigned m = output % FRAGMENT;
+  if (banding.across)
+    m = m / 4 * 2 + m % 2 + (m & 2) * 4;
+
+  unsigned fragment, t, pair;
+  if (banding.texel_samples) {
+    /* Lane t feeds each product four samples of its own texel. */
+    int shift = __ffs (banding.texel_samples) - 1;
+    unsigned texel = sample >> shift, within = sample - (texel << shift);
+    fragment = texel / BLOCK_TEXELS * (banding.texel_samples / 4) + within / 4;
+    t = texel % BLOCK_TEXELS;
+    pair = within / 2 % 2;
+  } else {
+    fragment =
+        sample / FRAGMENT * (banding.outputs / FRAGMENT) + output / FRAGMENT;
+    t = sample / 2 % 4;
+    pair = sample / 8 % 2;
+  }
+  unsigned lane = m % 8 * 4 + t, word = 2 * pair + m / 8;
+  return ((fragment * banding.parts * WARP + lane) * 4 + word) * 2 + sample % 2;
+}

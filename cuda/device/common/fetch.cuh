@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reading any format through its textures: the reads that
+ * plan/filter/warp-sample.h describes. @first and @count must be constants. */
+#pragma once
+
+#include "device/kernel.h"
+
+struct CtsFetcher {
+  const CtsReader &reader;
+  /* The reader's own, restated so that a kernel can give constants. */
+  CtsView view;
+  bool gathers;
+  /* Promises; false is always safe. */
+  bool bytes; /* every field is one, in a 2D texture */
+  bool packed; /* the components share a word */
+
+  __device__ __forceinline__ bool has_subnormal_quads (int count) const
+  {
+    return gathers && count < 4;
+  }
+
+  __device__ __forceinline__ uint32_t fetch_word (
+      int count, int c, int x, int y) const
+  {
+    const cudaTextureObject_t texture = reader.textures[c];
+    if (count != 3 || bytes || !reader.stride_bytes)
+      return tex2D<uint32_t> (texture, x + .5f, y + .5f);
+    const int at = y * reader.stride_bytes + 3 * x;
+    return __funnelshift_r (tex1Dfetch<uint32_t> (texture, at >> 2),
+        tex1Dfetch<uint32_t> (texture, (at >> 2) + 1), 8 * at);
+  }
+
+  __device__ __forceinline__ bool needs_fetch (int first, int c) const
+  {
+    return c == first ||
+        (!packed && reader.textures[c] != reader.textures[c - 1]);
+  }
+};
+
+/* From a normalized view, interpolated if the view is. */
+CTS_SAMPLING void
+cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
+    float y, float pixel[4])
+{
+  const CtsReader &reader = self->reader;
+  float4 texel;
+#pragma unroll
+  for (int c = 0; c < 4; c++) {
+    if (c < first || c >= first + count)
+      continue;
+    if (self->needs_fetch (first, c))
+      texel = tex2D<float4> (reader.textures[c], x, y);
+    const int channel = reader.channels[c];
+    float low = channel & 1 ? texel.y : texel.x;
+    float high = channel & 1 ? texel.w : texel.z;
+    pixel[c] = (channel & 2 && count > 1 ? high : low) * reader.channel_scale;
+  }
+}
+
+/* From any view but the wide one. */
+CTS_SAMPLING void
+cts_fetch (
+    const CtsFetcher *self, int first, int count, int x, int y, float pixel[4])
+{
+  const CtsReader &reader = self->reader;
+  if (self->view != CTS_VIEW_WORDS)
+    cts_fetch_linear (self, first, count, x + .5f, y + .5f, pixel);
+
+  uint32_t word;
+#pragma unroll
+  for (int c = 0; c < 4; c++) {
+    if (c < first || c >= first + count)
+      continue;
+    if (self->view != CTS_VIEW_WORDS) {
+      /* Drops the spare low bits, and the division's rounding. */
+      pixel[c] = floorf (pixel[c] + 1.f / 128);
+      continue;
+    }
+    if (self->needs_fetch (first, c))
+      word = self->fetch_word (count, c, x, y);
+    pixel[c] = self->bytes ? (float) cts_field_get (reader.fields[c], word)
+                           : cts_field_value (reader.fields[c], word);
+  }
+}
+
+/* The 2x2 words from @x, @y, by row. */
+CTS_SAMPLING uint4
+gather_words (cudaTextureObject_t texture, int x, int y)
+{
+  const uint4 words = tex2Dgather<uint4> (texture, x + 1.f, y + 1.f, 0);
+  return { words.w, words.z, words.x, words.y };
+}
+
+CTS_SAMPLING void
+cts_fetch_quad (const CtsFetcher *self, int first, int count, int x, int y,
+    float quad[2][2][4])
+{
+  if (!self->gathers) {
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+      cts_fetch (self, first, count, x + k % 2, y + k / 2, quad[k / 2][k % 2]);
+    return;
+  }
+
+  uint4 words;
+#pragma unroll
+  for (int c = 0; c < 4; c++) {
+    if (c < first || c >= first + count)
+      continue;
+    if (self->needs_fetch (first, c))
+      words = gather_words (self->reader.textures[c], x, y);
+    const CtsField field = self->reader.fields[c];
+    auto code = [&] (uint32_t word) {
+      word = self->bytes ? __byte_perm (word, 0, 0x4440 + field.shift / 8)
+                         : cts_field_get (field, word);
+      return self->has_subnormal_quads (count) ? __uint_as_float (word)
+                                               : (float) word;
+    };
+    quad[0][0][c] = code (words.x);
+    quad[0][1][c] = code (words.y);
+    quad[1][0][c] = code (words.z);
+    quad[1][1][c] = code (words.w);
+  }
+}

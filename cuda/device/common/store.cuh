@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writing complete pixels in any format, at any alignment. */
+#pragma once
+
+#include "device/kernel.h"
+
+/* The output components that a kind of pass can write. */
+template <CtsPassKind KIND>
+struct Written {
+  static constexpr int first = KIND == CTS_PASS_CHROMA ? 1 : 0;
+  static constexpr int count =
+      KIND == CTS_PASS_FULL ? 4 : (KIND == CTS_PASS_CHROMA ? 2 : 1);
+};
+
+/* What a kernel can promise of the output's depth. */
+enum class Depth {
+  NOT_REDUCED,
+  INTEGER,
+  ANY
+};
+
+/* N words, 1 or 4, of SIZE bytes each, in as few stores as can be. STREAMS
+ * lets the cache drop the widest of them first. */
+template <int SIZE, int N, bool STREAMS = false>
+static __device__ __forceinline__ void
+write_aligned (guint8 *to, const uint32_t *w)
+{
+  if (N == 1 && SIZE == 1) {
+    *to = (guint8) w[0];
+  } else if (N == 1 && SIZE == 2) {
+    *(uint16_t *) to = (uint16_t) w[0];
+  } else if (N == 1) {
+    *(uint32_t *) to = w[0];
+  } else if (SIZE == 1) {
+    *(uint32_t *) to = w[0] + (w[1] << 8) + (w[2] << 16) + (w[3] << 24);
+  } else if (SIZE == 2) {
+    *(uint2 *) to = { w[0] + (w[1] << 16), w[2] + (w[3] << 16) };
+  } else if (SIZE == 4 && STREAMS) {
+    __stcs ((uint4 *) to, uint4{ w[0], w[1], w[2], w[3] });
+  } else if (SIZE == 4) {
+    *(uint4 *) to = { w[0], w[1], w[2], w[3] };
+  } else {
+    ((uint32_t *) to)[0] = __byte_perm (w[0], w[1], 0x4210);
+    ((uint32_t *) to)[1] = __byte_perm (w[1], w[2], 0x5421);
+    ((uint32_t *) to)[2] = __byte_perm (w[2], w[3], 0x6542);
+  }
+}
+
+/* Up to four words, a byte at a time: row ends, and unaligned frames. */
+static __device__ __forceinline__ void
+write_bytes (guint8 *to, const CtsStore &store, int n, const uint32_t w[4])
+{
+  uint4 words = { w[0], w[1], w[2], w[3] };
+#pragma unroll 1
+  for (int i = 0; i < n; i++, to += store.step_bytes) {
+#pragma unroll 1
+    for (int b = 0; b < store.size_bytes; b++)
+      to[b] = (guint8) (words.x >> 8 * b);
+    words = { words.y, words.z, words.w, 0 };
+  }
+}
+
+/* Settles, converts and writes N samples (1 or 4) from @x to the right, in ROWS
+ * rows that lie @row_step apart from @y down, as far as they are in the frame.
+ * @x is a multiple of N. */
+template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
+static __device__ __forceinline__ void
+write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
+    int row_step, float (&pixels)[ROWS][N][4])
+{
+  constexpr int first = Written<KIND>::first, count = Written<KIND>::count;
+  if (x >= writer.width)
+    return;
+
+  if (color.settle != 0)
+#pragma unroll
+    for (int k = 0; k < ROWS * N; k++)
+      cts_pixel_settle (&color, pixels[k / N][k % N]);
+
+  uint32_t codes[ROWS][N][4];
+  auto quantize = [&] (auto round) {
+#pragma unroll
+    for (int k = 0; k < ROWS * N; k++)
+#pragma unroll
+      for (int c = first; c < first + count; c++)
+        codes[k / N][k % N][c] = round (c, x + k % N, y + k / N * row_step,
+            cts_pixel_convert (
+                &color, KIND == CTS_PASS_FULL, c, pixels[k / N][k % N]));
+  };
+  if (DEPTH == Depth::ANY && color.float_bits)
+    quantize ([&] (int, int, int, float value) {
+      return cts_pixel_keep (value, color.float_bits);
+    });
+  else if (DEPTH != Depth::NOT_REDUCED && color.dither)
+    quantize ([&] (int c, int column, int row, float value) {
+      return cts_pixel_round (
+          value + cts_pixel_dither (&color, c, column, row), color.max[c]);
+    });
+  else
+    quantize ([&] (int c, int, int, float value) {
+      return cts_pixel_round (value, color.max[c]);
+    });
+
+#pragma unroll 1
+  for (int t = 0; t == 0 || (count > 1 && t < writer.n_targets); t++) {
+    const CtsTarget &target = writer.targets[t];
+    const uint64_t stride = (uint32_t) target.stride_bytes;
+    guint8 *const corner = target.data + (uint32_t) y * stride +
+        (uint32_t) x * target.store.step_bytes;
+
+    auto for_each_row = [&] (auto write) {
+      guint8 *to = corner;
+#pragma unroll
+      for (int r = 0; r < ROWS; r++, to += (uint32_t) row_step * stride) {
+        uint32_t words[4] = {};
+#pragma unroll
+        for (int i = 0; i < N; i++)
+          words[i] = cts_store_word (&target.store, first, count, codes[r][i]);
+        /* Keeps the arithmetic out of the condition, which then needs no
+         * branch. */
+        asm volatile("" ::"l"(to), "r"(words[0]), "r"(words[N - 1]));
+        if (y + r * row_step < writer.height)
+          write (to, words);
+      }
+    };
+    const int size = x + N <= writer.width ? target.wide_bytes : 0;
+    if (size == 1)
+      for_each_row ([] (auto to, auto w) { write_aligned<1, N> (to, w); });
+    else if (size == 2)
+      for_each_row ([] (auto to, auto w) { write_aligned<2, N> (to, w); });
+    else if (size == 4 && KIND != CTS_PASS_LUMA)
+      for_each_row (
+          [] (auto to, auto w) { write_aligned<4, N, STREAMS> (to, w); });
+    else if (size == 3 && KIND == CTS_PASS_FULL && N == 4)
+      for_each_row ([] (auto to, auto w) { write_aligned<3, N> (to, w); });
+    else
+      for_each_row ([&] (auto to, auto w) {
+        write_bytes (to, target.store, min (N, writer.width - x), w);
+      });
+  }
+}

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The kernels as C sees them. Each samples a whole step in one launch. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "device/capabilities.h"
+#include "plan/step.h"
+
+G_BEGIN_DECLS
+
+/* How a kernel wants the input bound. */
+typedef enum {
+  CTS_VIEW_WORDS, /* each word as an unsigned integer */
+  CTS_VIEW_WIDE, /* CTS_WIDE_BYTES of a row in each texel */
+  CTS_VIEW_NORMALIZED, /* each word as channels from 0 to 1 */
+  CTS_VIEW_LINEAR, /* the same, interpolated */
+} CtsView;
+
+#define CTS_WIDE_BYTES 16
+
+typedef struct {
+  cudaTextureObject_t textures[4]; /* by component; equal where shared */
+  CtsField fields[4];
+  CtsView view;
+  /* Words of 3 bytes are in a 1D texture of 32-bit texels, in any view, with
+   * rows this far apart. Otherwise 0. */
+  int stride_bytes;
+  bool gathers; /* the words can be read 2x2 at a time */
+  /* In normalized views: each component's channel, and its codes for 1.0. */
+  int channels[4];
+  float channel_scale;
+} CtsReader;
+
+/* A store, and the plane that it writes. */
+typedef struct {
+  guint8 *data;
+  int stride_bytes;
+  /* The word's size if the words lie side by side and the rows are aligned for
+   * storing 8 bytes, or four words, at once; otherwise 0. */
+  int wide_bytes;
+  CtsStore store;
+} CtsTarget;
+
+typedef struct {
+  CtsPassKind kind;
+  int width, height;
+  bool has_border;
+  int n_targets;
+  CtsTarget targets[CTS_MAX_PLANES];
+} CtsWriter;
+
+/* One frame's input and output: the part of the parameters that all kernels
+ * have in common. */
+typedef struct {
+  CtsReader reader;
+  CtsColor color;
+  CtsWriter writers[CTS_MAX_PASSES];
+} CtsIo;
+
+/* A band is the stretch of input that a group of outputs reads. */
+typedef struct {
+  int start; /* the first wide texel along x, or row along y */
+  int n_blocks; /* of 4 wide texels, or 16 rows */
+  guint64 stamp; /* the tables' own, once the band is complete */
+} CtsBand;
+
+/* How an axis is cut into bands; all zero where it is not. */
+typedef struct {
+  int outputs; /* in a group: 16 or 32 */
+  int texel_samples; /* in a wide texel; 0 along y */
+  int parts; /* 2 where each weight has a second, low-order half */
+  int band_fragments; /* the room that each band has */
+  bool across; /* the axis runs along the output's rows */
+} CtsBanding;
+
+/* One axis's weights in device memory. */
+typedef struct {
+  CtsRow *rows;
+  float *weights; /* without bands, tap i of output o is at i * n_out + o */
+  CtsBand *bands;
+  uint4 *fragments; /* 32 to a tensor-core operand, one for each lane */
+  CtsBanding banding;
+} CtsTable;
+
+#define CTS_MAX_AXES (CTS_MAX_PASSES * CTS_N_SOURCES * 2)
+
+typedef struct {
+  CtsTable axes[CTS_MAX_PASSES][CTS_N_SOURCES][2];
+  bool are_built; /* if not, the next frame's launcher builds them */
+  guint64 stamp; /* nothing in the tables' memory has this value yet */
+  guint32 *tickets; /* a counter that is 0 between launches */
+} CtsTables;
+
+/* Enough for CTS_MAX_SIDE. */
+#define CTS_MAX_LEVELS 16
+
+/* One source's picture in a mipmapped array. Its channels are the components
+ * as 16-bit fractions, already weighed by alpha. */
+typedef struct {
+  int count; /* of components; 0 where there is no such source */
+  int n_levels;
+  int width, height;
+  cudaMipmappedArray_t array;
+  cudaSurfaceObject_t levels[CTS_MAX_LEVELS];
+  cudaTextureObject_t texture;
+} CtsMipmap;
+
+/* For plan/color/apply.h. */
+typedef struct {
+  const float *curve;
+  cudaTextureObject_t luts[CTS_N_LUTS];
+} CtsGradeTables;
+
+typedef struct CtsLaunch CtsLaunch;
+
+/* A kernel made ready for one step. */
+typedef struct {
+  cudaError_t (*launch) (const CtsLaunch *launch);
+  CtsView view;
+  bool gathers; /* the words can be read 2x2 at a time */
+  bool has_tables;
+  CtsTables tables;
+  char own[112] __attribute__ ((aligned (8))); /* the kernel's own choices */
+} CtsPrepared;
+
+struct CtsLaunch {
+  const CtsStep *step;
+  const CtsPrepared *prepared;
+  const CtsFrame *src;
+  const CtsIo *io;
+  const CtsMipmap *mipmaps; /* by source */
+  const CtsGradeTables *grade_tables;
+  const float *map; /* the camera's table */
+  cudaStream_t stream;
+  guint64 *n_launches;
+  int multiprocessors;
+  bool overlap; /* may start before the stream's previous kernel has ended */
+};
+
+/* The shapes of the banded kernel's work. Tall tiles read fewer rows twice, but
+ * need more registers and a job large enough to fill the GPU. Transposed ones
+ * are tall, to write longer runs. A strong reduction has too few tiles to fill
+ * the GPU, so several warps may share a long one, and each has the registers to
+ * hold long bands and fetch ahead. */
+typedef enum {
+  CTS_TILE_SHORT,
+  CTS_TILE_TALL,
+  CTS_TILE_TRANSPOSED,
+  CTS_TILE_LONG,
+} CtsTileShape;
+
+/* An entry in the table of kernels. */
+typedef struct CtsKernel CtsKernel;
+/* @prepared comes with the view and the gathers that the step's read mode
+ * gives. False, with @prepared spoilt, if the kernel cannot run the step. */
+typedef bool CtsPrepareFunc (const CtsKernel *kernel, const CtsStep *step,
+    const CtsCard *gpu, CtsPrepared *prepared);
+/* Whether the kernel would be faster than those after it. */
+typedef bool CtsSuitsFunc (
+    const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu);
+
+struct CtsKernel {
+  const char *name;
+  CtsPrepareFunc *prepare;
+  CtsSuitsFunc *suits; /* NULL: always */
+  /* For the banded kernel. */
+  CtsTileShape tile;
+  int sharers[CTS_MAX_PASSES]; /* the warps that make each tile, by pass */
+};
+
+CtsPrepareFunc cts_mipmap_prepare, cts_unscaled_prepare, cts_bilinear_prepare,
+    cts_banded_prepare, cts_separable_prepare, cts_warp_linear_prepare,
+    cts_warp_cubic_prepare, cts_warp_prepare;
+CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits;
+
+/* Loads the module, and gives the compute capability that it was built for. */
+cudaError_t cts_kernels_load (int *built_for);
+
+/* Places the tables from @base, by the banding already in @tables, and returns
+ * the bytes that they take. */
+gsize cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base);
+/* The launchers that read tables call this. */
+cudaError_t cts_tables_launch (const CtsLaunch *launch);
+
+#define CTS_PROBED_GUARD_BITS 2
+
+typedef struct {
+  guint32 gathered[4]; /* the first 2x2 words of a texture, by rows */
+  /* 2^14 times the smallest half, and the smallest half times 2^-12. */
+  float subnormal_products[2];
+  /* Sum i adds to 1 as many products of 2^-(24 + i) as make 2^-23. */
+  float sums[CTS_PROBED_GUARD_BITS];
+} CtsProbe;
+
+/* @probe is in device memory. */
+cudaError_t cts_probe_launch (
+    cudaTextureObject_t texture, CtsProbe *probe, cudaStream_t stream);
+
+G_END_DECLS

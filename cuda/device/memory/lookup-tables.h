@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The tables that a step refers to, on the GPU: a curve, LUTs and a map. */
+#pragma once
+
+#include "device/kernel.h"
+#include "device/memory/buffers.h"
+
+/* A zeroed structure is empty. */
+typedef struct {
+  /* What the copies were made from. The references keep the addresses unique.
+   */
+  CtsCurve *curve_owner;
+  const float *curve;
+  CtsLut *lut;
+  CtsMap *map;
+
+  CtsBlock curve_memory, map_memory;
+  cudaArray_t arrays[CTS_N_LUTS];
+  CtsGradeTables tables;
+  guint64 lut_bytes, textures_created, textures_live;
+} CtsLooks;
+
+/* Copies what @step needs, which may be nothing, unless it is there. Waits for
+ * @stream before it destroys anything. */
+gboolean cts_looks_prepare (
+    CtsLooks *self, const CtsStep *step, cudaStream_t stream, GError **error);
+
+/* The GPU must be done with them. */
+void cts_looks_clear (CtsLooks *self);

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The warp kernels for the default filter, which read 2x2 words at a time. */
+#include "device/warp/filter.cuh"
+
+bool
+cts_warp_cubic_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
+    CtsPrepared *prepared)
+{
+  if (step->in.format->fields[0].bits == 8)
+    prepared->launch =
+        find_warp_launcher<Filtered<CTS_FILTER_CUBIC, true>> (step);
+  else if (step->reads == CTS_READS_APART)
+    prepared->launch = launch_warp<Filtered<CTS_FILTER_CUBIC>, CTS_READS_APART>;
+  return step->kind == CTS_STEP_WARP && step->filter == CTS_FILTER_CUBIC &&
+      prepared->gathers && prepared->launch && !step->color.float_bits;
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The warp Method that filters by plan/filter/warp-sample.h, in single
+ * precision. Its instances differ only in which choices are made at compile
+ * time. */
+#pragma once
+
+#include "device/warp/kernel.cuh"
+
+/* FILTER is `auto` for any filter, from any view but the wide one; `linear` for
+ * steps that interpolate; or `cubic`, from words that can be gathered. */
+template <CtsFilter FILTER, bool BYTES = false>
+struct Filtered {
+  static constexpr bool ANY = FILTER == CTS_FILTER_AUTO;
+  static constexpr bool LINEAR = FILTER == CTS_FILTER_LINEAR;
+  static constexpr int ROWS = ANY ? 1 : 8, AT_ONCE = LINEAR ? 4 : (ANY ? 1 : 2);
+  static constexpr float REACH = ANY ? 0 : (LINEAR ? .51f : 2);
+  static constexpr int BLOCKS = ANY ? 4 : 8;
+  static constexpr Depth DEPTH =
+      ANY ? Depth::ANY : (BYTES ? Depth::NOT_REDUCED : Depth::INTEGER);
+
+  template <int SOURCE, int COUNT, bool INSIDE, typename Use>
+  static __device__ __forceinline__ auto with_sampler (
+      const WarpParams &params, Use use)
+  {
+    const CtsReader &reader = params.io.reader;
+    const CtsView view = LINEAR ? CTS_VIEW_LINEAR : CTS_VIEW_WORDS;
+    const CtsFetcher fetcher = { reader, ANY ? reader.view : view,
+      ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2 };
+    const CtsSampler sampler = { &fetcher, &params.io.color, &params.warp,
+      &params.planes[SOURCE], cts_source_first (SOURCE), COUNT, INSIDE,
+      fetcher.has_subnormal_quads (COUNT), !ANY };
+    return use (&sampler, ANY ? params.warp.filter : FILTER,
+        !LINEAR && !INSIDE && params.warp.antialias);
+  }
+
+  template <int SOURCE, int COUNT, bool INSIDE>
+  static __device__ __forceinline__ bool quickly (
+      const WarpParams &params, const CtsFootprint &print, CtsSample *sample)
+  {
+    return with_sampler<SOURCE, COUNT, INSIDE> (params,
+        [&] (const CtsSampler *sampler, CtsFilter filter, bool antialias) {
+          return cts_sample_quickly (
+              sampler, filter, LINEAR, antialias, &print, sample);
+        });
+  }
+
+  template <int SOURCE, int COUNT>
+  static __device__ __forceinline__ CtsSample generally (
+      const WarpParams &params, const CtsSpot &, const CtsFootprint &print,
+      uint32_t seed)
+  {
+    return with_sampler<SOURCE, COUNT, false> (params,
+        [&] (const CtsSampler *sampler, CtsFilter filter, bool antialias) {
+          return cts_sample_general_as (
+              sampler, filter, antialias, print, seed);
+        });
+  }
+};

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The warp kernel for any step, and the one for the texture unit's bilinear. */
+#include "device/warp/filter.cuh"
+
+bool
+cts_warp_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
+    CtsPrepared *prepared)
+{
+  prepared->launch = launch_warp<Filtered<CTS_FILTER_AUTO>, CTS_READS_ANY>;
+  return step->kind == CTS_STEP_WARP;
+}
+
+bool
+cts_warp_linear_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCard *, CtsPrepared *prepared)
+{
+  prepared->launch = find_warp_launcher<Filtered<CTS_FILTER_LINEAR>> (step);
+  prepared->view = CTS_VIEW_LINEAR;
+  return step->kind == CTS_STEP_WARP && step->interpolate && prepared->launch &&
+      !step->color.float_bits;
+}

@@ -1,0 +1,363 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The frame of every warp kernel: map each sample, have a Method filter each
+ * source there, and write the pixel.
+ *
+ * A thread first makes all its samples the quick way, which keeps that loop
+ * lean, and then returns to those where that failed. A Method has
+ *   ROWS, the most samples that a thread makes (up to 8), and AT_ONCE, how many
+ * together; BLOCKS, how many should fit on a multiprocessor, and a DEPTH;
+ *   REACH, how far its taps lie when not stretched, or 0;
+ *   bool quickly<SOURCE, COUNT, INSIDE> (params, print, &sample), where INSIDE
+ *       promises a footprint that is not stretched and is REACH from the edges;
+ *   CtsSample generally<SOURCE, COUNT> (params, spot, print, seed). */
+#pragma once
+
+#include <type_traits>
+
+#include "device/common/color.cuh"
+#include "device/common/launch.cuh"
+#include "device/common/fetch.cuh"
+#include "device/common/store.cuh"
+#include "plan/filter/warp-sample.h"
+
+constexpr int WARP_COLUMNS = 32, WARP_LINES = 4; /* threads in a block */
+
+struct WarpPass {
+  CtsGrid grid;
+  int counts[CTS_N_SOURCES];
+};
+
+struct WarpParams {
+  CtsIo io;
+  Tiling tiling;
+  int rows; /* for each thread */
+  bool is_smooth; /* the map suits locate_smoothly(), and the columns INSIDE */
+  CtsWarp warp;
+  WarpPass passes[CTS_MAX_PASSES];
+  CtsPlane planes[CTS_N_SOURCES];
+  cudaTextureObject_t mipmaps[CTS_N_SOURCES];
+  Grader grader;
+};
+
+template <int SOURCE_, int COUNT_>
+struct SourceTag {
+  static constexpr int SOURCE = SOURCE_, COUNT = COUNT_;
+};
+
+/* Calls @filter (tag, footprint, sample) for each source of the pass, and
+ * finishes the pixel. */
+template <CtsReads READS, CtsPassKind KIND, typename Filter>
+__device__ __forceinline__ void
+warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
+    float pixel[4], Filter filter)
+{
+  constexpr bool ANY = READS == CTS_READS_ANY;
+  constexpr bool PACKED =
+      READS == CTS_READS_PACKED_3 || READS == CTS_READS_PACKED_4;
+  CtsSample main = {}, chroma = {};
+  auto run = [&] (auto tag, CtsSample *sample) {
+    const CtsPlane *plane = &params.planes[decltype (tag)::SOURCE];
+    filter (tag, cts_footprint_of (&spot, &pass.grid, plane), sample);
+  };
+
+  const int count = pass.counts[CTS_SOURCE_MAIN];
+  if (READS == CTS_READS_PACKED_3 || (ANY && count == 3))
+    run (SourceTag<CTS_SOURCE_MAIN, 3> (), &main);
+  else if (READS == CTS_READS_PACKED_4 || (ANY && count == 4))
+    run (SourceTag<CTS_SOURCE_MAIN, 4> (), &main);
+  else if (KIND != CTS_PASS_CHROMA && (!ANY || count))
+    run (SourceTag<CTS_SOURCE_MAIN, 1> (), &main);
+
+  if (ANY ? pass.counts[CTS_SOURCE_CHROMA] : !PACKED && KIND != CTS_PASS_LUMA)
+    run (SourceTag<CTS_SOURCE_CHROMA, 2> (), &chroma);
+  else
+    chroma = main;
+  if (KIND == CTS_PASS_CHROMA)
+    main = chroma;
+
+  if (ANY && params.grader.ops.count) {
+    cts_sample_merge (spot.cover, &main, &chroma, pixel);
+    params.grader.apply (params.io.color, spot.cover * main.cover,
+        spot.cover * chroma.cover, pixel);
+    return;
+  }
+  CtsColor color = params.io.color;
+  if (!ANY) {
+    color.has_chroma = true;
+    color.has_alpha = READS == CTS_READS_PACKED_4;
+  }
+  cts_sample_finish (&color, KIND, spot.cover, &main, &chroma, pixel);
+}
+
+/* For maps with no mask that are plain or a lens. Where only the position is
+ * used, the compiler drops the slopes. */
+template <int N>
+CTS_SAMPLING void
+locate_smoothly (const WarpParams &params, const WarpPass &pass, int x, int y,
+    CtsSpot spots[N])
+{
+#pragma unroll
+  for (int r = 0; r < N; r++)
+    spots[r] = cts_spot_project (&params.warp.first,
+        cts_grid_position (&pass.grid, 0, x),
+        cts_grid_position (&pass.grid, 1, y + r * WARP_LINES));
+  if (params.warp.camera.sensor == CTS_SENSOR_NONE)
+    return;
+  /* The same call twice, so that each branch has one model for all N. */
+  auto apply = [&] (CtsSensor sensor) {
+    CtsCamera camera = params.warp.camera;
+    camera.sensor = sensor;
+#pragma unroll
+    for (int r = 0; r < N; r++)
+      cts_camera_apply (&camera, true, false, &spots[r]);
+  };
+  if (params.warp.camera.sensor == CTS_SENSOR_PINHOLE)
+    apply (CTS_SENSOR_PINHOLE);
+  else
+    apply (CTS_SENSOR_FISHEYE);
+}
+
+/* Whether a column, by its middle sample, looks fit for INSIDE. If so, @room
+ * says how far from the picture's centre each of its samples may be. */
+template <typename Method, CtsReads READS, CtsPassKind KIND>
+__device__ __forceinline__ bool
+looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
+    float room[2])
+{
+  const int reach = params.rows / 2 * WARP_LINES;
+  const float pixels = reach * pass.grid.step[1];
+  CtsSpot spot;
+  locate_smoothly<1> (params, pass, x, top + reach, &spot);
+  bool inside = (spot.cover == 1) &
+      ((fabsf (spot.bend[0]) + fabsf (spot.bend[1])) * pixels < .02f);
+  /* The rim of a lens fades, which takes the slopes. */
+  if (params.warp.camera.sensor != CTS_SENSOR_NONE)
+    inside &= spot.to_rim > 2 * pixels;
+
+  /* Chroma's taps reach twice as far, from a position up to a pixel off. */
+  const float taps = KIND == CTS_PASS_LUMA || READS == CTS_READS_PACKED_3 ||
+          READS == CTS_READS_PACKED_4
+      ? Method::REACH
+      : 2 * Method::REACH + 1;
+#pragma unroll
+  for (int a = 0; a < 2; a++) {
+    room[a] = params.warp.half_size[a] - taps - fabsf (spot.slope[a][0]) -
+        fabsf (spot.slope[a][1]);
+    inside &= fabsf (spot.at[a]) + fabsf (spot.slope[a][1]) * pixels <= room[a];
+  }
+  float unused[4];
+  if (params.warp.antialias)
+    warp_pixel<READS, KIND> (params, pass, spot, unused,
+        [&] (auto, const CtsFootprint &print, CtsSample *) {
+          CtsStretch stretch;
+          inside &= !cts_footprint_stretch (&print, &stretch);
+        });
+  return inside;
+}
+
+/* Out of line: the cameras are long, and would be copied into every kernel. */
+static __device__ __noinline__ CtsSpot
+locate_generally (
+    const WarpParams &params, int p, bool other_lens, int x, int y)
+{
+  return cts_warp_locate_on (
+      &params.warp, &params.passes[p].grid, false, other_lens, x, y);
+}
+
+/* Makes the samples from row @y down. Returns a bit for each that failed. */
+template <typename Method, CtsReads READS, CtsPassKind KIND, bool INSIDE>
+__device__ __forceinline__ uint32_t
+warp_quickly (
+    const WarpParams &params, int p, int x, int y, const float room[2])
+{
+  constexpr int N = INSIDE ? Method::AT_ONCE : 1;
+  const WarpPass &pass = params.passes[p];
+  CtsSpot spots[N];
+  float pixels[N][1][4];
+  uint32_t failed = 0;
+
+  if constexpr (INSIDE)
+    locate_smoothly<N> (params, pass, x, y, spots);
+  else
+    spots[0] = Method::REACH > 0 && cts_warp_is_plain (&params.warp)
+        ? cts_warp_locate (&params.warp, &pass.grid, true, x, y)
+        : locate_generally (params, p, false, x, y);
+#pragma unroll
+  for (int r = 0; r < N; r++) {
+    CtsSpot &spot = spots[r];
+    const bool is_border = !INSIDE && !(spot.cover > 0);
+    bool done = INSIDE ? spot.exists & (fabsf (spot.at[0]) <= room[0]) &
+            (fabsf (spot.at[1]) <= room[1])
+                       : (spot.cover == 1) & (spot.other_lens == 0);
+    spot.cover = 1;
+    /* A texture can be read anywhere, and a branch would keep fetches apart. */
+    if (INSIDE || done)
+      warp_pixel<READS, KIND> (params, pass, spot, pixels[r][0],
+          [&] (auto tag, const CtsFootprint &print, CtsSample *sample) {
+            using Tag = decltype (tag);
+            done &= Method::template quickly<Tag::SOURCE, Tag::COUNT, INSIDE> (
+                params, print, sample);
+            sample->cover = 1;
+          });
+    else
+      cts_pixel_set_border (&params.io.color, pixels[r][0]);
+    failed |= (!done && !is_border) << r;
+  }
+  write_pixels<KIND, Method::DEPTH> (
+      params.io.color, params.io.writers[p], x, y, WARP_LINES, pixels);
+  return failed;
+}
+
+template <typename Method, CtsReads READS, CtsPassKind KIND>
+__device__ __noinline__ void
+warp_generally (const WarpParams &params, int p, int x, int y)
+{
+  const WarpPass &pass = params.passes[p];
+  const CtsSpot first = locate_generally (params, p, false, x, y);
+  float pixels[1][1][4];
+  cts_pixel_set_border (&params.io.color, pixels[0][0]);
+  if (first.cover > 0)
+    warp_pixel<READS, KIND> (params, pass, first, pixels[0][0],
+        [&] (auto tag, const CtsFootprint &, CtsSample *sample) {
+          using Tag = decltype (tag);
+#pragma unroll 1
+          for (int lens = 0; lens <= (first.other_lens > 0); lens++) {
+            const CtsSpot spot =
+                lens ? locate_generally (params, p, true, x, y) : first;
+            const CtsSample seen =
+                Method::template generally<Tag::SOURCE, Tag::COUNT> (params,
+                    spot,
+                    cts_footprint_of (
+                        &spot, &pass.grid, &params.planes[Tag::SOURCE]),
+                    cts_sample_seed (x, y));
+            cts_sample_blend (sample, &seen, lens ? first.other_lens : 1);
+          }
+        });
+  write_pixels<KIND, Method::DEPTH> (
+      params.io.color, params.io.writers[p], x, y, 0, pixels);
+}
+
+template <typename Method, CtsReads READS, CtsPassKind KIND>
+__device__ __forceinline__ void
+warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
+{
+  const CtsWriter &writer = params.io.writers[p];
+  const int rows = x < writer.width
+      ? min (params.rows, cts_div_up (writer.height - top, WARP_LINES))
+      : 0;
+
+  uint32_t failed = 0;
+  float room[2] = {};
+  auto run = [&] (auto inside) {
+    constexpr bool INSIDE = decltype (inside)::value;
+#pragma unroll 1
+    for (int r = 0; r < rows; r += INSIDE ? Method::AT_ONCE : 1)
+      failed |= warp_quickly<Method, READS, KIND, INSIDE> (
+                    params, p, x, top + r * WARP_LINES, room)
+          << r;
+  };
+  if (Method::REACH > 0 && params.is_smooth &&
+      looks_inside<Method, READS, KIND> (
+          params, params.passes[p], x, top, room))
+    run (std::bool_constant<(Method::REACH > 0)> ());
+  else
+    run (std::false_type ());
+
+  failed &= (1u << rows) - 1;
+  if (!__any_sync (~0u, failed))
+    return;
+
+  /* Along an edge a few lanes hold all the failures, so they are dealt out. */
+  const int lane = threadIdx.x;
+  int count = 0;
+  for (int r = 0; r < params.rows; r++) {
+    const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
+    if (failed >> r & 1)
+      queue[count + __popc (lanes & ((1u << lane) - 1))] =
+          r * WARP_COLUMNS + lane;
+    count += __popc (lanes);
+  }
+  __syncwarp ();
+#pragma unroll 1
+  for (int i = lane; i < count; i += WARP_COLUMNS)
+    warp_generally<Method, READS, KIND> (params, p,
+        x - lane + queue[i] % WARP_COLUMNS,
+        top + queue[i] / WARP_COLUMNS * WARP_LINES);
+}
+
+/* A thread makes every fourth sample of a short column. */
+template <typename Method, CtsReads READS>
+__global__ void
+__launch_bounds__ (WARP_COLUMNS *WARP_LINES, Method::BLOCKS)
+    warp_kernel (const __grid_constant__ WarpParams params)
+{
+  __shared__ guint8 queues[WARP_LINES][WARP_COLUMNS * Method::ROWS];
+  guint8 *queue = queues[threadIdx.y];
+  int pass, column, row;
+  await_previous_kernel ();
+  if (!params.tiling.locate (&pass, &column, &row))
+    return;
+  const int x = column * WARP_COLUMNS + threadIdx.x;
+  const int y = row * WARP_LINES * params.rows + threadIdx.y;
+  if constexpr (READS != CTS_READS_APART)
+    warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, queue);
+  else if (pass == 0)
+    warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y, queue);
+  else
+    warp_pass<Method, READS, CTS_PASS_CHROMA> (params, 1, x, y, queue);
+}
+
+template <typename Method, CtsReads READS>
+static cudaError_t
+launch_warp (const CtsLaunch *launch)
+{
+  const CtsStep *step = launch->step;
+  WarpParams params = { *launch->io };
+  params.warp = step->warp;
+  /* Long columns save work, but a small frame needs all the threads it can get.
+   */
+  const int threads =
+      4 * launch->multiprocessors * Method::BLOCKS * WARP_COLUMNS * WARP_LINES;
+  params.rows = Method::ROWS;
+  while (params.rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
+      step->out.width * step->out.height < threads * params.rows)
+    params.rows /= 2;
+  params.warp.camera.table = launch->map;
+  params.is_smooth = params.rows >= Method::AT_ONCE &&
+      (cts_warp_is_plain (&step->warp) ||
+          (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
+  params.grader = Grader::of (launch);
+  for (int p = 0; p < step->n_passes; p++) {
+    const CtsPass &pass = step->passes[p];
+    params.tiling.add (p, cts_div_up (pass.width, WARP_COLUMNS),
+        cts_div_up (pass.height, WARP_LINES * params.rows));
+    params.passes[p].grid = pass.grid;
+    for (int s = 0; s < CTS_N_SOURCES; s++) {
+      params.passes[p].counts[s] = pass.sources[s].count;
+      params.planes[s] = pass.sources[s].plane;
+      params.mipmaps[s] = launch->mipmaps[s].texture;
+    }
+  }
+  return launch_kernel (warp_kernel<Method, READS>, params.tiling.grid (),
+      dim3 (WARP_COLUMNS, WARP_LINES), launch, params);
+}
+
+/* The instance for the step's reads, or NULL where only the general one serves.
+ */
+template <typename Method>
+static auto
+find_warp_launcher (const CtsStep *step) -> decltype (CtsPrepared::launch)
+{
+  switch (step->ops.count ? CTS_READS_ANY : step->reads) {
+    case CTS_READS_APART:
+      return launch_warp<Method, CTS_READS_APART>;
+    case CTS_READS_SPLIT:
+      return launch_warp<Method, CTS_READS_SPLIT>;
+    case CTS_READS_PACKED_3:
+      return launch_warp<Method, CTS_READS_PACKED_3>;
+    case CTS_READS_PACKED_4:
+      return launch_warp<Method, CTS_READS_PACKED_4>;
+    default:
+      return nullptr;
+  }
+}

@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CPU back end: picks the loops and the kernel, and deals a frame's tiles
+ * out to threads. */
+#include "backend.h"
+#include "thread-pool.h"
+#include "host/kernel.h"
+
+/* Where each thread needs much scratch memory, fewer of them work. */
+#define MAX_SCRATCH_BYTES ((gsize) 128 << 20)
+
+typedef struct {
+  CtsBackend parent;
+  CtsLoops loops;
+  CtsPool *pool; /* from the first frame on */
+  guint n_threads; /* that @pool was acquired for */
+  CtsTiling *tilings[CTS_MAX_STEPS][CTS_MAX_PASSES];
+  guint8 *scratch;
+  gsize scratch_bytes;
+} Cpu;
+
+/* One step of one frame. Its tasks are the tiles of each pass in turn. */
+typedef struct {
+  CtsTiling *const *tilings;
+  const CtsFrame *src, *dst;
+  guint8 *scratch;
+  gsize seat_bytes;
+} Job;
+
+/* A step gets the first that can run it. */
+static const struct {
+  const char *name;
+  CtsStepKind kind;
+  bool needs_texture_unit;
+  CtsTiling *(*create) (
+      const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
+} table[] = {
+  { "bilinear", CTS_STEP_FILTER, true, cts_tiling_new_bilinear },
+  { "separable", CTS_STEP_FILTER, false, cts_tiling_new_separable },
+  { "warp", CTS_STEP_WARP, false, cts_tiling_new_warp },
+};
+
+static const char *
+cpu_nth_kernel (guint index)
+{
+  return index < G_N_ELEMENTS (table) ? table[index].name : NULL;
+}
+
+static int
+find_kernel (const CtsStep *step, const char *prefix)
+{
+  for (int i = 0; i < (int) G_N_ELEMENTS (table); i++)
+    if (g_str_has_prefix (table[i].name, prefix) &&
+        table[i].kind == step->kind &&
+        (!table[i].needs_texture_unit || cts_step_uses_texture_unit (step)))
+      return i;
+  return -1;
+}
+
+static void
+choose_loops (Cpu *self, CtsCpuLevel level)
+{
+  self->loops = cts_loops_c;
+#ifdef CTS_HAVE_AVX2
+  if (level < CTS_CPU_AVX2 || !__builtin_cpu_supports ("avx2") ||
+      !__builtin_cpu_supports ("fma"))
+    return;
+  self->loops = cts_loops_avx2;
+  if (level >= CTS_CPU_AVX512 && __builtin_cpu_supports ("avx512bw") &&
+      __builtin_cpu_supports ("avx512vl") &&
+      __builtin_cpu_supports ("avx512vnni")) {
+    cts_loops_widen_avx512 (&self->loops);
+    self->loops.name = "avx512";
+  }
+#endif
+}
+
+static int
+tiles_across (const CtsTiling *tiling)
+{
+  return cts_div_up (tiling->pass->width, tiling->size[0]);
+}
+
+static int
+count_tiles (const CtsTiling *tiling)
+{
+  return tiles_across (tiling) *
+      cts_div_up (tiling->pass->height, tiling->size[1]);
+}
+
+static void
+clear_tilings (CtsTiling *tilings[CTS_MAX_PASSES])
+{
+  for (int p = 0; p < CTS_MAX_PASSES; p++) {
+    if (tilings[p])
+      tilings[p]->free (tilings[p]);
+    tilings[p] = NULL;
+  }
+}
+
+static gboolean
+out_of_memory (const CtsStep *step, const char *what, GError **error)
+{
+  g_set_error (error, CTS_ERROR, CTS_ERROR_MEMORY,
+      "Not enough memory for the %s that take %dx%d to %dx%d", what,
+      step->in.width, step->in.height, step->out.width, step->out.height);
+  return FALSE;
+}
+
+static const char *
+cpu_prepare (CtsBackend *backend, int index, GError **error)
+{
+  Cpu *self = (Cpu *) backend;
+  const CtsStep *step = &backend->plan->steps[index];
+  int entry = backend->preferred ? find_kernel (step, backend->preferred) : -1;
+  char name[32];
+
+  if (entry < 0)
+    entry = find_kernel (step, "");
+  clear_tilings (self->tilings[index]);
+  for (int p = 0; p < step->n_passes; p++) {
+    self->tilings[index][p] =
+        table[entry].create (&self->loops, step, &step->passes[p]);
+    if (!self->tilings[index][p]) {
+      out_of_memory (step, "filter weights", error);
+      return NULL;
+    }
+  }
+  g_snprintf (name, sizeof name, "%s-%s", table[entry].name, self->loops.name);
+  return g_intern_string (name);
+}
+
+/* Returns @bytes on a cache line, or NULL. They start as zeros, since the loops
+ * compute with lanes that nothing has filled. */
+static guint8 *
+reserve_scratch (Cpu *self, gsize bytes)
+{
+  bytes += CTS_CACHE_LINE_BYTES;
+  if (bytes > self->scratch_bytes) {
+    g_free (self->scratch);
+    self->scratch = g_try_malloc0 (bytes);
+    self->scratch_bytes = self->scratch ? bytes : 0;
+  }
+  if (!self->scratch)
+    return NULL;
+  return self->scratch + -(guintptr) self->scratch % CTS_CACHE_LINE_BYTES;
+}
+
+static void
+fill_tile (gpointer data, int task, int seat)
+{
+  const Job *job = data;
+  CtsTiling *const *tiling = job->tilings;
+  for (; task >= count_tiles (*tiling); tiling++)
+    task -= count_tiles (*tiling);
+
+  const CtsTile tile = {
+    .src = job->src,
+    .dst = job->dst,
+    .column = task % tiles_across (*tiling),
+    .row = task / tiles_across (*tiling),
+    .scratch = (float *) (job->scratch + seat * job->seat_bytes),
+  };
+  (*tiling)->fill (*tiling, &tile);
+}
+
+static gboolean
+cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
+    const CtsFrame *dst, GError **error)
+{
+  Cpu *self = (Cpu *) backend;
+  const CtsStep *step = &backend->plan->steps[index];
+  Job job = { self->tilings[index], src, dst,
+    .seat_bytes = CTS_CACHE_LINE_BYTES };
+  int n_tiles = 0;
+
+  for (int p = 0; p < step->n_passes; p++) {
+    const gsize bytes = sizeof (float) * job.tilings[p]->scratch_floats;
+    n_tiles += count_tiles (job.tilings[p]);
+    job.seat_bytes =
+        MAX (job.seat_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
+  }
+
+  if (!self->pool || self->n_threads != backend->n_threads) {
+    g_clear_pointer (&self->pool, cts_pool_release);
+    self->pool = cts_pool_acquire (backend->n_threads);
+    self->n_threads = backend->n_threads;
+  }
+  const int affordable = (int) MAX (MAX_SCRATCH_BYTES / job.seat_bytes, 1);
+  const int useful = MIN (n_tiles, affordable);
+  const int n_seats = MIN (cts_pool_size (self->pool), useful);
+  job.scratch = reserve_scratch (self, n_seats * job.seat_bytes);
+  if (!job.scratch)
+    return out_of_memory (step, "buffers", error);
+  return cts_pool_run (self->pool, n_tiles, n_seats, fill_tile, &job, error);
+}
+
+static void
+cpu_forget_frames (CtsBackend *backend)
+{
+  Cpu *self = (Cpu *) backend;
+  for (int i = 0; i < CTS_MAX_STEPS; i++)
+    clear_tilings (self->tilings[i]);
+  g_clear_pointer (&self->scratch, g_free);
+  self->scratch_bytes = 0;
+}
+
+static void
+cpu_free (CtsBackend *backend)
+{
+  Cpu *self = (Cpu *) backend;
+  g_clear_pointer (&self->pool, cts_pool_release);
+  g_free (self);
+}
+
+static void
+cpu_free_frame (CtsFrame *frame)
+{
+  for (int p = 0; p < CTS_MAX_PLANES; p++)
+    g_clear_pointer (&frame->data[p], g_free);
+}
+
+static gboolean
+cpu_alloc_frame (CtsFrame *frame, const CtsLayout *layout, GError **error)
+{
+  CtsFrame made = { 0 };
+  for (int p = 0; p < cts_layout_n_planes (layout); p++) {
+    made.stride_bytes[p] = cts_odd_stride (cts_layout_row_bytes (layout, p));
+    made.data[p] =
+        g_try_malloc0_n (cts_layout_rows (layout, p), made.stride_bytes[p]);
+    if (!made.data[p]) {
+      cpu_free_frame (&made);
+      g_set_error (error, CTS_ERROR, CTS_ERROR_MEMORY,
+          "Not enough memory for a %dx%d frame of %s between two steps",
+          layout->width, layout->height, layout->format->name);
+      return FALSE;
+    }
+  }
+  *frame = made;
+  return TRUE;
+}
+
+CtsBackend *
+cts_backend_new_cpu (CtsCpuLevel level)
+{
+  static const CtsBackendClass klass = {
+    .name = "cpu",
+    .nth_kernel = cpu_nth_kernel,
+    .prepare = cpu_prepare,
+    .run = cpu_run,
+    .forget_frames = cpu_forget_frames,
+    .free = cpu_free,
+    .alloc_frame = cpu_alloc_frame,
+    .free_frame = cpu_free_frame,
+  };
+  Cpu *self = g_new0 (Cpu, 1);
+
+  cts_backend_init (&self->parent, &klass);
+  choose_loops (self, level);
+  return &self->parent;
+}

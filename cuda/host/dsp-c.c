@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The loops for any processor, on the compiler's generic 128-bit vectors. */
+#include <string.h>
+
+#include "host/dsp.h"
+
+#define GRADE cts_apply_ops_c
+#define LANES 4
+typedef float Vector __attribute__ ((vector_size (4 * LANES)));
+
+CTS_INLINE Vector
+vector_load (const guint8 *at, CtsElement element, int mask)
+{
+  Vector v;
+  memcpy (&v, at, sizeof v);
+  return v;
+}
+
+CTS_INLINE void
+vector_store_transposed (
+    float *out, gsize stride, Vector a, Vector b, Vector c, Vector d)
+{
+  CTS_UNROLL
+  for (int i = 0; i < LANES; i++) {
+    Vector column = { a[i], b[i], c[i], d[i] };
+    memcpy (out + i * stride, &column, sizeof column);
+  }
+}
+
+#include "host/scale/filter-tmpl.h"
+#include "host/pixel/unpack-tmpl.h"
+
+static void
+filter_transposed (const CtsFilterArgs *args)
+{
+  filter_bands (args, CTS_ELEMENT_FLOAT, true);
+}
+
+const CtsLoops cts_loops_c = {
+  .name = "c",
+  .filter = filter,
+  .filter_transposed = filter_transposed,
+  .transpose = transpose,
+  .unpack = unpack,
+  .finish = finish,
+  .complete = complete,
+  .store = store_planes,
+};

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The kernel that filters one axis and then the other, from weight tables.
+ *
+ * There is one filter loop, which sums whole lines. Along y the lines are rows.
+ * Along x they are columns, CTS_BLOCK rows tall, and the loop can write its
+ * result transposed, which turns either into the other:
+ *
+ *   y first:  rows -y-> columns -x-> sums
+ *   x first:  rows ---> columns -x-> narrow rows -y-> sums
+ *
+ * Here x and y are the input's. A transposed step's sums are turned last.
+ */
+#pragma once
+
+#include "host/kernel.h"
+
+/* The buffer for unpacked rows has at least this room, for copies of rows. */
+#define CTS_ROW_COPY_BYTES ((gsize) 256 << 10)
+
+typedef struct {
+  const CtsField *fields;
+  int first, count; /* components */
+  CtsBands x, y;
+  CtsElement element; /* float where the planes must be unpacked first */
+  gboolean fixed_point; /* where it is read from its planes */
+  CtsPairs x_pairs, y_pairs;
+  int piece_width;
+} CtsBandedSource;
+
+typedef struct {
+  CtsTiling parent;
+  int size[2]; /* of a tile, along the input's x and y */
+  gboolean x_first;
+  CtsBandedSource sources[CTS_N_SOURCES];
+  gsize columns_at, unpacked_at, narrow_at,
+      turned_at; /* in the scratch memory */
+} CtsSeparable;
+
+CTS_INLINE int
+cts_round_up (int n, int step)
+{
+  return cts_div_up (n, step) * step;
+}
+
+/* The elements in a word of @field, for a source read from its planes. */
+CTS_INLINE int
+cts_elements_per_word (const CtsBandedSource *source, CtsField field)
+{
+  return field.word_bytes / (source->element == CTS_ELEMENT_U8 ? 1 : 2);
+}
+
+void cts_separable_fill (const CtsTiling *tiling, const CtsTile *tile);

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A warp's row as groups of eight samples. A lane that is not wanted may hold
+ * NaN: it reads a safe place, and is not stored. */
+#pragma once
+
+#include "host/x86/simd-avx2.h"
+#include "host/warp/row.h"
+
+#define GROUPS (CTS_WARP_WIDTH / LANES)
+#define ALL_LANES 0xffu
+
+/* A number for each sample of a row. */
+typedef union {
+  float each[CTS_WARP_WIDTH];
+  Floats groups[GROUPS];
+} Numbers;
+
+/* One source of one row. */
+typedef struct {
+  Reader readers[3];
+  Numbers at[2], xx, yy, xy; /* footprints and their stretches */
+  /* Of fixed footprints: the first tap, and the weights along each axis, or
+   * for `linear` by rows. */
+  Ints start[2][GROUPS];
+  Numbers weights[2][4];
+  guint64 stretched;
+  CtsWarpRow *row;
+  const CtsWarp *warp;
+  const CtsPlane *plane;
+  float *values, *cover;
+  int n_readers;
+} Work;
+
+CTS_INLINE void
+store_lanes (float *out, guint lanes, Floats v)
+{
+  if (G_UNLIKELY (lanes != ALL_LANES))
+    v = _mm256_blendv_ps (_mm256_loadu_ps (out), v, (Floats) mask_of (lanes));
+  _mm256_storeu_ps (out, v);
+}
+
+/* Stores what reader @r gave for @lanes of group @g. */
+CTS_INLINE void
+store_sums (const Work *w, Packing packing, int r, gsize g, guint lanes,
+    const Floats sums[4], Floats scale)
+{
+  float *out = w->values + r * CTS_WARP_AREA + g * LANES;
+  CTS_UNROLL
+  for (int c = 0; c < packing.count; c++)
+    store_lanes (out + c * CTS_WARP_AREA, lanes, sums[c] * scale);
+}
+
+CTS_INLINE void
+store_cover (const Work *w, gsize g, guint lanes, Floats cover)
+{
+  store_lanes (w->cover + g * LANES, lanes, cover);
+  w->row->has_border |= (bits_of (cover != 1.f) & lanes) != 0;
+}
+
+/* The lanes whose @taps from @start are all in the picture. */
+CTS_INLINE Ints
+lanes_inside (
+    const CtsPlane *plane, const Ints start[2], int taps_x, int taps_y)
+{
+  return ((start[0] | start[1]) > -1) &
+      (start[0] < plane->size[0] - taps_x + 1) &
+      (start[1] < plane->size[1] - taps_y + 1);
+}

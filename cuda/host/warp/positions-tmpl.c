@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A row's spots from plan/geometry/warp-map.h, in loops left to the compiler's
+ * vectoriser. For its sake each works on a copy of the map, in which the
+ * choices that it was picked for are constants. */
+#include <immintrin.h>
+#include <string.h>
+
+/* First, so that plan/geometry/camera.h calls these. */
+#include "host/warp/fast-math.h"
+
+#include "host/warp/row.h"
+
+/* Where @height rows from this one lie. A homography keeps lines straight, so
+ * the corners speak for them all. While the depth changes by less than a factor
+ * of 2, no slope in between is over twice the corners' greatest. */
+static CtsWarpPlace
+place_rows (const CtsWarpRow *row, int height)
+{
+  const CtsWarp *warp = &row->step->warp;
+  const CtsGrid *grid = &row->pass->grid;
+  float lo[2] = { INFINITY, INFINITY }, hi[2] = { -INFINITY, -INFINITY };
+  float margin[2] = { 0.f, 0.f };
+  if (!cts_warp_is_plain (warp))
+    return CTS_WARP_UNKNOWN;
+
+  for (int k = 0; k < (height > 1 ? 4 : 2); k++) {
+    const float x =
+        cts_grid_position (grid, 0, row->x + k % 2 * (CTS_WARP_WIDTH - 1));
+    const float y = cts_grid_position (grid, 1, row->y + k / 2 * (height - 1));
+    const CtsSpot spot = cts_spot_project (&warp->first, x, y);
+    const float bend = fabsf (spot.bend[0]) * grid->step[0] * CTS_WARP_WIDTH +
+        fabsf (spot.bend[1]) * grid->step[1] * CTS_WARP_HEIGHT;
+    if (spot.cover == 0.f || !(bend < .5f))
+      return CTS_WARP_UNKNOWN;
+    for (int a = 0; a < 2; a++) {
+      lo[a] = MIN (lo[a], spot.at[a]);
+      hi[a] = MAX (hi[a], spot.at[a]);
+      margin[a] += fabsf (spot.slope[a][0]) + fabsf (spot.slope[a][1]);
+    }
+  }
+
+  CtsWarpPlace place = CTS_WARP_WITHIN;
+  for (int a = 0; a < 2; a++) {
+    const float half = warp->half_size[a];
+    /* Chroma's edges are judged up to a pixel away. */
+    if (warp->address[a] == CTS_ADDRESS_AUTO &&
+        MAX (lo[a], -hi[a]) > half + 3.f * margin[a])
+      return CTS_WARP_BEYOND;
+    if (!(MAX (-lo[a], hi[a]) + margin[a] <= half))
+      place = CTS_WARP_UNKNOWN;
+  }
+  return place;
+}
+
+CTS_INLINE void
+locate_within (CtsWarpRow *row, bool with_slopes)
+{
+  const CtsHomography map = row->step->warp.first;
+  const CtsGrid grid = row->pass->grid;
+  const int left = row->x;
+  const float y = cts_grid_position (&grid, 1, row->y);
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    const CtsSpot spot =
+        cts_spot_project (&map, cts_grid_position (&grid, 0, left + i), y);
+    if (with_slopes)
+      cts_warp_row_set (row, i, spot);
+    row->at[0][i] = spot.at[0];
+    row->at[1][i] = spot.at[1];
+    row->edge[i] = 1.f;
+  }
+}
+
+CTS_INLINE void
+locate_each (CtsWarpRow *row, const CtsWarp *warp, bool other_lens)
+{
+  const CtsGrid grid = row->pass->grid;
+  const int left = row->x, y = row->y;
+  for (int i = 0; i < CTS_WARP_WIDTH; i++)
+    cts_warp_row_set (row, i,
+        cts_warp_locate_on (warp, &grid, false, other_lens, left + i, y));
+}
+
+/* The choices that a loop is made for. Its filter is any but `point`. */
+typedef struct {
+  CtsSensor sensor;
+  CtsAddress address[2];
+  bool masked, other_lens;
+} Kind;
+
+CTS_INLINE void
+locate_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view)
+{
+  CtsWarp warp = row->step->warp;
+  warp.camera.sensor = kind.sensor;
+  warp.camera.view = view;
+  warp.masked = kind.masked;
+  warp.address[0] = warp.mask_address[0] = kind.address[0];
+  warp.address[1] = warp.mask_address[1] = kind.address[1];
+  warp.filter = CTS_FILTER_LINEAR;
+  locate_each (row, &warp, kind.other_lens);
+}
+
+/* Returns false if the row is not of this @kind. */
+CTS_INLINE bool
+locate_as (CtsWarpRow *row, Kind kind)
+{
+  const CtsWarp *warp = &row->step->warp;
+  const CtsOutputProjection view = warp->camera.view;
+  if (warp->camera.sensor != kind.sensor || warp->masked != kind.masked ||
+      warp->address[0] != kind.address[0] ||
+      warp->address[1] != kind.address[1] ||
+      row->is_other_lens != kind.other_lens || warp->filter == CTS_FILTER_POINT)
+    return false;
+
+  if (kind.sensor == CTS_SENSOR_NONE || view == CTS_OUTPUT_FLAT)
+    locate_view (row, kind, CTS_OUTPUT_FLAT);
+  else if (view == CTS_OUTPUT_EQUIRECT)
+    locate_view (row, kind, CTS_OUTPUT_EQUIRECT);
+  else if (view == CTS_OUTPUT_CYLINDRICAL)
+    locate_view (row, kind, CTS_OUTPUT_CYLINDRICAL);
+  else
+    locate_view (row, kind, CTS_OUTPUT_STEREOGRAPHIC);
+  return true;
+}
+
+/* Edges cost as much as a lens does, and most rows meet none. So a flat view is
+ * first tried with no address mode; returns whether that was right. */
+CTS_INLINE bool
+locate_without_edges (CtsWarpRow *row, CtsSensor sensor)
+{
+  CtsWarp warp = row->step->warp;
+  const CtsGrid grid = row->pass->grid;
+  const int left = row->x;
+  const float y = cts_grid_position (&grid, 1, row->y);
+  if (warp.camera.sensor != sensor || warp.camera.view != CTS_OUTPUT_FLAT ||
+      warp.masked)
+    return false;
+
+  warp.camera.sensor = sensor;
+  warp.camera.view = CTS_OUTPUT_FLAT;
+  int n_within = 0;
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    CtsSpot spot = cts_spot_project (
+        &warp.first, cts_grid_position (&grid, 0, left + i), y);
+    cts_camera_apply (&warp.camera, false, false, &spot);
+    cts_warp_row_set (row, i, spot);
+    n_within += cts_spot_is_within (&spot, 0, warp.half_size[0]) &
+        cts_spot_is_within (&spot, 1, warp.half_size[1]);
+  }
+  return n_within == CTS_WARP_WIDTH;
+}
+
+#define KIND(name, x, y, ...) \
+  ((Kind){ .sensor = CTS_SENSOR_##name, \
+      .address = { CTS_ADDRESS_##x, CTS_ADDRESS_##y }, \
+      __VA_ARGS__ })
+
+static void
+locate_anywhere (CtsWarpRow *row)
+{
+  const bool done = locate_without_edges (row, CTS_SENSOR_PINHOLE) ||
+      locate_without_edges (row, CTS_SENSOR_FISHEYE) ||
+      locate_without_edges (row, CTS_SENSOR_EQUIRECT) ||
+      locate_as (row, KIND (NONE, AUTO, AUTO)) ||
+      locate_as (row, KIND (NONE, BORDER, BORDER)) ||
+      locate_as (row, KIND (NONE, AUTO, AUTO, .masked = true)) ||
+      locate_as (row, KIND (PINHOLE, AUTO, AUTO)) ||
+      locate_as (row, KIND (FISHEYE, AUTO, AUTO)) ||
+      locate_as (row, KIND (EQUIRECT, WRAP, MIRROR)) ||
+      locate_as (row, KIND (DUAL_FISHEYE, CLAMP, CLAMP)) ||
+      locate_as (row, KIND (DUAL_FISHEYE, CLAMP, CLAMP, .other_lens = true));
+  if (!done)
+    locate_each (row, &row->step->warp, row->is_other_lens);
+}
+
+void
+cts_warp_place_tile_avx2 (CtsWarpRow *row)
+{
+  row->tile_place = place_rows (row, CTS_WARP_HEIGHT);
+}
+
+guint64
+cts_warp_locate_avx2 (CtsWarpRow *row)
+{
+  const CtsWarp *warp = &row->step->warp;
+  const CtsWarpPlace place = row->tile_place == CTS_WARP_UNKNOWN
+      ? place_rows (row, 1)
+      : row->tile_place;
+  row->has_border = place == CTS_WARP_BEYOND;
+  if (place == CTS_WARP_BEYOND) {
+    memset (row->edge, 0, sizeof row->edge);
+    return 0;
+  }
+  if (place == CTS_WARP_WITHIN) {
+    if (warp->antialias || warp->filter == CTS_FILTER_AREA)
+      locate_within (row, true);
+    else
+      locate_within (row, false);
+    return G_MAXUINT64;
+  }
+
+  locate_anywhere (row);
+  guint64 shown = 0;
+  for (int i = 0; i < CTS_WARP_WIDTH; i += 8) {
+    const __m256 edge = _mm256_load_ps (row->edge + i);
+    shown |= (guint64) _mm256_movemask_ps ((__m256) (edge > 0.f)) << i;
+    row->has_border |= _mm256_movemask_ps ((__m256) (edge != 1.f)) != 0;
+  }
+  return shown;
+}

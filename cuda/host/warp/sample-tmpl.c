@@ -1,0 +1,321 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The filters of plan/filter/warp-sample.h for eight samples at a time, from a
+ * row's spots, whatever map made them. */
+#include "host/warp/stretched-tmpl.h"
+
+/* Footprints and weights, in loops left to the compiler's vectoriser */
+
+/* Returns whether any is stretched, if asked to @check. */
+CTS_INLINE bool
+find_footprints (Work *w, bool check, bool keep_stretches)
+{
+  const CtsGrid grid = w->row->pass->grid;
+  const CtsPlane plane = *w->plane;
+  const CtsWarpRow *row = w->row;
+  int n_stretched = 0;
+  CTS_INDEPENDENT
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    const CtsSpot spot = cts_warp_row_get (row, i);
+    const CtsFootprint print = cts_footprint_of (&spot, &grid, &plane);
+    CtsStretch stretch;
+    const bool stretched = cts_footprint_stretch (&print, &stretch);
+    w->at[0].each[i] = print.at[0];
+    w->at[1].each[i] = print.at[1];
+    n_stretched += check && stretched;
+    if (keep_stretches) {
+      w->xx.each[i] = stretch.xx;
+      w->yy.each[i] = stretch.yy;
+      w->xy.each[i] = stretch.xy;
+    }
+  }
+  return n_stretched > 0;
+}
+
+/* Stretches take roots and divisions, so rows with none go without. */
+static void
+find_stretches (Work *w)
+{
+  w->stretched = 0;
+  if (!w->warp->antialias || w->warp->filter == CTS_FILTER_POINT) {
+    find_footprints (w, false, false);
+    return;
+  }
+  if (!find_footprints (w, true, false))
+    return;
+  find_footprints (w, false, true);
+  for (int g = 0; g < GROUPS; g++) {
+    const Ints stretched = (w->xx.groups[g] != 1.f) | (w->yy.groups[g] != 1.f);
+    w->stretched |= (guint64) bits_of (stretched) << g * LANES;
+  }
+}
+
+static void
+find_cubic_weights (Work *w)
+{
+  for (int a = 0; a < 2; a++)
+    for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+      const float centre = w->at[a].each[i] - .5f;
+      float weights[4];
+      cts_cubic_weights (centre - floorf (centre), weights);
+      CTS_UNROLL
+      for (int k = 0; k < 4; k++)
+        w->weights[a][k].each[i] = weights[k];
+    }
+}
+
+/* Fixed footprints. These go through a row in stages, so that no load waits for
+ * the arithmetic that finds its address. */
+
+/* Notes where group @g's @taps by @taps start, and returns the samples that
+ * have them all in the picture. */
+CTS_INLINE guint64
+place_group (
+    Work *w, const CtsPlane *plane, int g, const Ints start[2], int taps)
+{
+  const Ints inside = lanes_inside (plane, start, taps, taps);
+  w->start[0][g] = start[0] & inside;
+  w->start[1][g] = start[1] & inside;
+  return (guint64) bits_of (inside) << g * LANES;
+}
+
+/* The texture unit's weights, as in cts_texture_bilinear(). */
+static guint64
+place_interpolated (Work *w)
+{
+  const CtsPlane plane = *w->plane;
+  guint64 inside = 0;
+  for (int g = 0; g < GROUPS; g++) {
+    Ints start[2], part[2];
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++) {
+      /* A texel too far, so that cutting off rounds down wherever it counts. */
+      const Ints fixed = ints_of (w->at[a].groups[g] * 256.f + 128.5f);
+      start[a] = (fixed >> 8) - 1;
+      part[a] = fixed & 255;
+    }
+    const Ints product =
+        (Ints) _mm256_madd_epi16 ((__m256i) part[0], (__m256i) part[1]);
+    const Ints both = (product + 128) >> 8, below = part[1] - both;
+    w->weights[0][0].groups[g] = floats_of (256 - part[0] - below) / 256.f;
+    w->weights[0][1].groups[g] = floats_of (part[0] - both) / 256.f;
+    w->weights[1][0].groups[g] = floats_of (below) / 256.f;
+    w->weights[1][1].groups[g] = floats_of (both) / 256.f;
+    inside |= place_group (w, &plane, g, start, 2);
+  }
+  return inside;
+}
+
+/* `linear` at its natural size. */
+static guint64
+place_linear (Work *w)
+{
+  const CtsPlane plane = *w->plane;
+  guint64 inside = 0;
+  for (int g = 0; g < GROUPS; g++) {
+    Ints start[2];
+    Floats part[2];
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++) {
+      const Floats centre = w->at[a].groups[g] - .5f;
+      const Floats whole = _mm256_floor_ps (centre);
+      start[a] = ints_of (whole);
+      part[a] = centre - whole;
+    }
+    const Floats left = 1.f - part[0], above = 1.f - part[1];
+    w->weights[0][0].groups[g] = above * left;
+    w->weights[0][1].groups[g] = above * part[0];
+    w->weights[1][0].groups[g] = part[1] * left;
+    w->weights[1][1].groups[g] = part[1] * part[0];
+    inside |= place_group (w, &plane, g, start, 2);
+  }
+  return inside;
+}
+
+/* Catmull-Rom at its natural size. */
+static guint64
+place_cubic (Work *w)
+{
+  const CtsPlane plane = *w->plane;
+  guint64 inside = 0;
+  find_cubic_weights (w);
+  for (int g = 0; g < GROUPS; g++) {
+    Ints start[2];
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++)
+      start[a] = ints_of (_mm256_floor_ps (w->at[a].groups[g] - .5f) - 1.f);
+    inside |= place_group (w, &plane, g, start, 4);
+  }
+  return inside;
+}
+
+/* Both return the lanes whose sums are right. */
+
+CTS_INLINE guint
+sum_linear (const Work *w, const Reader *reader, Packing packing, int g,
+    const guint64 at[LANES], Floats sums[4])
+{
+  CTS_UNROLL
+  for (int y = 0; y < 2; y++) {
+    Ints loaded[4];
+    load_words (
+        reader->data + y * reader->stride_bytes, at, packing, 2, loaded);
+    CTS_UNROLL
+    for (int x = 0; x < 2; x++)
+      add_tap (reader, packing, loaded, x, w->weights[y][x].groups[g], sums);
+  }
+  /* The texture unit cannot weigh by alpha. */
+  if (packing.count == 4 && reader->color->weigh &&
+      cts_step_uses_texture_unit (w->row->step))
+    return bits_of (sums[3] > .999999f);
+  return ALL_LANES;
+}
+
+CTS_INLINE guint
+sum_cubic (const Work *w, const Reader *reader, Packing packing, int g,
+    const guint64 at[LANES], Floats sums[4])
+{
+  Floats across[4];
+  CTS_UNROLL
+  for (int k = 0; k < 4; k++)
+    across[k] = w->weights[0][k].groups[g];
+  CTS_UNROLL
+  for (int y = 0; y < 4; y++) {
+    Floats line[4] = { 0 };
+    add_run (reader, packing, at, y * reader->stride_bytes, across, 4, line);
+    CTS_UNROLL
+    for (int c = 0; c < packing.count; c++)
+      sums[c] += w->weights[1][y].groups[g] * line[c];
+  }
+  return ALL_LANES;
+}
+
+/* The next tile most likely reads on from where this one stops, @ahead of @at,
+ * and the next rows from @below. */
+CTS_INLINE void
+prefetch_group (const guint8 *data, guint64 at, guint64 ahead, guint64 below)
+{
+  __builtin_prefetch (data + (gssize) (at + ahead), 0, 2);
+  __builtin_prefetch (data + (gssize) (at + below), 0, 3);
+}
+
+/* Does what it can of @wanted, which have been placed, and returns those. */
+CTS_INLINE guint64
+sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
+{
+  for (int r = 0; wanted && r < w->n_readers; r++) {
+    const Reader *reader = &w->readers[r];
+    guint64 at[GROUPS][LANES];
+    _Pragma ("GCC unroll 8") for (int g = 0; g < GROUPS; g++)
+        reader_find (reader, packing, w->start[0][g], w->start[1][g], at[g]);
+    const guint64 ahead = at[GROUPS - 1][LANES - 1] - at[0][0];
+    const guint64 below = (cubic ? 5 : 3) * reader->stride_bytes;
+
+    for (int g = 0; g < GROUPS; g++) {
+      const guint lanes = wanted >> g * LANES & ALL_LANES;
+      Floats sums[4] = { 0 };
+      if (!lanes)
+        continue;
+      prefetch_group (reader->data, at[g][0], ahead, below);
+      const guint right = cubic
+          ? sum_cubic (w, reader, packing, g, at[g], sums)
+          : sum_linear (w, reader, packing, g, at[g], sums);
+      store_sums (w, packing, r, g, lanes, sums, _mm256_set1_ps (1.f));
+      wanted &= ~((guint64) (right ^ ALL_LANES) << g * LANES);
+    }
+  }
+  return wanted;
+}
+
+/* Rows */
+
+CTS_INLINE guint64
+sample_row (Work *w, Packing packing, const CtsField *fields, guint64 wanted)
+{
+  const CtsFrame *src = w->row->src;
+  for (int r = 0; r < w->n_readers; r++) {
+    Reader *reader = &w->readers[r];
+    reader->field = fields[r];
+    reader->color = &w->row->step->color;
+    reader->stride_bytes = src->stride_bytes[fields[r].plane];
+    reader->data = src->data[fields[r].plane] +
+        w->plane->lo[1] * reader->stride_bytes +
+        (gsize) w->plane->lo[0] * packing.word_bytes;
+    reader_pick (reader, packing, fields + r);
+  }
+
+  const guint64 natural = wanted & ~w->stretched;
+  if (w->warp->filter == CTS_FILTER_LINEAR && natural)
+    wanted ^= sample_fixed (w, packing, false,
+        natural &
+            (cts_step_uses_texture_unit (w->row->step) ? place_interpolated (w)
+                                                       : place_linear (w)));
+  else if (w->warp->filter == CTS_FILTER_CUBIC && natural)
+    wanted ^= sample_fixed (w, packing, true, natural & place_cubic (w));
+
+  for (int g = 0; wanted && g < GROUPS; g++) {
+    const guint lanes = wanted >> g * LANES & ALL_LANES;
+    if (lanes)
+      wanted ^= (guint64) sample_box (w, packing, g, lanes) << g * LANES;
+  }
+  return wanted;
+}
+
+/* Bytes of one word are read together, and other components one by one. */
+static guint64
+sample_fields (Work *w, const CtsField *fields, int count, guint64 wanted)
+{
+  const int size = fields[0].word_bytes;
+  if (cts_field_is_float (fields[0]) && size != 4)
+    return wanted;
+  bool bytes = true, together = true;
+  for (int c = 0; c < count; c++) {
+    if (fields[c].word_bytes != size)
+      return wanted;
+    bytes &= fields[c].bits == 8 && fields[c].shift % 8 == 0;
+    together &= fields[c].plane == fields[0].plane;
+  }
+
+  w->n_readers = 1;
+  if (bytes && together && size == 4 && count == 4)
+    return sample_row (w, (Packing){ 4, 4, .bytes = true }, fields, wanted);
+  if (bytes && together && size == 4 && count == 3)
+    return sample_row (w, (Packing){ 4, 3, .bytes = true }, fields, wanted);
+  if (bytes && together && size == 3 && count == 3)
+    return sample_row (w, (Packing){ 3, 3, .bytes = true }, fields, wanted);
+  if (bytes && together && size == 2 && count == 2)
+    return sample_row (w, (Packing){ 2, 2, .bytes = true }, fields, wanted);
+  if (count == 4)
+    return wanted;
+
+  w->n_readers = count;
+  if (bytes && size == 1)
+    return sample_row (w, (Packing){ 1, 1, .bytes = true }, fields, wanted);
+  if (size == 2)
+    return sample_row (w, (Packing){ 2, 1, .bytes = false }, fields, wanted);
+  if (cts_field_is_float (fields[0]))
+    return sample_row (w, (Packing){ 4, 1, .floats = true }, fields, wanted);
+  if (size == 4)
+    return sample_row (w, (Packing){ 4, 1, .bytes = false }, fields, wanted);
+  return wanted;
+}
+
+guint64
+cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
+{
+  const CtsSource *source = &row->pass->sources[s];
+  const int first = cts_source_first (s);
+  Work w;
+  w.row = row;
+  w.warp = &row->step->warp;
+  w.plane = &source->plane;
+  w.values = row->values + first * CTS_WARP_AREA;
+  w.cover = row->cover[s];
+  if (w.warp->filter == CTS_FILTER_AREA)
+    return wanted;
+
+  for (int i = 0; i < CTS_WARP_WIDTH; i++)
+    w.cover[i] = 1.f;
+  find_stretches (&w);
+  return sample_fields (
+      &w, row->step->in.format->fields + first, source->count, wanted);
+}

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The kernel that evaluates the map and its footprint at each sample. */
+#include "host/warp/bilinear8-taps.h"
+
+typedef struct {
+  CtsTiling parent;
+  CtsDirect direct;
+} Warp;
+
+static guint64
+first_samples (int count)
+{
+  return G_MAXUINT64 >> (CTS_WARP_WIDTH - count);
+}
+
+/* The locate of host/dsp.h, for any processor. */
+static guint64
+locate (CtsWarpRow *row, guint64 wanted)
+{
+  const CtsWarp *warp = &row->step->warp;
+  guint64 shown = 0;
+  for (; wanted; wanted &= wanted - 1) {
+    const int i = __builtin_ctzll (wanted);
+    cts_warp_row_set (row, i,
+        cts_warp_locate_on (warp, &row->pass->grid, false, row->is_other_lens,
+            row->x + i, row->y));
+    shown |= (guint64) (row->edge[i] > 0.f) << i;
+  }
+  row->has_border = true;
+  return shown;
+}
+
+/* Samples that are not shown hold leftovers, which may not be numbers. */
+static void
+fade (float *values, const float *edge)
+{
+  CTS_INDEPENDENT
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    const uint32_t shown = edge[i] > 0.f ? ~0u : 0;
+    values[i] = cts_bits_float (cts_float_bits (values[i] * edge[i]) & shown);
+  }
+}
+
+/* cts_sample_finish() for a whole row, by the loop that finishes tiles. */
+static void
+complete_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile)
+{
+  static const float one = 1.f;
+  CtsSums sums = *tile;
+  sums.height = 1;
+  sums.values = row->values;
+
+  for (int s = 0; s < CTS_N_SOURCES; s++) {
+    const int count = row->pass->sources[s].count;
+    sums.cover_x[s] = row->cover[cts_source_or_other (row->pass, s)];
+    sums.cover_y[s] = &one;
+    if (!row->has_border)
+      continue;
+    fade (row->cover[s], row->edge);
+    for (int c = cts_source_first (s); c < cts_source_first (s) + count; c++)
+      fade (row->values + c * CTS_WARP_AREA, row->edge);
+  }
+  loops->complete (row->step, row->pass->kind, row->has_border, &sums);
+}
+
+/* Returns those of @wanted that are shown. */
+static guint64
+locate_row (const CtsLoops *loops, CtsWarpRow *row, guint64 wanted)
+{
+  return wanted & (loops->locate ? loops->locate (row) : locate (row, wanted));
+}
+
+static void
+sample_row (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
+{
+  for (int s = 0; shown && s < CTS_N_SOURCES; s++) {
+    if (!row->pass->sources[s].count)
+      continue;
+    const guint64 rest = loops->sample ? loops->sample (row, s, shown) : shown;
+    if (rest)
+      cts_warp_sample (row, s, rest);
+  }
+}
+
+/* Where two fisheyes overlap, the row is made again through the other one. */
+static void
+add_other_lens (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
+{
+  guint64 shared = 0;
+  for (int i = 0; i < CTS_WARP_WIDTH; i++)
+    shared |= (guint64) (row->other_lens[i] > 0.f) << i;
+  if (!(shared & shown))
+    return;
+
+  CtsWarpRow other = *row;
+  other.is_other_lens = true;
+  other.values = row->spare_values;
+  const guint64 seen = locate_row (loops, &other, shared & shown);
+  sample_row (loops, &other, seen);
+  cts_warp_blend (row, &other, seen);
+}
+
+/* Returns whether @n_rows have gone straight to @dst. */
+static bool
+fill_directly (const CtsLoops *loops, const CtsWarpRow *row, int n_rows,
+    const CtsFrame *dst)
+{
+  CtsDirectTaps taps[CTS_WARP_HEIGHT];
+  if (!row->direct->n_planes || !loops->place_taps (row, n_rows, taps))
+    return false;
+  loops->fill_directly (row, n_rows, taps, dst);
+  return true;
+}
+
+/* Returns false if the row has gone straight to @dst, and left no values. */
+static bool
+fill_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile,
+    const CtsFrame *dst)
+{
+  const guint64 shown = locate_row (loops, row, first_samples (tile->width));
+  if (shown == G_MAXUINT64 && !row->has_border &&
+      fill_directly (loops, row, 1, dst))
+    return false;
+  sample_row (loops, row, shown);
+  if (row->step->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
+    add_other_lens (loops, row, shown);
+  complete_row (loops, row, tile);
+  return true;
+}
+
+static void
+store_rows (const CtsTiling *self, const CtsSums *tile, int from, int to,
+    const CtsFrame *dst)
+{
+  if (from == to)
+    return;
+  CtsSums sums = *tile;
+  sums.y += from;
+  sums.height = to - from;
+  sums.values += from * sums.row_stride;
+  self->loops->store (&self->step->color, self->pass, &sums, dst);
+}
+
+static void
+warp_fill (const CtsTiling *self, const CtsTile *tile)
+{
+  CtsSums sums = cts_tile_sums (self, tile);
+  sums.component_stride = CTS_WARP_AREA;
+  CtsWarpRow row = { .step = self->step,
+    .pass = self->pass,
+    .direct = &((const Warp *) self)->direct,
+    .src = tile->src };
+  row.x = sums.x;
+  row.y = sums.y;
+  if (self->loops->place_tile)
+    self->loops->place_tile (&row);
+  if (row.tile_place == CTS_WARP_WITHIN && sums.width == CTS_WARP_WIDTH &&
+      sums.height > 1 &&
+      fill_directly (self->loops, &row, sums.height, tile->dst))
+    return;
+
+  row.spare_values = sums.values + CTS_WARP_HEIGHT * sums.row_stride;
+  int written = 0;
+  for (int y = 0; y < sums.height; y++) {
+    row.y = sums.y + y;
+    row.values = sums.values + y * sums.row_stride;
+    if (!fill_row (self->loops, &row, &sums, tile->dst)) {
+      store_rows (self, &sums, written, y, tile->dst);
+      written = y + 1;
+    }
+  }
+  store_rows (self, &sums, written, sums.height, tile->dst);
+}
+
+static void
+warp_free (CtsTiling *self)
+{
+  g_free (self);
+}
+
+CtsTiling *
+cts_tiling_new_warp (
+    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass)
+{
+  Warp *self = g_try_new0 (Warp, 1);
+  if (!self)
+    return NULL;
+  if (loops->fill_directly)
+    self->direct = cts_direct_of (step, pass);
+  self->parent = (CtsTiling){
+    .fill = warp_fill,
+    .free = warp_free,
+    .loops = loops,
+    .step = step,
+    .pass = pass,
+    .size = { CTS_WARP_WIDTH, CTS_WARP_HEIGHT },
+    .scratch_floats = 4 * CTS_WARP_AREA,
+  };
+  return &self->parent;
+}

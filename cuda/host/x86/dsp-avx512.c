@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The two fixed-point loops for x86 with AVX-512 and VNNI, which multiplies and
+ * adds at once. Their results are exactly those of the loops for AVX2. */
+#include "host/warp/bilinear8-taps.h"
+#include "host/x86/scale-q14.h"
+
+#define STEP 64 /* bytes of a row */
+
+/* As in dsp-avx2.c, this spares GCC's copies of each sum. */
+typedef gint32 Integers __attribute__ ((vector_size (64)));
+typedef gint32 HalfIntegers __attribute__ ((vector_size (32)));
+
+/* vector_store_transposed() for the four quarters of @v, which go to rows that
+ * are @quarter_rows apart. */
+CTS_INLINE void
+store_transposed (
+    float *out, gsize stride, gsize quarter_rows, const __m512 v[4])
+{
+  const __m512 lo[2] = { _mm512_unpacklo_ps (v[0], v[1]),
+    _mm512_unpacklo_ps (v[2], v[3]) };
+  const __m512 hi[2] = { _mm512_unpackhi_ps (v[0], v[1]),
+    _mm512_unpackhi_ps (v[2], v[3]) };
+  const __m512 columns[4] = {
+    _mm512_shuffle_ps (lo[0], lo[1], 0x44),
+    _mm512_shuffle_ps (lo[0], lo[1], 0xee),
+    _mm512_shuffle_ps (hi[0], hi[1], 0x44),
+    _mm512_shuffle_ps (hi[0], hi[1], 0xee),
+  };
+  const gsize apart = quarter_rows * stride;
+  CTS_UNROLL
+  for (int i = 0; i < 4; i++, out += stride) {
+    _mm_storeu_ps (out, _mm512_castps512_ps128 (columns[i]));
+    _mm_storeu_ps (out + apart, _mm512_extractf32x4_ps (columns[i], 1));
+    _mm_storeu_ps (out + 2 * apart, _mm512_extractf32x4_ps (columns[i], 2));
+    _mm_storeu_ps (out + 3 * apart, _mm512_extractf32x4_ps (columns[i], 3));
+  }
+}
+
+CTS_INLINE Integers
+multiply_add (Integers sum, __m512i pairs, gint32 weights)
+{
+  return (Integers) _mm512_dpwssd_epi32 (
+      (__m512i) sum, pairs, _mm512_set1_epi32 (weights));
+}
+
+/* One band of STEP bytes, from byte @e of the rows. */
+CTS_INLINE void
+sum_bytes (const CtsFilterArgs *args, int e, const CtsPair *pair,
+    const CtsPair *end, const __m512i shuffles[2], float *out)
+{
+  /* By output, by half of each 16 bytes, and by shuffle. */
+  Integers sums[CTS_BAND][4];
+  CTS_UNROLL
+  for (int o = 0; o < CTS_BAND; o++)
+    sums[o][0] = sums[o][1] = sums[o][2] = sums[o][3] =
+        (Integers) _mm512_set1_epi32 (1 << (BYTES_SHIFT - 1));
+
+  for (; pair < end; pair++) {
+    const __m512i a = _mm512_loadu_si512 (pair_row (args, pair, 0, e));
+    const __m512i b = _mm512_loadu_si512 (pair_row (args, pair, 1, e));
+    const __m512i rows[2] = { _mm512_unpacklo_epi64 (a, b),
+      _mm512_unpackhi_epi64 (a, b) };
+    CTS_UNROLL
+    for (int i = 0; i < 4; i++) {
+      const __m512i in = _mm512_shuffle_epi8 (rows[i / 2], shuffles[i % 2]);
+      CTS_UNROLL
+      for (int o = 0; o < CTS_BAND; o++)
+        sums[o][i] = multiply_add (sums[o][i], in, pair_weights (pair, o));
+    }
+  }
+
+  CTS_UNROLL
+  for (gsize half = 0; half < 2; half++) {
+    __m512 v[CTS_BAND];
+    CTS_UNROLL
+    for (int o = 0; o < CTS_BAND; o++)
+      v[o] = (__m512) _mm512_packs_epi32 (
+          (__m512i) (sums[o][2 * half] >> BYTES_SHIFT),
+          (__m512i) (sums[o][2 * half + 1] >> BYTES_SHIFT));
+    store_transposed (out + 4 * half * CTS_BLOCK, CTS_BLOCK, 8, v);
+  }
+}
+
+static void
+filter_bytes (const CtsFilterArgs *shared)
+{
+  CtsFilterArgs args = *shared;
+  __m512i shuffles[2];
+  for (int i = 0; i < 2; i++)
+    shuffles[i] =
+        _mm512_broadcast_i32x4 (pairing_shuffle (args.field.word_bytes, i));
+  const gsize *first_pair = args.pairs->first_pair + args.first_band;
+  /* The rest must be long enough for the other loop. */
+  const int wide = args.length % STEP
+      ? MAX (args.length - CTS_PAIR_STEP, 0) / STEP * STEP
+      : args.length;
+
+  for (gsize band = 0; band < (gsize) args.n_bands; band++)
+    for (int e = 0; e < wide; e += STEP)
+      sum_bytes (&args, e, args.pairs->pairs + first_pair[band],
+          args.pairs->pairs + first_pair[band + 1], shuffles,
+          args.out + (gsize) e * (CTS_BLOCK / 2) + band * CTS_BAND);
+
+  args.lines = (const guint8 *) args.lines + wide;
+  args.length -= wide;
+  args.out += (gsize) wide * (CTS_BLOCK / 2);
+  cts_loops_avx2.filter_bytes (&args);
+}
+
+/* A column of CTS_BLOCK rows is a vector and a half. */
+static void
+filter_pairs (const CtsFilterArgs *shared)
+{
+  G_STATIC_ASSERT (CTS_BLOCK == 24);
+  const CtsFilterArgs args = *shared;
+  const gsize *first_pair = args.pairs->first_pair + args.first_band;
+
+  for (gsize band = 0; band < (gsize) args.n_bands; band++) {
+    const CtsPair *end = args.pairs->pairs + first_pair[band + 1];
+    Integers sums[CTS_BAND] = { 0 };
+    HalfIntegers last_sums[CTS_BAND] = { 0 };
+    for (const CtsPair *pair = args.pairs->pairs + first_pair[band]; pair < end;
+         pair++) {
+      const guint8 *at =
+          (const guint8 *) args.lines + pair->lines[0] * args.line_bytes;
+      const __m512i in = _mm512_loadu_si512 (at);
+      const __m256i last =
+          _mm256_loadu_si256 ((const __m256i_u *) (at + sizeof in));
+      CTS_UNROLL
+      for (int o = 0; o < CTS_BAND; o++) {
+        const __m512i weights = _mm512_set1_epi32 (pair_weights (pair, o));
+        sums[o] =
+            (Integers) _mm512_dpwssd_epi32 ((__m512i) sums[o], in, weights);
+        last_sums[o] = (HalfIntegers) _mm256_dpwssd_epi32 (
+            (__m256i) last_sums[o], last, _mm512_castsi512_si256 (weights));
+      }
+    }
+
+    __m512 v[CTS_BAND];
+    __m256 w[CTS_BAND];
+    CTS_UNROLL
+    for (int o = 0; o < CTS_BAND; o++) {
+      v[o] = __builtin_convertvector(sums[o], __m512) * PAIRS_TO_CODES;
+      w[o] = __builtin_convertvector(last_sums[o], __m256) * PAIRS_TO_CODES;
+    }
+    float *out = args.out + band * CTS_BAND;
+    store_transposed (out, args.out_stride, 4, v);
+    vector_store_transposed (
+        out + 16 * args.out_stride, args.out_stride, w[0], w[1], w[2], w[3]);
+  }
+}
+
+void
+cts_loops_widen_avx512 (CtsLoops *loops)
+{
+  loops->filter_bytes = filter_bytes;
+  loops->filter_pairs = filter_pairs;
+  loops->place_taps = cts_direct_place_avx512;
+  loops->fill_directly = cts_direct_fill_avx512;
+}

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads taps for eight samples at once, each from a place of its own. Plain
+ * loads and shuffles do it: on many processors they beat the gather
+ * instructions, and they take any stride. */
+#pragma once
+
+#include <immintrin.h>
+
+#include "host/pixel/word.h"
+#include "plan/color/pixel.h"
+
+#define LANES 8
+/* Neighbouring taps that one load can hold. */
+#define RUN 4
+
+typedef __m256 Floats;
+typedef gint32 Ints __attribute__ ((vector_size (4 * LANES)));
+
+/* What is read from each word. Pass it as a constant. */
+typedef struct {
+  int word_bytes;
+  int count; /* of components; with 4, the last is alpha */
+  bool bytes; /* each of them is one byte of the word */
+  bool floats; /* the word is its one component */
+} Packing;
+
+/* Components that share a plane's words. */
+typedef struct {
+  /* For each component, and each word of a 32-bit lane: the shuffle that takes
+   * out its byte. */
+  __m256i picks[4][4];
+  const guint8 *data; /* the picture's first word */
+  gsize stride_bytes;
+  CtsField field; /* of the first */
+  const CtsColor *color;
+} Reader;
+
+CTS_INLINE Floats
+floats_of (Ints v)
+{
+  return __builtin_convertvector(v, Floats);
+}
+
+/* NaN gives the lowest integer. */
+CTS_INLINE Ints
+ints_of (Floats v)
+{
+  return (Ints) _mm256_cvttps_epi32 (v);
+}
+
+CTS_INLINE guint
+bits_of (Ints mask)
+{
+  return _mm256_movemask_ps ((Floats) mask);
+}
+
+CTS_INLINE Ints
+mask_of (guint bits)
+{
+  return ((Ints){ 1, 2, 4, 8, 16, 32, 64, 128 } & (int) bits) != 0;
+}
+
+/* @v in the lanes of @mask, and zero in the others. */
+CTS_INLINE Floats
+keep (Ints mask, Floats v)
+{
+  return (Floats) (mask & (Ints) v);
+}
+
+CTS_INLINE void
+reader_pick (Reader *reader, Packing packing, const CtsField *fields)
+{
+  const Ints lanes = { 0, 4, 8, 12, 0, 4, 8, 12 };
+  CTS_UNROLL
+  for (int c = 0; c < packing.count; c++) {
+    CTS_UNROLL
+    for (int k = 0; k < 4 / packing.word_bytes; k++)
+      reader->picks[c][k] = (__m256i) (lanes +
+          ((int) 0x80808000 + k * packing.word_bytes + fields[c].shift / 8));
+  }
+}
+
+CTS_INLINE __m256i
+widen_half (Ints v, bool high)
+{
+  return _mm256_cvtepu32_epi64 (high ? _mm256_extracti128_si256 ((__m256i) v, 1)
+                                     : _mm256_castsi256_si128 ((__m256i) v));
+}
+
+/* How far the words at @x, @y, all in the picture, are from its first. */
+CTS_INLINE void
+reader_find (
+    const Reader *reader, Packing packing, Ints x, Ints y, guint64 at[LANES])
+{
+  typedef guint64 Wide __attribute__ ((vector_size (4 * LANES)));
+  const guint64 stride = reader->stride_bytes;
+  const Ints bytes = x * packing.word_bytes;
+  CTS_UNROLL
+  for (gsize half = 0; half < 2; half++) {
+    const __m256i rows = widen_half (y, half);
+    const Wide sum = (Wide) widen_half (bytes, half) +
+        (Wide) _mm256_mul_epu32 (rows, _mm256_set1_epi64x ((gint64) stride));
+    memcpy (at + half * LANES / 2, &sum, sizeof sum);
+  }
+}
+
+CTS_INLINE __m256i
+load_twice (const guint8 *a, const guint8 *b, int bytes)
+{
+  gint64 wide[2];
+  if (bytes <= 4)
+    return _mm256_blend_epi32 (
+        _mm256_set1_epi32 ((int) cts_word_read (a, bytes)),
+        _mm256_set1_epi32 ((int) cts_word_read (b, bytes)), 0xaa);
+  memcpy (&wide[0], a, sizeof wide[0]);
+  memcpy (&wide[1], b, sizeof wide[1]);
+  return _mm256_blend_epi32 (
+      _mm256_set1_epi64x (wide[0]), _mm256_set1_epi64x (wide[1]), 0xcc);
+}
+
+/* Loads 1 to 4, 8 or 16 @bytes from each of @at past @base. Each vector of
+ * @out takes the next 4. */
+CTS_INLINE void
+load_lanes (const guint8 *base, const guint64 at[LANES], int bytes, Ints out[4])
+{
+  __m256i v[4];
+  CTS_UNROLL
+  for (gsize i = 0; i < 4; i++)
+    v[i] = bytes == 16
+        ? _mm256_loadu2_m128i ((const __m128i_u *) (base + at[i + 4]),
+              (const __m128i_u *) (base + at[i]))
+        : load_twice (base + at[2 * i], base + at[2 * i + 1], bytes);
+
+  if (bytes <= 4) {
+    out[0] = (Ints) _mm256_blend_epi32 (_mm256_blend_epi32 (v[0], v[1], 0xcc),
+        _mm256_blend_epi32 (v[2], v[3], 0xcc), 0xf0);
+    return;
+  }
+  CTS_UNROLL
+  for (gsize half = 0; half < (gsize) bytes / 8; half++) {
+    /* 8 bytes each of lanes 0, 1, 4 and 5, and of the others. */
+    __m256i pairs[2];
+    CTS_UNROLL
+    for (gsize i = 0; i < 2; i++)
+      if (bytes == 8)
+        pairs[i] = _mm256_blend_epi32 (v[i], v[i + 2], 0xf0);
+      else
+        pairs[i] = half ? _mm256_unpackhi_epi64 (v[2 * i], v[2 * i + 1])
+                        : _mm256_unpacklo_epi64 (v[2 * i], v[2 * i + 1]);
+    const Floats a = (Floats) pairs[0], b = (Floats) pairs[1];
+    out[2 * half] = (Ints) _mm256_shuffle_ps (a, b, 0x88);
+    out[2 * half + 1] = (Ints) _mm256_shuffle_ps (a, b, 0xdd);
+  }
+}
+
+/* Loads 1, 2 or RUN words from each of @at past @base. Words of 3 bytes get a
+ * vector each, as those of 4 do, and no byte past them is read. */
+CTS_INLINE void
+load_words (const guint8 *base, const guint64 at[LANES], Packing packing, int n,
+    Ints out[4])
+{
+  typedef guint32 Words __attribute__ ((vector_size (4 * LANES)));
+  Ints head[4], tail[4];
+  if (packing.word_bytes != 3 || n == 1) {
+    load_lanes (base, at, n * packing.word_bytes, out);
+    return;
+  }
+  load_lanes (base, at, 2 * n, head);
+  load_lanes (base + (3 * n - 4), at, 4, tail);
+  out[0] = head[0];
+  out[n - 1] = tail[0] >> 8;
+  if (n == RUN) {
+    out[1] = (Ints) ((Words) head[0] >> 24 | (Words) head[1] << 8);
+    out[2] = (Ints) ((Words) head[1] >> 16 | (Words) tail[0] << 16);
+  }
+}
+
+/* The codes in word @k of what load_words() gave. */
+CTS_INLINE void
+unpack_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
+    Floats pixel[4])
+{
+  const int per_lane = 4 / packing.word_bytes;
+  const __m256i words = (__m256i) loaded[k / per_lane];
+  if (packing.floats) {
+    pixel[0] = (Floats) words;
+    return;
+  }
+  if (!packing.bytes) {
+    const int shift =
+        reader->field.shift + k % per_lane * 8 * packing.word_bytes;
+    pixel[0] =
+        floats_of ((Ints) _mm256_srlv_epi32 (words, _mm256_set1_epi32 (shift)) &
+            ((1 << reader->field.bits) - 1));
+    return;
+  }
+  CTS_UNROLL
+  for (int c = 0; c < packing.count; c++)
+    pixel[c] = floats_of (
+        (Ints) _mm256_shuffle_epi8 (words, reader->picks[c][k % per_lane]));
+}
+
+/* Adds word @k to @sums, weighed as by cts_pixel_weigh(). */
+CTS_INLINE void
+add_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
+    Floats weight, Floats sums[4])
+{
+  Floats pixel[4];
+  unpack_tap (reader, packing, loaded, k, pixel);
+  if (packing.count == 4) {
+    const Floats alpha = pixel[3] * reader->color->alpha_scale;
+    if (reader->color->weigh) {
+      weight *= _mm256_max_ps (alpha, _mm256_set1_ps (CTS_MIN_ALPHA));
+      sums[3] += weight;
+    } else {
+      sums[3] += weight * alpha;
+    }
+  }
+  CTS_UNROLL
+  for (int c = 0; c < MIN (packing.count, 3); c++)
+    sums[c] += weight * pixel[c];
+}
+
+/* Adds @n taps, up to RUN, from @offset past each of @at. Reads RUN words. */
+CTS_INLINE void
+add_run (const Reader *reader, Packing packing, const guint64 at[LANES],
+    gsize offset, const Floats *weights, int n, Floats sums[4])
+{
+  Ints loaded[4];
+  load_words (reader->data + offset, at, packing, RUN, loaded);
+  CTS_UNROLL
+  for (int k = 0; k < RUN; k++)
+    if (k < n)
+      add_tap (reader, packing, loaded, k, weights[k], sums);
+}

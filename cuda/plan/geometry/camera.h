@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The maps that are not homographies. A position in the view becomes a ray, is
+ * turned, and lands on a sensor; or it is looked up in a table.
+ *
+ * Rays have x to the right, y down and z forward, and any length. */
+#pragma once
+
+#include "plan/geometry/position.h"
+
+typedef enum {
+  CTS_SENSOR_NONE,
+  CTS_SENSOR_TABLE,
+  CTS_SENSOR_PINHOLE,
+  CTS_SENSOR_FISHEYE,
+  CTS_SENSOR_DUAL_FISHEYE,
+  CTS_SENSOR_EQUIRECT,
+} CtsSensor;
+
+typedef struct {
+  CtsSensor sensor;
+  CtsOutputProjection view;
+  CtsHomography turn; /* from the view's rays to the camera's */
+  float distortion[12]; /* in OpenCV's order */
+  /* How far the lens sees: a radius on the plane z = 1 for a pinhole, and an
+   * angle for a fisheye. */
+  float limit;
+  bool is_hard; /* no sample mixes two lenses, or a lens and the border */
+  float lens_offset; /* of each of two fisheyes from the centre, as an angle */
+  CtsHomography to_picture; /* from the sensor's own units */
+
+  /* Positions in the view count in nodes from the first. */
+  const float *table; /* x, y of each, by rows */
+  int table_size[2];
+} CtsCamera;
+
+typedef struct {
+  float v[3];
+  float slope[2][3]; /* for each output pixel along each axis */
+} CtsRay;
+
+CTS_INLINE CtsRay
+cts_camera_ray (
+    const CtsCamera *camera, CtsOutputProjection view, CtsSpot *spot)
+{
+  const float x = spot->at[0], y = spot->at[1];
+  /* The ray, and its slopes along the view's x and y. */
+  float v[3] = { x, y, 1.f }, dx[3] = { 1.f, 0.f, 0.f },
+        dy[3] = { 0.f, 1.f, 0.f };
+
+  if (view == CTS_OUTPUT_STEREOGRAPHIC) {
+    v[2] = .5f * (1.f - x * x - y * y);
+    dx[2] = -x;
+    dy[2] = -y;
+  } else if (view != CTS_OUTPUT_FLAT) {
+    /* x is the longitude, in half turns. */
+    const float sine = cts_sinpi (x), cosine = cts_sinpi (.5f - fabsf (x));
+    float level = 1.f;
+    if (view == CTS_OUTPUT_EQUIRECT) {
+      cts_spot_require (spot, fabsf (y) <= .5f);
+      v[1] = cts_sinpi (y);
+      level = cts_sinpi (.5f - fabsf (y));
+      dy[0] = (float) -CTS_PI * v[1] * sine;
+      dy[1] = (float) CTS_PI * level;
+      dy[2] = (float) -CTS_PI * v[1] * cosine;
+    }
+    v[0] = level * sine;
+    v[2] = level * cosine;
+    dx[0] = (float) CTS_PI * v[2];
+    dx[2] = (float) -CTS_PI * v[0];
+  }
+
+  CtsRay ray;
+  CTS_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const float *m = camera->turn.m[i];
+    const bool flat = view == CTS_OUTPUT_FLAT;
+    const float along_x = flat ? m[0] : m[0] * dx[0] + m[2] * dx[2];
+    const float along_y =
+        flat ? m[1] : m[0] * dy[0] + m[1] * dy[1] + m[2] * dy[2];
+    ray.v[i] = m[0] * v[0] + (m[1] * v[1] + m[2] * v[2]);
+    CTS_UNROLL
+    for (int b = 0; b < 2; b++)
+      ray.slope[b][i] =
+          along_x * spot->slope[0][b] + along_y * spot->slope[1][b];
+  }
+  return ray;
+}
+
+/* Fades out over the last output pixel before a measure, which has @gap to go
+ * and slopes of @x and @y, reaches its limit. */
+CTS_INLINE void
+cts_spot_fade (
+    const CtsCamera *camera, CtsSpot *spot, float gap, float x, float y)
+{
+  spot->to_rim = gap * cts_reciprocal (cts_sqrt (x * x + y * y + 1e-30f));
+  spot->cover *= camera->is_hard ? 1.f : cts_saturate (spot->to_rim);
+  cts_spot_require (spot, gap > 0.f);
+}
+
+/* OpenCV's radial factor at the squared radius @r2, and its slope in that. */
+CTS_INLINE float
+cts_pinhole_radial (const float k[12], float r2, float *slope)
+{
+  const float above = 1.f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
+  const float below =
+      cts_reciprocal (1.f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+  const float factor = above * below;
+  *slope = (k[0] + r2 * (2.f * k[1] + r2 * 3.f * k[4]) -
+               factor * (k[5] + r2 * (2.f * k[6] + r2 * 3.f * k[7]))) *
+      below;
+  return factor;
+}
+
+CTS_INLINE void
+cts_sense_pinhole (const CtsCamera *camera, const CtsRay *ray, CtsSpot *spot)
+{
+  const float *k = camera->distortion;
+  const float scale = cts_reciprocal (ray->v[2]);
+  const float x = ray->v[0] * scale, y = ray->v[1] * scale, r2 = x * x + y * y;
+  CTS_UNROLL
+  for (int b = 0; b < 2; b++) {
+    spot->slope[0][b] = (ray->slope[b][0] - x * ray->slope[b][2]) * scale;
+    spot->slope[1][b] = (ray->slope[b][1] - y * ray->slope[b][2]) * scale;
+  }
+  cts_spot_fade (camera, spot, .5f * (camera->limit * camera->limit - r2),
+      x * spot->slope[0][0] + y * spot->slope[1][0],
+      x * spot->slope[0][1] + y * spot->slope[1][1]);
+  cts_spot_require (spot, ray->v[2] > 0.f);
+
+  float rise;
+  const float radial = cts_pinhole_radial (k, r2, &rise);
+  /* Both axes share the factor; what is left depends on r2 alone. */
+  const float factor = radial + 2.f * (k[2] * y + k[3] * x);
+  const float at[2] = { x * factor + r2 * (k[3] + k[8] + r2 * k[9]),
+    y * factor + r2 * (k[2] + k[10] + r2 * k[11]) };
+  const float gx = 2.f * (x * rise + k[3] + k[8] + 2.f * r2 * k[9]);
+  const float gy = 2.f * (y * rise + k[2] + k[10] + 2.f * r2 * k[11]);
+  const float slope[2][2] = { { factor + x * (2.f * k[3] + gx),
+                                  2.f * k[2] * x + y * gx },
+    { 2.f * k[3] * y + x * gy, factor + y * (2.f * k[2] + gy) } };
+  cts_spot_move (spot, at, slope);
+}
+
+/* The radius at which a fisheye shows the angle @theta, and its slope. */
+CTS_INLINE float
+cts_fisheye_radius (const float k[12], float theta, float *slope)
+{
+  const float t = theta * theta;
+  *slope = 1.f +
+      t * (3.f * k[0] + t * (5.f * k[1] + t * (7.f * k[2] + t * 9.f * k[3])));
+  return theta * (1.f + t * (k[0] + t * (k[1] + t * (k[2] + t * k[3]))));
+}
+
+/* Returns the angle from the axis. With @bounded, fades out at the limit. */
+CTS_INLINE float
+cts_sense_fisheye (
+    const CtsCamera *camera, const CtsRay *ray, bool bounded, CtsSpot *spot)
+{
+  const float *v = ray->v;
+  const float off_axis = cts_sqrt (v[0] * v[0] + v[1] * v[1] + 1e-24f);
+  const float per_off_axis = cts_reciprocal (off_axis);
+  const float per_length2 = cts_reciprocal (off_axis * off_axis + v[2] * v[2]);
+  const float outward[2] = { v[0] * per_off_axis, v[1] * per_off_axis };
+  const float theta = atan2f (off_axis, v[2]);
+  float rise, theta_slope[2];
+  const float radius = cts_fisheye_radius (camera->distortion, theta, &rise);
+
+  CTS_UNROLL
+  for (int b = 0; b < 2; b++) {
+    const float *d = ray->slope[b];
+    const float away = outward[0] * d[0] + outward[1] * d[1];
+    theta_slope[b] = (v[2] * away - off_axis * d[2]) * per_length2;
+    spot->at[b] = radius * outward[b];
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++)
+      spot->slope[a][b] = outward[a] * rise * theta_slope[b] +
+          radius * per_off_axis * (d[a] - outward[a] * away);
+  }
+  if (bounded)
+    cts_spot_fade (
+        camera, spot, camera->limit - theta, theta_slope[0], theta_slope[1]);
+  return theta;
+}
+
+/* The forward lens is on the right. A ray goes to the lens that faces it, or
+ * with @other to the one that does not. */
+CTS_INLINE void
+cts_sense_dual_fisheye (
+    const CtsCamera *camera, CtsRay ray, bool other, CtsSpot *spot)
+{
+  const float quarter = (float) (CTS_PI / 2), overlap = camera->limit - quarter;
+  const float side = (ray.v[2] >= 0.f) != other ? 1.f : -1.f;
+  CTS_UNROLL
+  for (int i = 0; i < 3; i += 2) {
+    ray.v[i] *= side;
+    ray.slope[0][i] *= side;
+    ray.slope[1][i] *= side;
+  }
+  const float theta = cts_sense_fisheye (camera, &ray, overlap < -1e-6f, spot);
+  spot->at[0] += side * camera->lens_offset;
+  if (overlap > 1e-6f && !camera->is_hard)
+    spot->other_lens =
+        cts_saturate (.5f + .5f * (theta - quarter) * cts_reciprocal (overlap));
+}
+
+/* Longitude, and latitude downwards. */
+CTS_INLINE void
+cts_sense_equirect (const CtsRay *ray, CtsSpot *spot)
+{
+  const float *v = ray->v;
+  const float level2 = v[0] * v[0] + v[2] * v[2] + 1e-24f,
+              level = cts_sqrt (level2);
+  const float per_level2 = cts_reciprocal (level2);
+  const float per_length2 = cts_reciprocal (level2 + v[1] * v[1]);
+  spot->at[0] = atan2f (v[0], v[2]);
+  spot->at[1] = atan2f (v[1], level);
+  CTS_UNROLL
+  for (int b = 0; b < 2; b++) {
+    const float *d = ray->slope[b];
+    const float away = (v[0] * d[0] + v[2] * d[2]) * level * per_level2;
+    /* At a pole a pixel spans every longitude, and no more. */
+    spot->slope[0][b] = cts_clampf ((v[2] * d[0] - v[0] * d[2]) * per_level2,
+        (float) -CTS_PI, (float) CTS_PI);
+    spot->slope[1][b] = (level * d[1] - v[1] * away) * per_length2;
+  }
+}
+
+/* The step from @node towards its neighbour along axis @a, as a slope. Returns
+ * its size, or infinity where there is no neighbour. */
+CTS_INLINE float
+cts_table_step (const CtsCamera *camera, const int node[2], int a,
+    int direction, float step[2])
+{
+  const int next = node[a] + direction, width = camera->table_size[0];
+  const float *here = camera->table + 2 * ((int64_t) node[1] * width + node[0]);
+  const bool there = next >= 0 && next < camera->table_size[a];
+  const float *neighbour =
+      there ? here + 2 * direction * (a ? width : 1) : here;
+  step[0] = (neighbour[0] - here[0]) * (float) direction;
+  step[1] = (neighbour[1] - here[1]) * (float) direction;
+  const float size = fabsf (step[0]) + fabsf (step[1]);
+  return there && size < CTS_FAR ? size : INFINITY;
+}
+
+/* Bilinear between nodes. Maps mark holes with NaN or a far position, and may
+ * jump; there a node goes on as it came, and does not slide across the jump. */
+CTS_INLINE void
+cts_sense_table (const CtsCamera *camera, CtsSpot *spot)
+{
+  const int width = camera->table_size[0];
+  int node[2], towards[2];
+  float offset[2], at[2], slope[2][2];
+  CTS_UNROLL
+  for (int a = 0; a < 2; a++) {
+    const float last = (float) (camera->table_size[a] - 1);
+    const float position = cts_clampf (spot->at[a], -.5f, last + .5f);
+    node[a] = (int) cts_clampf (floorf (position + .5f), 0.f, last);
+    offset[a] = position - (float) node[a];
+    towards[a] = offset[a] < 0.f ? -1 : 1;
+  }
+  const float *here = camera->table + 2 * ((int64_t) node[1] * width + node[0]);
+
+  bool smooth = true;
+  float tolerance = 2.f;
+  CTS_UNROLL
+  for (int b = 0; b < 2; b++) {
+    float ahead[2], behind[2];
+    const float size_ahead =
+        cts_table_step (camera, node, b, towards[b], ahead);
+    const float size_behind =
+        cts_table_step (camera, node, b, -towards[b], behind);
+    const bool jumps =
+        size_ahead == INFINITY || size_ahead > 4.f * size_behind + 2.f;
+    smooth &= !jumps;
+    tolerance += size_ahead;
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++)
+      slope[a][b] =
+          !jumps ? ahead[a] : (size_behind < INFINITY ? behind[a] : 0.f);
+  }
+
+  const float *across =
+      smooth ? here + 2 * (towards[1] * width + towards[0]) : here;
+  CTS_UNROLL
+  for (int a = 0; a < 2; a++) {
+    const float twist = across[a] - here[a] - slope[a][0] * (float) towards[0] -
+        slope[a][1] * (float) towards[1];
+    at[a] = here[a] + slope[a][0] * offset[0] + slope[a][1] * offset[1] +
+        (smooth && fabsf (twist) < tolerance
+                ? twist * fabsf (offset[0] * offset[1])
+                : 0.f);
+  }
+  cts_spot_move (spot, at, (const float (*)[2]) slope);
+  cts_spot_require (spot, fabsf (at[0]) + fabsf (at[1]) < CTS_FAR);
+}
+
+/* Whether positions alone are cheap, and change smoothly with the view's. */
+CTS_INLINE bool
+cts_camera_is_lens (const CtsCamera *camera)
+{
+  return camera->view == CTS_OUTPUT_FLAT &&
+      (camera->sensor == CTS_SENSOR_PINHOLE ||
+          camera->sensor == CTS_SENSOR_FISHEYE);
+}
+
+/* Takes @spot from the view to the picture. @is_lens is cts_camera_is_lens(),
+ * or false. */
+CTS_INLINE void
+cts_camera_apply (
+    const CtsCamera *camera, bool is_lens, bool other_lens, CtsSpot *spot)
+{
+  if (!is_lens && camera->sensor == CTS_SENSOR_TABLE) {
+    cts_sense_table (camera, spot);
+  } else {
+    const CtsRay ray =
+        cts_camera_ray (camera, is_lens ? CTS_OUTPUT_FLAT : camera->view, spot);
+    if (camera->sensor == CTS_SENSOR_PINHOLE)
+      cts_sense_pinhole (camera, &ray, spot);
+    else if (is_lens || camera->sensor == CTS_SENSOR_FISHEYE)
+      cts_sense_fisheye (camera, &ray, true, spot);
+    else if (camera->sensor == CTS_SENSOR_DUAL_FISHEYE)
+      cts_sense_dual_fisheye (camera, ray, other_lens, spot);
+    else
+      cts_sense_equirect (&ray, spot);
+  }
+  /* Edges are curved from here on; only their nearest part is found. */
+  spot->bend[0] = spot->bend[1] = 0.f;
+  cts_spot_chain (spot, &camera->to_picture);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Composes the placement settings into one map, in double precision. Positions
+ * are in pixels from their frame's top-left edge. */
+#pragma once
+
+#include "plan/geometry/projection.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  double picture_lo[2], picture_hi[2]; /* in the input frame */
+  CtsAddress address[2]; /* along the input's x and y */
+  /* From the output to the input frame; w is positive on the side drawn. */
+  CtsMatrix to_input;
+  /* Unless its sensor is none, @to_input leads only to this camera's view. */
+  CtsCamera camera;
+  bool wraps; /* the picture is a whole sphere, with no edges */
+
+  /* Whether the output shows more than the part of the picture that was chosen
+   * with src-corners, or than a camera's view. If so, that part is the unit
+   * square of @to_mask, whose axes are turned like the input's. */
+  bool masked;
+  CtsMatrix to_mask;
+} CtsGeometry;
+
+/* @settings must have passed cts_settings_check(). */
+gboolean cts_geometry_init (CtsGeometry *geometry, const CtsSettings *settings,
+    const CtsLayout *in, const CtsLayout *out, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where an output sample of a warp reads, and how much it covers there.
+ * Positions are in pixels from the output's centre and from the picture's. */
+#pragma once
+
+#include "plan/geometry/camera.h"
+
+typedef struct {
+  /* To the picture, or the camera's view of it; or to a mask from -1 to 1, and
+   * by @second on from there. */
+  CtsHomography first, second;
+  CtsCamera camera;
+  bool masked;
+  bool sphere; /* a tap that is mirrored over a pole moves half a turn too */
+  bool antialias;
+  float half_size[2]; /* of the picture */
+  CtsAddress address[2], mask_address[2];
+  CtsFilter filter;
+  int max_anisotropy;
+} CtsWarp;
+
+/* A pass's samples: sample i is at origin + step * i. */
+typedef struct {
+  float origin[2], step[2];
+  float last[2]; /* the centre of the frame's last pixel */
+} CtsGrid;
+
+/* The picture in one source: position p is at offset + scale * p among its
+ * samples, counted from the edge of sample @lo. */
+typedef struct {
+  int lo[2], size[2];
+  float scale[2], offset[2];
+} CtsPlane;
+
+/* Whether a pixel around @spot surely lies within @half of the centre along
+ * axis @a. */
+CTS_INLINE bool
+cts_spot_is_within (const CtsSpot *spot, int a, float half)
+{
+  /* Over half a pixel, a bend under 1 cannot double the slope. */
+  return (fabsf (spot->at[a]) + fabsf (spot->slope[a][0]) +
+                 fabsf (spot->slope[a][1]) <=
+             half) &
+      (fabsf (spot->bend[0]) + fabsf (spot->bend[1]) < 1.f);
+}
+
+/* How far the point @back pixels from @spot is short of the line where axis @a
+ * reaches @edge, in output pixels. */
+CTS_INLINE float
+cts_edge_distance (const CtsSpot *spot, int a, float edge, const float back[2])
+{
+  const float gap = edge - spot->at[a];
+  const float x = spot->slope[a][0] - gap * spot->bend[0];
+  const float y = spot->slope[a][1] - gap * spot->bend[1];
+  return (gap + x * back[0] + y * back[1]) *
+      cts_reciprocal (cts_sqrt (x * x + y * y + 1e-30f));
+}
+
+/* The share of a pixel that is within @half of the centre along axis @a: a ramp
+ * one output pixel wide at each edge. */
+CTS_INLINE float
+cts_edge_cover (
+    const CtsSpot *spot, int a, float half, const float back[2], bool hard)
+{
+  const float to_end = cts_edge_distance (spot, a, half, back);
+  const float to_start = cts_edge_distance (spot, a, -half, back);
+  if (hard)
+    return to_start <= 0.f && to_end > 0.f ? 1.f : 0.f;
+  return cts_saturate (
+      cts_saturate (to_end + .5f) - cts_saturate (to_start + .5f));
+}
+
+/* Applies the address mode of axis @a to the position. At the picture's edge,
+ * the taps do the rest; a mask has no taps of its own, so it all happens here.
+ * Edges are judged @back pixels from the sample, which keeps the last chroma
+ * sample of an odd side inside the frame. */
+CTS_INLINE void
+cts_spot_address (CtsSpot *spot, const CtsWarp *warp, int a, float half,
+    bool is_mask, const float back[2])
+{
+  const CtsAddress address = (is_mask ? warp->mask_address : warp->address)[a];
+  float *slope = spot->slope[a], at = spot->at[a], gain = 1.f;
+
+  if (address == CTS_ADDRESS_WRAP) {
+    at -= 2.f * half * floorf ((at + half) * cts_reciprocal (2.f * half));
+  } else if (address == CTS_ADDRESS_MIRROR) {
+    at -= 4.f * half * floorf ((at + 3.f * half) * cts_reciprocal (4.f * half));
+    if (is_mask && at < -half) {
+      at = -2.f * half - at;
+      gain = -1.f;
+    }
+  } else if (address == CTS_ADDRESS_CLAMP) {
+    if (is_mask && fabsf (at) > half) {
+      at = copysignf (half, at);
+      gain = 0.f;
+    }
+  } else if (address == CTS_ADDRESS_AUTO || is_mask) {
+    spot->cover *=
+        cts_edge_cover (spot, a, half, back, warp->filter == CTS_FILTER_POINT);
+  }
+  spot->at[a] = cts_clampf (at, -CTS_FAR, CTS_FAR);
+  slope[0] = cts_clampf (slope[0] * gain, -CTS_FAR, CTS_FAR);
+  slope[1] = cts_clampf (slope[1] * gain, -CTS_FAR, CTS_FAR);
+}
+
+/* Whether the map is a single homography. */
+CTS_INLINE bool
+cts_warp_is_plain (const CtsWarp *warp)
+{
+  return !warp->masked && warp->camera.sensor == CTS_SENSOR_NONE;
+}
+
+/* Where sample @i lies along axis @a. */
+CTS_INLINE float
+cts_grid_position (const CtsGrid *grid, int a, int i)
+{
+  return grid->origin[a] + grid->step[a] * (float) i;
+}
+
+/* The spot of sample @x, @y of a pass. Unless its cover is 0, its numbers are
+ * within CTS_FAR. @plain is cts_warp_is_plain(), or false. With @other_lens, it
+ * is the second spot of a sample whose first has a share for one. */
+CTS_INLINE CtsSpot
+cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
+    bool other_lens, int x, int y)
+{
+  const float px = cts_grid_position (grid, 0, x);
+  const float py = cts_grid_position (grid, 1, y);
+  const float back[2] = { px > grid->last[0] ? px - grid->last[0] : 0.f,
+    py > grid->last[1] ? py - grid->last[1] : 0.f };
+  CtsSpot spot = cts_spot_project (&warp->first, px, py);
+
+  if (!plain && warp->masked) {
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++)
+      if (!cts_spot_is_within (&spot, a, 1.f))
+        cts_spot_address (&spot, warp, a, 1.f, true, back);
+    cts_spot_chain (&spot, &warp->second);
+  }
+  if (!plain && warp->camera.sensor != CTS_SENSOR_NONE)
+    cts_camera_apply (&warp->camera, false, other_lens, &spot);
+  if (!cts_spot_is_within (&spot, 0, warp->half_size[0]) ||
+      !cts_spot_is_within (&spot, 1, warp->half_size[1])) {
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++)
+      cts_spot_address (&spot, warp, a, warp->half_size[a], false, back);
+  }
+  return spot;
+}
+
+CTS_INLINE CtsSpot
+cts_warp_locate (
+    const CtsWarp *warp, const CtsGrid *grid, bool plain, int x, int y)
+{
+  return cts_warp_locate_on (warp, grid, plain, false, x, y);
+}

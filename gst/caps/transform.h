@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the pads take, and how one side's caps lead to the other's. */
+#pragma once
+
+#include "caps/video-info.h"
+
+/* Everything a pad takes, with or without CUDA memory. */
+GstCaps *cts_caps_new_supported (gboolean with_cuda);
+
+/* What the other pad can be while the one of @direction has @caps. Lists @caps'
+ * formats first, and their kind of memory before the other. @filter may be
+ * NULL. */
+GstCaps *cts_caps_transform (GstPadDirection direction, GstCaps *caps,
+    GstCaps *filter, gboolean with_cuda);
+
+/* Picks the output's caps from @allowed. @picture is what is
+ * left of @in after cropping and turning. */
+GstCaps *cts_caps_fixate (const CtsVideo *in, const GstCaps *allowed,
+    const CtsShape *picture, CtsFit fit);
+
+/* Fails if @out asks for a conversion that the element does not make. */
+gboolean cts_caps_check_pair (
+    const CtsVideo *in, const CtsVideo *out, GError **error);

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "caps/video-info.h"
+
+#include "gpu/gpu.h"
+
+/* Mixed video is progressive, and a field the top one, until a buffer says
+ * otherwise. */
+static CtsScan
+scan_of (GstVideoInterlaceMode mode, guint flags)
+{
+  switch (mode) {
+    case GST_VIDEO_INTERLACE_MODE_INTERLEAVED:
+      return CTS_SCAN_INTERLEAVED;
+    case GST_VIDEO_INTERLACE_MODE_MIXED:
+      return flags & GST_VIDEO_BUFFER_FLAG_INTERLACED ? CTS_SCAN_INTERLEAVED
+                                                      : CTS_SCAN_PROGRESSIVE;
+    case GST_VIDEO_INTERLACE_MODE_ALTERNATE:
+      return (flags & GST_VIDEO_BUFFER_FLAG_TOP_FIELD) ==
+              GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD
+          ? CTS_SCAN_BOTTOM_FIELD
+          : CTS_SCAN_TOP_FIELD;
+    default:
+      return CTS_SCAN_PROGRESSIVE;
+  }
+}
+
+CtsScan
+cts_video_get_scan (const CtsVideo *self, GstBuffer *buffer)
+{
+  return scan_of (self->info.interlace_mode, GST_BUFFER_FLAGS (buffer));
+}
+
+static CtsLayout
+layout_from_info (const GstVideoInfo *info, const CtsFormat *format)
+{
+  const GstVideoColorimetry *color = &info->colorimetry;
+  CtsLayout layout = {
+    .format = format,
+    .width = info->width,
+    .height = info->height,
+    .par_n = info->par_n,
+    .par_d = info->par_d,
+    .scan = scan_of (info->interlace_mode, 0),
+    .full_range = color->range == GST_VIDEO_COLOR_RANGE_UNKNOWN
+        ? format->model != CTS_MODEL_YUV
+        : color->range == GST_VIDEO_COLOR_RANGE_0_255,
+    .cosited_x = format->sub_x > 1 &&
+        (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED),
+    .cosited_y = format->sub_y > 1 &&
+        (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED),
+  };
+  /* Grey may name no matrix, yet border-color needs one. */
+  if (!gst_video_color_matrix_get_Kr_Kb (color->matrix, &layout.kr, &layout.kb))
+    gst_video_color_matrix_get_Kr_Kb (
+        GST_VIDEO_COLOR_MATRIX_BT601, &layout.kr, &layout.kb);
+  return layout;
+}
+
+void
+cts_video_set_frame_size (CtsVideo *self, int width, int height)
+{
+  self->info.width = self->layout.width = width;
+  self->info.height = self->layout.height = height;
+  for (int p = 0; p < CTS_MAX_PLANES; p++) {
+    self->row_bytes[p] = cts_layout_row_bytes (&self->layout, p);
+    self->rows[p] = cts_layout_rows (&self->layout, p);
+  }
+}
+
+gboolean
+cts_video_from_caps (CtsVideo *self, const GstCaps *caps, GError **error)
+{
+  const CtsFormat *format = NULL;
+  if (gst_caps_is_fixed (caps) && gst_video_info_from_caps (&self->info, caps))
+    format = cts_format_find (GST_VIDEO_INFO_NAME (&self->info));
+  if (!format) {
+    g_autofree char *text = gst_caps_to_string (caps);
+    g_set_error (error, CTS_ERROR, CTS_ERROR_LAYOUT,
+        "These caps are incomplete, or their frames are too large: %s", text);
+    return FALSE;
+  }
+
+  /* Where caps name no colorimetry, GStreamer replaces their chroma-site with
+   * its default for the size. */
+  const char *site = gst_structure_get_string (
+      gst_caps_get_structure (caps, 0), "chroma-site");
+  if (site && gst_video_chroma_site_from_string (site))
+    self->info.chroma_site = gst_video_chroma_site_from_string (site);
+
+  self->layout = layout_from_info (&self->info, format);
+  self->cuda_caps = gst_caps_features_contains (
+      gst_caps_get_features (caps, 0), CTS_CUDA_FEATURE);
+  cts_video_set_frame_size (self, self->info.width, self->info.height);
+  return TRUE;
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The element's data. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "runner.h"
+#include "metadata/orientation-tag.h"
+#include "metadata/navigation.h"
+#include "properties/table.h"
+
+/* The settings whose change calls for a new size. A crop or an angle does not.
+ */
+typedef struct {
+  gboolean sideways; /* turned by a quarter */
+  CtsInputProjection input_projection;
+  CtsOutputProjection output_projection;
+  CtsMap *map; /* held, so that no other map can take its address */
+} CtsSizing;
+
+/* The streaming thread's state. All zero while stopped. */
+typedef struct {
+  /* What a plan is made from. */
+  CtsProperties properties; /* a snapshot, so that a frame sees one set */
+  CtsOrientation orientation;
+  GstCaps *in_caps;
+  CtsVideo in, out; /* as the caps say */
+  CtsVideo frame; /* @in, or the larger frame that @window is cut from */
+  CtsRect window;
+  CtsCurveCache curves;
+  gboolean must_copy; /* these caps have brought buffers that cannot pass */
+  gboolean stale; /* one of these has changed since the last plan */
+
+  CtsPlan *plan; /* NULL unless negotiated */
+  CtsSettings settings; /* the last that worked; see cts_settings_keep() */
+  gboolean passthrough;
+  gboolean keeps_views; /* see cts_multiview_is_kept() */
+  gboolean new_pool; /* the output's pool has yet to be started */
+  gboolean plain_downstream; /* it is known not to take the video meta */
+
+  /* The output's size. */
+  CtsShape sized_for; /* the picture that it was chosen for */
+  CtsSizing sized_with; /* what made that picture */
+  gboolean resize; /* the next negotiation chooses it afresh */
+  gboolean fresh; /* no frame has come since the input's caps changed */
+
+  /* Messages that are not repeated. */
+  gboolean warned; /* that the present settings cannot work */
+  gboolean warned_of_mipmap, warned_of_hdr;
+  char *refusal; /* why negotiation last failed, until a frame gets through */
+} CtsState;
+
+typedef struct _GstCudaTexScale {
+  GstBaseTransform parent;
+  CtsGpu *gpu;
+  CtsRunner *runner;
+  CtsPoints points;
+  CtsState state;
+
+  /* Under the object lock. */
+  CtsProperties properties;
+  gboolean changed; /* since the streaming thread last read them */
+  CtsPhase phase; /* while started, only the streaming thread writes it */
+  gboolean on_cpu; /* open, on the CPU back end */
+} GstCudaTexScale;
+
+/* GStreamer passes only instances of this type to its methods. */
+#define SELF(object) ((GstCudaTexScale *) (object))
+
+static inline void
+cts_set_phase (GstCudaTexScale *self, CtsPhase phase)
+{
+  GST_OBJECT_LOCK (self);
+  self->phase = phase;
+  GST_OBJECT_UNLOCK (self);
+}
+
+/* For the streaming thread, which needs no lock for it. */
+static inline gboolean
+cts_is_flowing (const GstCudaTexScale *self)
+{
+  return self->phase == CTS_PHASE_FLOWING;
+}

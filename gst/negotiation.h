@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Settles the output's caps and both sides' pools. */
+#pragma once
+
+#include "instance.h"
+
+gboolean cts_needs_new_size (const CtsState *state);
+
+/* GstBaseTransform's methods. */
+GstCaps *cts_element_fixate_caps (GstBaseTransform *base,
+    GstPadDirection direction, GstCaps *caps, GstCaps *other_caps);
+gboolean cts_element_set_caps (
+    GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps);
+gboolean cts_element_propose_allocation (
+    GstBaseTransform *base, GstQuery *decide_query, GstQuery *query);
+gboolean cts_element_decide_allocation (
+    GstBaseTransform *base, GstQuery *query);
