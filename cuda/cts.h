@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The resampler's door. It knows planes and numbers, not GStreamer.
+/* The resampler's interface. It knows planes and numbers, not GStreamer.
  *
  *   settings + two layouts -> CtsPlan -> CtsBackend -> frames
  */
@@ -48,13 +48,13 @@ typedef struct {
   guint8 plane, word_bytes, shift;
   guint8 bits; /* 0: the format lacks this component */
   guint8 type; /* a CtsType */
-} CtsField;
+} CtsComponent;
 
 typedef struct {
   const char *name; /* as in GStreamer's caps */
   CtsModel model;
   guint8 sub_x, sub_y; /* pixels for each chroma sample: 1 or 2 */
-  CtsField fields[4]; /* Y, U, V, A or R, G, B, A */
+  CtsComponent components[4]; /* Y, U, V, A or R, G, B, A */
 } CtsFormat;
 
 /* Both return NULL where there is no such format. */
@@ -215,14 +215,14 @@ typedef struct {
 
 /* A warp given point by point: immutable, counted, and usable from any thread.
  */
-typedef struct CtsMap CtsMap;
+typedef struct CtsRemapTable CtsRemapTable;
 
 /* Takes @positions, from g_malloc(): for each pixel, by rows, the x and y at
  * which it reads, as OpenCV's remap has them. The size must suit a frame. */
-CtsMap *cts_map_new (int width, int height, float *positions);
-CtsMap *cts_map_ref (CtsMap *map);
-void cts_map_unref (CtsMap *map);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsMap, cts_map_unref)
+CtsRemapTable *cts_remap_table_new (int width, int height, float *positions);
+CtsRemapTable *cts_remap_table_ref (CtsRemapTable *map);
+void cts_remap_table_unref (CtsRemapTable *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsRemapTable, cts_remap_table_unref)
 
 /* An array property. */
 typedef struct {
@@ -247,7 +247,7 @@ typedef struct {
   CtsTextureMemory texture_memory;
   int max_anisotropy;
 
-  CtsRect window; /* the crop meta; all zero where there is none */
+  CtsRect crop_meta; /* the crop meta; all zero where there is none */
   double crop_left, crop_right, crop_top, crop_bottom;
   CtsDirection direction;
   CtsNumbers matrix;
@@ -267,7 +267,7 @@ typedef struct {
   /* NULL, or borrowed: a plan takes its own references. */
   CtsCurve *linear_light; /* the input's transfer */
   CtsLut *lut;
-  CtsMap *map;
+  CtsRemapTable *map;
 } CtsSettings;
 
 /* Fills in the defaults. */

@@ -12,13 +12,13 @@ typedef struct {
   GList link;
   CtsTaskFunc func;
   gpointer data;
-  int n_tasks, n_seats;
+  int n_tasks, n_workers;
   atomic_int next_task;
-  int seats_taken, n_helping;
+  int workers_taken, n_helping;
   pthread_cond_t helpers_left;
 } Job;
 
-struct CtsPool {
+struct CtsThreadPool {
   int size;
   int n_users; /* under shared_lock */
 
@@ -30,7 +30,7 @@ struct CtsPool {
 };
 
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
-static CtsPool *shared_pool;
+static CtsThreadPool *shared_pool;
 
 static guint
 count_usable_cores (void)
@@ -44,18 +44,18 @@ count_usable_cores (void)
 }
 
 static void
-run_tasks (Job *job, int seat)
+run_tasks (Job *job, int worker)
 {
   for (int task; (task = job->next_task++) < job->n_tasks;)
-    job->func (job->data, task, seat);
+    job->func (job->data, task, worker);
 }
 
 static Job *
-find_open_job (const CtsPool *pool)
+find_open_job (const CtsThreadPool *pool)
 {
   for (GList *link = pool->jobs.head; link; link = link->next) {
     Job *job = link->data;
-    if (job->seats_taken < job->n_seats && job->next_task < job->n_tasks)
+    if (job->workers_taken < job->n_workers && job->next_task < job->n_tasks)
       return job;
   }
   return NULL;
@@ -64,7 +64,7 @@ find_open_job (const CtsPool *pool)
 static void *
 help (void *data)
 {
-  CtsPool *pool = data;
+  CtsThreadPool *pool = data;
   pthread_mutex_lock (&pool->lock);
   while (!pool->stopping) {
     Job *job = find_open_job (pool);
@@ -72,10 +72,10 @@ help (void *data)
       pthread_cond_wait (&pool->wake, &pool->lock);
       continue;
     }
-    int seat = job->seats_taken++;
+    int worker = job->workers_taken++;
     job->n_helping++;
     pthread_mutex_unlock (&pool->lock);
-    run_tasks (job, seat);
+    run_tasks (job, worker);
     pthread_mutex_lock (&pool->lock);
     if (--job->n_helping == 0)
       pthread_cond_signal (&job->helpers_left);
@@ -84,10 +84,10 @@ help (void *data)
   return NULL;
 }
 
-static CtsPool *
+static CtsThreadPool *
 pool_new (guint size)
 {
-  CtsPool *pool = g_new0 (CtsPool, 1);
+  CtsThreadPool *pool = g_new0 (CtsThreadPool, 1);
   pool->size = (int) MIN (size, G_MAXINT);
   pool->threads = g_array_new (FALSE, FALSE, sizeof (pthread_t));
   pthread_mutex_init (&pool->lock, NULL);
@@ -96,7 +96,7 @@ pool_new (guint size)
 }
 
 static void
-pool_free (CtsPool *pool)
+pool_free (CtsThreadPool *pool)
 {
   pthread_mutex_lock (&pool->lock);
   pool->stopping = TRUE;
@@ -111,20 +111,20 @@ pool_free (CtsPool *pool)
   g_free (pool);
 }
 
-CtsPool *
-cts_pool_acquire (guint n_threads)
+CtsThreadPool *
+cts_thread_pool_acquire (guint n_threads)
 {
   pthread_mutex_lock (&shared_lock);
   if (!n_threads && !shared_pool)
     shared_pool = pool_new (count_usable_cores ());
-  CtsPool *pool = n_threads ? pool_new (n_threads) : shared_pool;
+  CtsThreadPool *pool = n_threads ? pool_new (n_threads) : shared_pool;
   pool->n_users++;
   pthread_mutex_unlock (&shared_lock);
   return pool;
 }
 
 void
-cts_pool_release (CtsPool *pool)
+cts_thread_pool_release (CtsThreadPool *pool)
 {
   pthread_mutex_lock (&shared_lock);
   gboolean last = --pool->n_users == 0;
@@ -136,13 +136,13 @@ cts_pool_release (CtsPool *pool)
 }
 
 int
-cts_pool_size (const CtsPool *pool)
+cts_thread_pool_size (const CtsThreadPool *pool)
 {
   return pool->size;
 }
 
 static gboolean
-start_threads (CtsPool *pool, guint count, GError **error)
+start_threads (CtsThreadPool *pool, guint count, GError **error)
 {
   while (pool->threads->len < count) {
     pthread_t thread;
@@ -159,14 +159,14 @@ start_threads (CtsPool *pool, guint count, GError **error)
 }
 
 static gboolean
-open_job (CtsPool *pool, Job *job, GError **error)
+open_job (CtsThreadPool *pool, Job *job, GError **error)
 {
   pthread_mutex_lock (&pool->lock);
-  gboolean ok = start_threads (pool, job->n_seats - 1, error);
+  gboolean ok = start_threads (pool, job->n_workers - 1, error);
   if (ok) {
     pthread_cond_init (&job->helpers_left, NULL);
     g_queue_push_tail_link (&pool->jobs, &job->link);
-    for (int seat = 1; seat < job->n_seats; seat++)
+    for (int worker = 1; worker < job->n_workers; worker++)
       pthread_cond_signal (&pool->wake);
   }
   pthread_mutex_unlock (&pool->lock);
@@ -174,7 +174,7 @@ open_job (CtsPool *pool, Job *job, GError **error)
 }
 
 static void
-close_job (CtsPool *pool, Job *job)
+close_job (CtsThreadPool *pool, Job *job)
 {
   pthread_mutex_lock (&pool->lock);
   g_queue_unlink (&pool->jobs, &job->link);
@@ -185,18 +185,18 @@ close_job (CtsPool *pool, Job *job)
 }
 
 gboolean
-cts_pool_run (CtsPool *pool, int n_tasks, int n_seats, CtsTaskFunc func,
-    gpointer data, GError **error)
+cts_thread_pool_run (CtsThreadPool *pool, int n_tasks, int n_workers,
+    CtsTaskFunc func, gpointer data, GError **error)
 {
   Job job = {
     .link = { .data = &job },
     .func = func,
     .data = data,
     .n_tasks = n_tasks,
-    .n_seats = MIN (n_seats, pool->size),
-    .seats_taken = 1,
+    .n_workers = MIN (n_workers, pool->size),
+    .workers_taken = 1,
   };
-  const gboolean helped = job.n_seats > 1;
+  const gboolean helped = job.n_workers > 1;
 
   if (helped && !open_job (pool, &job, error))
     return FALSE;

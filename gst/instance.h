@@ -15,7 +15,7 @@ typedef struct {
   gboolean sideways; /* turned by a quarter */
   CtsInputProjection input_projection;
   CtsOutputProjection output_projection;
-  CtsMap *map; /* held, so that no other map can take its address */
+  CtsRemapTable *map; /* held, so that no other map can take its address */
 } CtsSizing;
 
 /* The streaming thread's state. All zero while stopped. */
@@ -25,8 +25,8 @@ typedef struct {
   CtsOrientation orientation;
   GstCaps *in_caps;
   CtsVideo in, out; /* as the caps say */
-  CtsVideo frame; /* @in, or the larger frame that @window is cut from */
-  CtsRect window;
+  CtsVideo frame; /* @in, or the larger frame that @crop_meta is cut from */
+  CtsRect crop_meta;
   CtsCurveCache curves;
   gboolean must_copy; /* these caps have brought buffers that cannot pass */
   gboolean stale; /* one of these has changed since the last plan */

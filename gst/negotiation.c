@@ -22,8 +22,9 @@ post_refusal (GstCudaTexScale *self, const GError *error)
 static void
 keep_sizing (CtsSizing *sizing, const CtsSettings *settings)
 {
-  CtsMap *map = settings->map ? cts_map_ref (settings->map) : NULL;
-  g_clear_pointer (&sizing->map, cts_map_unref);
+  CtsRemapTable *map =
+      settings->map ? cts_remap_table_ref (settings->map) : NULL;
+  g_clear_pointer (&sizing->map, cts_remap_table_unref);
   *sizing = (CtsSizing){ cts_direction_swaps_axes (settings->direction),
     settings->input_projection, settings->output_projection, map };
 }
@@ -62,14 +63,14 @@ is_present_input (const CtsState *state, const GstCaps *caps)
 /* The settings that the next plan will have. Those that cannot work are
  * reported when the caps are set. */
 static CtsSettings
-foresee_settings (const CtsState *state, CtsRect window)
+foresee_settings (const CtsState *state, CtsRect crop_meta)
 {
   CtsSettings settings;
   if (state->warned ||
       !cts_properties_resolve (
           &state->properties, state->orientation.direction, &settings, NULL))
     settings = state->settings;
-  settings.window = window;
+  settings.crop_meta = crop_meta;
   return settings;
 }
 
@@ -109,7 +110,7 @@ cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
   g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
   const gboolean same_input = is_present_input (state, caps);
   const CtsSettings settings =
-      foresee_settings (state, same_input ? state->window : (CtsRect){ 0 });
+      foresee_settings (state, same_input ? state->crop_meta : (CtsRect){ 0 });
   CtsVideo in;
 
   /* Bad input caps are reported when the pair is set. */
@@ -138,7 +139,7 @@ set_input (CtsState *state, GstCaps *caps, GError **error)
     return FALSE;
   gst_caps_replace (&state->in_caps, caps);
   state->frame = state->in;
-  state->window = (CtsRect){ 0 };
+  state->crop_meta = (CtsRect){ 0 };
   state->must_copy = FALSE;
   state->fresh = TRUE;
   return TRUE;

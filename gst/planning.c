@@ -82,7 +82,7 @@ try_settings (GstCudaTexScale *self, CtsSettings settings,
     gboolean linear_light, GError **error)
 {
   CtsState *state = &self->state;
-  settings.window = state->window;
+  settings.crop_meta = state->crop_meta;
   settings.linear_light =
       linear_light ? cts_curve_cache_get (&state->curves, &state->in) : NULL;
   CtsPlan *plan =
@@ -138,8 +138,8 @@ cts_publish_map (GstCudaTexScale *self, gboolean shown)
   CtsPointMap map = { .plan = state->plan, .shown = shown };
   if (state->frame.info.width != state->in.info.width ||
       state->frame.info.height != state->in.info.height) {
-    map.origin[0] = state->window.x;
-    map.origin[1] = state->window.y;
+    map.origin[0] = state->crop_meta.x;
+    map.origin[1] = state->crop_meta.y;
   }
   cts_points_set (&self->points, map);
 }

@@ -65,7 +65,7 @@ cts_element_before_transform (GstBaseTransform *base, GstBuffer *buffer)
 static void
 read_buffer (CtsState *state, GstBuffer *buffer)
 {
-  const CtsRect window = cts_metas_get_window (buffer);
+  const CtsRect crop_meta = cts_metas_get_crop (buffer);
   const CtsScan scan = cts_video_get_scan (&state->in, buffer);
   int size[2];
 
@@ -74,11 +74,11 @@ read_buffer (CtsState *state, GstBuffer *buffer)
     state->stale = TRUE;
   }
 
-  cts_metas_get_frame_size (buffer, &state->in, &window, size);
-  if (memcmp (&window, &state->window, sizeof window) != 0 ||
+  cts_metas_get_frame_size (buffer, &state->in, &crop_meta, size);
+  if (memcmp (&crop_meta, &state->crop_meta, sizeof crop_meta) != 0 ||
       size[0] != state->frame.info.width ||
       size[1] != state->frame.info.height) {
-    state->window = window;
+    state->crop_meta = crop_meta;
     cts_video_set_frame_size (&state->frame, size[0], size[1]);
     state->stale = TRUE;
   }
@@ -169,7 +169,7 @@ cts_element_submit_input_buffer (
   g_clear_pointer (&state->refusal, g_free);
   /* A crop meta that gets this far cuts nothing off. */
   if (state->passthrough)
-    base->queued_buf = cts_metas_remove_window (base->queued_buf);
+    base->queued_buf = cts_metas_remove_crop (base->queued_buf);
   state->fresh = FALSE;
   cts_publish_map (self, state->plan != NULL);
   return GST_FLOW_OK;
@@ -251,7 +251,7 @@ cts_element_stop (GstBaseTransform *base)
   g_clear_pointer (&state->plan, cts_plan_unref);
   cts_properties_clear (&state->properties);
   cts_settings_keep (&state->settings, &(CtsSettings){ 0 });
-  g_clear_pointer (&state->sized_with.map, cts_map_unref);
+  g_clear_pointer (&state->sized_with.map, cts_remap_table_unref);
   cts_curve_cache_clear (&state->curves);
   g_free (state->refusal);
   *state = (CtsState){ 0 };

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash disable=SC2154
-# Part of ./dev: building into $build. All commands share that one tree.
+# Part of ./dev: building into $build. All but package and check share that tree.
 
 # Shows a command's output only if it fails.
 quietly() {
@@ -25,7 +25,10 @@ configure_in() {
   fi || die "could not configure $folder"
 }
 
+# A new tree has kernels for this machine only, which is several times quicker.
 configure() {
+  local CTS_MESON_ARGS=${CTS_MESON_ARGS:-}
+  [ -f "$build/build.ninja" ] || CTS_MESON_ARGS="-Dcuda-archs=native $CTS_MESON_ARGS"
   configure_in "$build" "$@"
 }
 

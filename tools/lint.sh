@@ -16,6 +16,13 @@ lint_format() {
   sources '*.[ch]' '*.cpp' '*.cu' '*.cuh' | xargs -d '\n' "$tool" --dry-run --Werror
 }
 
+# A source and its header count as one module. tsort names any circle.
+lint_imports() {
+  grep -rHE '^#include "' cuda gst |
+    sed -E 's,^(cuda|gst)/(.*)\.[a-z]+:#include "(.*)\.[a-z]+".*,\2 \3,' |
+    tsort >/dev/null
+}
+
 lint_warnings() {
   # In subshells, since these two end the script when they fail.
   (compile) && (compile_demo -O2 -Wextra -Wno-unused-parameter -Werror)
@@ -93,7 +100,7 @@ dev_lint() {
   configure -Dtests=enabled -Dwerror=true
   cd "$root" || return
 
-  for check in format shell python warnings tidy; do
+  for check in format imports shell python warnings tidy; do
     echo "lint: $check"
     "lint_$check" || failed+=("$check")
   done

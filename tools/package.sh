@@ -25,7 +25,7 @@ package_stage() {
   local plugin docs=$1/usr/share/doc/$package_name
   plugin=$1$(pkg-config --variable=pluginsdir gstreamer-1.0)/libgstcudatexscale.so
 
-  quietly meson install -C "$build" --no-rebuild --strip --destdir "$2/installed" ||
+  quietly meson install -C "$tree" --no-rebuild --strip --destdir "$2/installed" ||
     die "could not stage the plugin"
   install -D -m 644 "$(find "$2/installed" -name libgstcudatexscale.so)" "$plugin"
   install -d "$docs" "$1/DEBIAN"
@@ -48,8 +48,10 @@ dev_package() (
   [ $# -eq 0 ] || die "package takes no arguments"
   have dpkg-deb || die "package builds a .deb, and this is not Debian or Ubuntu"
   need_packages "${build_packages[@]}" dpkg-dev
-  configure
-  compile libgstcudatexscale.so
+  # Other machines have other GPUs, so this tree has kernels for all.
+  local tree=$build-package
+  configure_in "$tree" -Dtests=disabled
+  build=$tree compile
 
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
@@ -71,6 +73,7 @@ Description: GStreamer element that crops, scales, warps and converts video
  It does so in one anti-aliased pass: on an NVIDIA GPU where the build and the
  machine allow, and otherwise on the CPU.
 END
+  mkdir -p "$build"
   file=$build/${package_name}_${version}_$architecture.deb
   quietly dpkg-deb --root-owner-group --build "$scratch/root" "$file" ||
     die "could not build the package"

@@ -3,6 +3,7 @@
  * download. */
 #include "backend.h"
 
+#include "device/capabilities.h"
 #include "device/memory/arrays.h"
 #include "device/kernel-table.h"
 #include "device/memory/lookup-tables.h"
@@ -12,16 +13,16 @@
 typedef struct {
   CtsPrepared prepared;
   CtsIo io;
-  CtsBlock table_memory;
+  CtsDeviceBuffer table_memory;
   int table_half; /* the one in use; the other is built while it is read */
   CtsTextures textures;
   CtsArrays arrays;
-  CtsLooks looks;
+  CtsLookupTables lookup_tables;
 } StepState;
 
 typedef struct {
   CtsBackend base;
-  CtsCard gpu;
+  CtsCapabilities gpu;
   cudaStream_t stream, own_stream;
   cudaEvent_t event; /* made when streams are first ordered */
   guint64 n_placings;
@@ -74,12 +75,12 @@ device_count (const CtsBackend *base, CtsStats *stats)
   for (const StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS;
        it++) {
     stats->textures_created += it->textures.created +
-        it->arrays.textures_created + it->looks.textures_created;
-    stats->textures_live +=
-        it->textures.live + it->arrays.textures_live + it->looks.textures_live;
+        it->arrays.textures_created + it->lookup_tables.textures_created;
+    stats->textures_live += it->textures.live + it->arrays.textures_live +
+        it->lookup_tables.textures_live;
     stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
-        it->looks.lut_bytes + it->looks.curve_memory.bytes +
-        it->looks.map_memory.bytes;
+        it->lookup_tables.lut_bytes + it->lookup_tables.curve_memory.bytes +
+        it->lookup_tables.map_memory.bytes;
   }
 }
 
@@ -92,21 +93,21 @@ device_forget_frames (CtsBackend *base)
   cts_frame_free (&self->download);
   for (StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS; it++) {
     cts_textures_clear (&it->textures);
-    cts_block_clear (&it->table_memory);
+    cts_device_buffer_clear (&it->table_memory);
     cts_arrays_clear (&it->arrays);
-    cts_looks_clear (&it->looks);
+    cts_lookup_tables_clear (&it->lookup_tables);
   }
 }
 
 static void
 init_reader (CtsReader *reader, const CtsFormat *format)
 {
-  const int bits = cts_field_channel_bits (format->fields[0]);
-  reader->channel_scale =
-      (float) ((1 << bits) - 1) / (float) (1 << format->fields[0].shift % bits);
+  const int bits = cts_component_channel_bits (format->components[0]);
+  reader->channel_scale = (float) ((1 << bits) - 1) /
+      (float) (1 << format->components[0].shift % bits);
   for (int c = 0; c < 4; c++) {
-    reader->fields[c] = format->fields[c];
-    reader->channels[c] = format->fields[c].shift / bits;
+    reader->components[c] = format->components[c];
+    reader->channels[c] = format->components[c].shift / bits;
   }
 }
 
@@ -114,7 +115,7 @@ init_reader (CtsReader *reader, const CtsFormat *format)
 static void
 init_io (CtsIo *io, const CtsStep *step, const CtsPrepared *prepared)
 {
-  *io = (CtsIo){ .reader = { .view = prepared->view,
+  *io = (CtsIo){ .reader = { .texel_mode = prepared->texel_mode,
                      .gathers = prepared->gathers },
     .color = step->color };
   init_reader (&io->reader, step->in.format);
@@ -141,9 +142,10 @@ device_prepare (CtsBackend *base, int index, GError **error)
       step, &self->gpu, base->preferred, &state->prepared);
 
   init_io (&state->io, step, &state->prepared);
-  return cts_looks_prepare (&state->looks, step, self->stream, error) &&
-          cts_arrays_prepare (
-              &state->arrays, step, state->prepared.view, self->stream, error)
+  return cts_lookup_tables_prepare (
+             &state->lookup_tables, step, self->stream, error) &&
+          cts_arrays_prepare (&state->arrays, step, state->prepared.texel_mode,
+              self->stream, error)
       ? name
       : NULL;
 }
@@ -155,19 +157,19 @@ place_tables (
     Device *self, const CtsStep *step, StepState *state, GError **error)
 {
   CtsTables *tables = &state->prepared.tables;
-  CtsBlock *memory = &state->table_memory;
+  CtsDeviceBuffer *memory = &state->table_memory;
   const gsize bytes = cts_tables_place (tables, step, memory->data);
 
   /* With room to spare, an animated map seldom waits here. */
   if (2 * bytes > memory->bytes || bytes < memory->bytes / 32) {
     if (!device_wait (&self->base, error) ||
-        !cts_block_resize (memory, 3 * bytes + 256, error))
+        !cts_device_buffer_resize (memory, 3 * bytes + 256, error))
       return FALSE;
     /* Tables are built without waiting for what is before in the stream. */
     if (!CTS_CUDA (error, cudaMemsetAsync, memory->data, 0, memory->bytes,
             self->stream) ||
         !device_wait (&self->base, error)) {
-      cts_block_clear (memory);
+      cts_device_buffer_clear (memory);
       return FALSE;
     }
   }
@@ -219,14 +221,14 @@ bind_input (Device *self, const CtsStep *step, StepState *state,
       return NULL;
   } else {
     const CtsBinding *binding = cts_textures_bind (&state->textures, src,
-        &step->in, state->prepared.view, self->stream, error);
+        &step->in, state->prepared.texel_mode, self->stream, error);
     if (!binding)
       return NULL;
     textures = binding->textures;
   }
   for (int c = 0; c < 4; c++)
     state->io.reader.textures[c] = textures[c];
-  if (step->in.format->fields[0].word_bytes == 3)
+  if (step->in.format->components[0].word_bytes == 3)
     state->io.reader.stride_bytes = (int) src->stride_bytes[0];
   return src;
 }
@@ -256,8 +258,8 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .src = src,
     .io = &state->io,
     .mipmaps = state->arrays.mipmaps,
-    .grade_tables = &state->looks.tables,
-    .map = (const float *) state->looks.map_memory.data,
+    .color_tables = &state->lookup_tables.tables,
+    .map = (const float *) state->lookup_tables.map_memory.data,
     .stream = self->stream,
     .n_launches = &base->stats.launches,
     .multiprocessors = self->gpu.multiprocessors,
@@ -302,9 +304,9 @@ cts_backend_new_cuda (GError **error)
     .order_streams = device_order_streams,
     .count = device_count,
   };
-  CtsCard gpu;
+  CtsCapabilities gpu;
   cudaStream_t stream = NULL;
-  if (!cts_card_query (&gpu, error) ||
+  if (!cts_capabilities_query (&gpu, error) ||
       !CTS_CUDA (error, cudaStreamCreate, &stream))
     return NULL;
 
@@ -312,7 +314,7 @@ cts_backend_new_cuda (GError **error)
   cts_backend_init (&self->base, &klass);
   self->gpu = gpu;
   self->stream = self->own_stream = stream;
-  if (cts_card_probe (&self->gpu, stream, error))
+  if (cts_capabilities_probe (&self->gpu, stream, error))
     return &self->base;
   device_free (&self->base);
   return NULL;

@@ -24,7 +24,7 @@ check_driver (GError **error)
 }
 
 gboolean
-cts_card_query (CtsCard *gpu, GError **error)
+cts_capabilities_query (CtsCapabilities *gpu, GError **error)
 {
   int device = 0, major = 0, minor = 0, built_for = 0;
   const struct {
@@ -60,7 +60,7 @@ cts_card_query (CtsCard *gpu, GError **error)
 }
 
 static void
-read_probe (CtsCard *gpu, const CtsProbe *probe)
+read_probe (CtsCapabilities *gpu, const CtsProbe *probe)
 {
   gpu->can_gather = TRUE;
   for (guint32 i = 0; i < 4; i++)
@@ -74,7 +74,8 @@ read_probe (CtsCard *gpu, const CtsProbe *probe)
 }
 
 gboolean
-cts_card_probe (CtsCard *gpu, cudaStream_t stream, GError **error)
+cts_capabilities_probe (
+    CtsCapabilities *gpu, cudaStream_t stream, GError **error)
 {
   /* Two rows to read, and room for the answer in a third. */
   union {
@@ -92,7 +93,7 @@ cts_card_probe (CtsCard *gpu, cudaStream_t stream, GError **error)
   gboolean ok = cts_frame_alloc (&staging, &layout, error) &&
       cts_frame_copy (&staging, &host, &layout, stream, error) &&
       cts_texture_create (
-          &texture, &staging, NULL, &layout, 0, CTS_VIEW_WORDS, error) &&
+          &texture, &staging, NULL, &layout, 0, CTS_TEXELS_WORDS, error) &&
       cts_cuda_check (
           cts_probe_launch (texture,
               (CtsProbe *) (staging.data[0] + 2 * staging.stride_bytes[0]),

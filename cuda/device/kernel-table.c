@@ -8,7 +8,7 @@
   cts_banded_long_suits, CTS_TILE_LONG, { luma, chroma } }
 
 static const CtsKernel kernels[] = {
-  { "upsample-420", .prepare = cts_unscaled_prepare },
+  { "upsample-420", .prepare = cts_upsample_420_prepare },
   { "bilinear", .prepare = cts_bilinear_prepare },
   { "banded-transposed", cts_banded_prepare, NULL, CTS_TILE_TRANSPOSED, { 1, 1 } },
   LONG (4, 4),
@@ -18,10 +18,10 @@ static const CtsKernel kernels[] = {
   LONG (1, 1),
   { "banded-tall", cts_banded_prepare, cts_banded_tall_suits, CTS_TILE_TALL, { 1, 1 } },
   { "banded-short", cts_banded_prepare, NULL, CTS_TILE_SHORT, { 1, 1 } },
-  { "general-filter", .prepare = cts_separable_prepare },
+  { "general-filter", .prepare = cts_general_filter_prepare },
   { "warp-linear", .prepare = cts_warp_linear_prepare },
   { "warp-cubic", .prepare = cts_warp_cubic_prepare },
-  { "general-warp", .prepare = cts_warp_prepare },
+  { "general-warp", .prepare = cts_general_warp_prepare },
   { "mipmap", .prepare = cts_mipmap_prepare },
 };
 /* clang-format on */
@@ -33,10 +33,10 @@ cts_kernel_table_nth (guint index)
 }
 
 static bool
-try_kernel (const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu,
-    CtsPrepared *prepared)
+try_kernel (const CtsKernel *kernel, const CtsStep *step,
+    const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
-  const CtsField field = step->in.format->fields[0];
+  const CtsComponent component = step->in.format->components[0];
   const bool reads_words = step->read_mode == CTS_READ_ELEMENT_TYPE;
 
   /* Only its own kernel reads a mipmap. */
@@ -44,15 +44,15 @@ try_kernel (const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu,
       (kernel->prepare == cts_mipmap_prepare))
     return false;
   *prepared = (CtsPrepared){
-    .view = reads_words ? CTS_VIEW_WORDS : CTS_VIEW_NORMALIZED,
-    .gathers = gpu->can_gather && reads_words && field.word_bytes != 3 &&
-        !cts_field_is_float (field),
+    .texel_mode = reads_words ? CTS_TEXELS_WORDS : CTS_TEXELS_NORMALIZED,
+    .gathers = gpu->can_gather && reads_words && component.word_bytes != 3 &&
+        !cts_component_is_float (component),
   };
   return kernel->prepare (kernel, step, gpu, prepared);
 }
 
 const char *
-cts_kernel_table_choose (const CtsStep *step, const CtsCard *gpu,
+cts_kernel_table_choose (const CtsStep *step, const CtsCapabilities *gpu,
     const char *preferred, CtsPrepared *prepared)
 {
   const CtsKernel *end = kernels + G_N_ELEMENTS (kernels);

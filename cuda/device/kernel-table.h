@@ -9,7 +9,7 @@ const char *cts_kernel_table_nth (guint index);
 
 /* Prepares the kernel for @step, and returns its name. @preferred is as for
  * cts_backend_prefer_kernel(). */
-const char *cts_kernel_table_choose (const CtsStep *step, const CtsCard *gpu,
-    const char *preferred, CtsPrepared *prepared);
+const char *cts_kernel_table_choose (const CtsStep *step,
+    const CtsCapabilities *gpu, const char *preferred, CtsPrepared *prepared);
 
 cudaError_t cts_kernel_launch (const CtsLaunch *launch);

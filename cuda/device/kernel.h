@@ -4,30 +4,43 @@
 
 #include <cuda_runtime_api.h>
 
-#include "device/capabilities.h"
 #include "plan/step.h"
 
 G_BEGIN_DECLS
 
+typedef struct {
+  int base_alignment, pitch_alignment; /* of a pitched texture, in bytes */
+  int max_pitch_bytes;
+  int multiprocessors;
+  gboolean overlaps; /* a kernel may start while the one before it ends */
+
+  /* What CUDA leaves open, as cts_capabilities_probe() found it. */
+  gboolean can_gather; /* tex2Dgather reads pitched memory */
+  gboolean mma_takes_subnormals;
+  /* The bits below a float's last that the tensor cores keep while they sum: 2
+   * on Hopper, and 1 on Ampere and Ada. */
+  int mma_guard_bits;
+} CtsCapabilities;
+
 /* How a kernel wants the input bound. */
 typedef enum {
-  CTS_VIEW_WORDS, /* each word as an unsigned integer */
-  CTS_VIEW_WIDE, /* CTS_WIDE_BYTES of a row in each texel */
-  CTS_VIEW_NORMALIZED, /* each word as channels from 0 to 1 */
-  CTS_VIEW_LINEAR, /* the same, interpolated */
-} CtsView;
+  CTS_TEXELS_WORDS, /* each word as an unsigned integer */
+  CTS_TEXELS_WIDE, /* CTS_WIDE_BYTES of a row in each texel */
+  CTS_TEXELS_NORMALIZED, /* each word as channels from 0 to 1 */
+  CTS_TEXELS_LINEAR, /* the same, interpolated */
+} CtsTexelMode;
 
 #define CTS_WIDE_BYTES 16
 
 typedef struct {
   cudaTextureObject_t textures[4]; /* by component; equal where shared */
-  CtsField fields[4];
-  CtsView view;
-  /* Words of 3 bytes are in a 1D texture of 32-bit texels, in any view, with
-   * rows this far apart. Otherwise 0. */
+  CtsComponent components[4];
+  CtsTexelMode texel_mode;
+  /* Words of 3 bytes are in a 1D texture of 32-bit texels, in any texel mode,
+   * with rows this far apart. Otherwise 0. */
   int stride_bytes;
   bool gathers; /* the words can be read 2x2 at a time */
-  /* In normalized views: each component's channel, and its codes for 1.0. */
+  /* In normalized modes: each component's channel, and its codes for 1.0. */
   int channels[4];
   float channel_scale;
 } CtsReader;
@@ -110,14 +123,14 @@ typedef struct {
 typedef struct {
   const float *curve;
   cudaTextureObject_t luts[CTS_N_LUTS];
-} CtsGradeTables;
+} CtsColorTables;
 
 typedef struct CtsLaunch CtsLaunch;
 
 /* A kernel made ready for one step. */
 typedef struct {
   cudaError_t (*launch) (const CtsLaunch *launch);
-  CtsView view;
+  CtsTexelMode texel_mode;
   bool gathers; /* the words can be read 2x2 at a time */
   bool has_tables;
   CtsTables tables;
@@ -130,7 +143,7 @@ struct CtsLaunch {
   const CtsFrame *src;
   const CtsIo *io;
   const CtsMipmap *mipmaps; /* by source */
-  const CtsGradeTables *grade_tables;
+  const CtsColorTables *color_tables;
   const float *map; /* the camera's table */
   cudaStream_t stream;
   guint64 *n_launches;
@@ -152,13 +165,13 @@ typedef enum {
 
 /* An entry in the table of kernels. */
 typedef struct CtsKernel CtsKernel;
-/* @prepared comes with the view and the gathers that the step's read mode
+/* @prepared comes with the texel mode and the gathers that the step's read mode
  * gives. False, with @prepared spoilt, if the kernel cannot run the step. */
 typedef bool CtsPrepareFunc (const CtsKernel *kernel, const CtsStep *step,
-    const CtsCard *gpu, CtsPrepared *prepared);
+    const CtsCapabilities *gpu, CtsPrepared *prepared);
 /* Whether the kernel would be faster than those after it. */
 typedef bool CtsSuitsFunc (
-    const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu);
+    const CtsKernel *kernel, const CtsStep *step, const CtsCapabilities *gpu);
 
 struct CtsKernel {
   const char *name;
@@ -169,9 +182,9 @@ struct CtsKernel {
   int sharers[CTS_MAX_PASSES]; /* the warps that make each tile, by pass */
 };
 
-CtsPrepareFunc cts_mipmap_prepare, cts_unscaled_prepare, cts_bilinear_prepare,
-    cts_banded_prepare, cts_separable_prepare, cts_warp_linear_prepare,
-    cts_warp_cubic_prepare, cts_warp_prepare;
+CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
+    cts_bilinear_prepare, cts_banded_prepare, cts_general_filter_prepare,
+    cts_warp_linear_prepare, cts_warp_cubic_prepare, cts_general_warp_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits;
 
 /* Loads the module, and gives the compute capability that it was built for. */

@@ -31,10 +31,24 @@ cudart_dep = declare_dependency(compile_args: cuda_args,
   ])
 
 archs = get_option('cuda-archs')
-if archs.length() == 0
+known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+if archs == ['native']
+  # The GPUs of this machine. Failing those, PTX that serves any.
+  archs = []
+  smi = find_program('nvidia-smi', required: false)
+  if smi.found()
+    present = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader',
+      check: false).stdout().replace('.', '').split()
+    foreach arch : present
+      if 'sm_' + arch in known and arch not in archs
+        archs += arch
+      endif
+    endforeach
+  endif
+  archs = archs.length() > 0 ? archs : ['75-ptx']
+elif archs.length() == 0
   # Machine code runs on its whole generation, but not on Tegra. The PTX serves
   # those GPUs, and later ones.
-  known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
   foreach arch : ['75', '80', '90', '100', '120']
     if 'sm_' + arch in known
       archs += arch

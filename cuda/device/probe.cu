@@ -47,5 +47,5 @@ cts_probe_launch (
 {
   void *arguments[] = { &texture, &probe };
   return cudaLaunchKernel (
-      (const void *) run_probe, 1, WARP, arguments, 0, stream);
+      (const void *) run_probe, 1, WARP_SIZE, arguments, 0, stream);
 }

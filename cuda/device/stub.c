@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The GPU's side of the door in a build without CUDA. */
+/* The GPU's side of the interface in a build without CUDA. */
 #include "cts.h"
 
 static gpointer

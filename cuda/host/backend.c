@@ -10,20 +10,20 @@
 
 typedef struct {
   CtsBackend parent;
-  CtsLoops loops;
-  CtsPool *pool; /* from the first frame on */
+  CtsDsp dsp;
+  CtsThreadPool *pool; /* from the first frame on */
   guint n_threads; /* that @pool was acquired for */
-  CtsTiling *tilings[CTS_MAX_STEPS][CTS_MAX_PASSES];
+  CtsCpuKernel *kernels[CTS_MAX_STEPS][CTS_MAX_PASSES];
   guint8 *scratch;
   gsize scratch_bytes;
 } Cpu;
 
 /* One step of one frame. Its tasks are the tiles of each pass in turn. */
 typedef struct {
-  CtsTiling *const *tilings;
+  CtsCpuKernel *const *kernels;
   const CtsFrame *src, *dst;
   guint8 *scratch;
-  gsize seat_bytes;
+  gsize worker_bytes;
 } Job;
 
 /* A step gets the first that can run it. */
@@ -31,12 +31,12 @@ static const struct {
   const char *name;
   CtsStepKind kind;
   bool needs_texture_unit;
-  CtsTiling *(*create) (
-      const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
+  CtsCpuKernel *(*create) (
+      const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 } table[] = {
-  { "bilinear", CTS_STEP_FILTER, true, cts_tiling_new_bilinear },
-  { "separable", CTS_STEP_FILTER, false, cts_tiling_new_separable },
-  { "warp", CTS_STEP_WARP, false, cts_tiling_new_warp },
+  { "bilinear", CTS_STEP_FILTER, true, cts_cpu_kernel_new_bilinear },
+  { "separable", CTS_STEP_FILTER, false, cts_cpu_kernel_new_separable },
+  { "warp", CTS_STEP_WARP, false, cts_cpu_kernel_new_warp },
 };
 
 static const char *
@@ -57,43 +57,43 @@ find_kernel (const CtsStep *step, const char *prefix)
 }
 
 static void
-choose_loops (Cpu *self, CtsCpuLevel level)
+choose_dsp (Cpu *self, CtsCpuLevel level)
 {
-  self->loops = cts_loops_c;
+  self->dsp = cts_dsp_c;
 #ifdef CTS_HAVE_AVX2
   if (level < CTS_CPU_AVX2 || !__builtin_cpu_supports ("avx2") ||
       !__builtin_cpu_supports ("fma"))
     return;
-  self->loops = cts_loops_avx2;
+  self->dsp = cts_dsp_avx2;
   if (level >= CTS_CPU_AVX512 && __builtin_cpu_supports ("avx512bw") &&
       __builtin_cpu_supports ("avx512vl") &&
       __builtin_cpu_supports ("avx512vnni")) {
-    cts_loops_widen_avx512 (&self->loops);
-    self->loops.name = "avx512";
+    cts_dsp_widen_avx512 (&self->dsp);
+    self->dsp.name = "avx512";
   }
 #endif
 }
 
 static int
-tiles_across (const CtsTiling *tiling)
+tiles_across (const CtsCpuKernel *kernel)
 {
-  return cts_div_up (tiling->pass->width, tiling->size[0]);
+  return cts_div_up (kernel->pass->width, kernel->size[0]);
 }
 
 static int
-count_tiles (const CtsTiling *tiling)
+count_tiles (const CtsCpuKernel *kernel)
 {
-  return tiles_across (tiling) *
-      cts_div_up (tiling->pass->height, tiling->size[1]);
+  return tiles_across (kernel) *
+      cts_div_up (kernel->pass->height, kernel->size[1]);
 }
 
 static void
-clear_tilings (CtsTiling *tilings[CTS_MAX_PASSES])
+clear_kernels (CtsCpuKernel *kernels[CTS_MAX_PASSES])
 {
   for (int p = 0; p < CTS_MAX_PASSES; p++) {
-    if (tilings[p])
-      tilings[p]->free (tilings[p]);
-    tilings[p] = NULL;
+    if (kernels[p])
+      kernels[p]->free (kernels[p]);
+    kernels[p] = NULL;
   }
 }
 
@@ -116,16 +116,16 @@ cpu_prepare (CtsBackend *backend, int index, GError **error)
 
   if (entry < 0)
     entry = find_kernel (step, "");
-  clear_tilings (self->tilings[index]);
+  clear_kernels (self->kernels[index]);
   for (int p = 0; p < step->n_passes; p++) {
-    self->tilings[index][p] =
-        table[entry].create (&self->loops, step, &step->passes[p]);
-    if (!self->tilings[index][p]) {
+    self->kernels[index][p] =
+        table[entry].create (&self->dsp, step, &step->passes[p]);
+    if (!self->kernels[index][p]) {
       out_of_memory (step, "filter weights", error);
       return NULL;
     }
   }
-  g_snprintf (name, sizeof name, "%s-%s", table[entry].name, self->loops.name);
+  g_snprintf (name, sizeof name, "%s-%s", table[entry].name, self->dsp.name);
   return g_intern_string (name);
 }
 
@@ -146,21 +146,21 @@ reserve_scratch (Cpu *self, gsize bytes)
 }
 
 static void
-fill_tile (gpointer data, int task, int seat)
+fill_tile (gpointer data, int task, int worker)
 {
   const Job *job = data;
-  CtsTiling *const *tiling = job->tilings;
-  for (; task >= count_tiles (*tiling); tiling++)
-    task -= count_tiles (*tiling);
+  CtsCpuKernel *const *kernel = job->kernels;
+  for (; task >= count_tiles (*kernel); kernel++)
+    task -= count_tiles (*kernel);
 
   const CtsTile tile = {
     .src = job->src,
     .dst = job->dst,
-    .column = task % tiles_across (*tiling),
-    .row = task / tiles_across (*tiling),
-    .scratch = (float *) (job->scratch + seat * job->seat_bytes),
+    .column = task % tiles_across (*kernel),
+    .row = task / tiles_across (*kernel),
+    .scratch = (float *) (job->scratch + worker * job->worker_bytes),
   };
-  (*tiling)->fill (*tiling, &tile);
+  (*kernel)->fill (*kernel, &tile);
 }
 
 static gboolean
@@ -169,29 +169,30 @@ cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
 {
   Cpu *self = (Cpu *) backend;
   const CtsStep *step = &backend->plan->steps[index];
-  Job job = { self->tilings[index], src, dst,
-    .seat_bytes = CTS_CACHE_LINE_BYTES };
+  Job job = { self->kernels[index], src, dst,
+    .worker_bytes = CTS_CACHE_LINE_BYTES };
   int n_tiles = 0;
 
   for (int p = 0; p < step->n_passes; p++) {
-    const gsize bytes = sizeof (float) * job.tilings[p]->scratch_floats;
-    n_tiles += count_tiles (job.tilings[p]);
-    job.seat_bytes =
-        MAX (job.seat_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
+    const gsize bytes = sizeof (float) * job.kernels[p]->scratch_floats;
+    n_tiles += count_tiles (job.kernels[p]);
+    job.worker_bytes =
+        MAX (job.worker_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
   }
 
   if (!self->pool || self->n_threads != backend->n_threads) {
-    g_clear_pointer (&self->pool, cts_pool_release);
-    self->pool = cts_pool_acquire (backend->n_threads);
+    g_clear_pointer (&self->pool, cts_thread_pool_release);
+    self->pool = cts_thread_pool_acquire (backend->n_threads);
     self->n_threads = backend->n_threads;
   }
-  const int affordable = (int) MAX (MAX_SCRATCH_BYTES / job.seat_bytes, 1);
+  const int affordable = (int) MAX (MAX_SCRATCH_BYTES / job.worker_bytes, 1);
   const int useful = MIN (n_tiles, affordable);
-  const int n_seats = MIN (cts_pool_size (self->pool), useful);
-  job.scratch = reserve_scratch (self, n_seats * job.seat_bytes);
+  const int n_workers = MIN (cts_thread_pool_size (self->pool), useful);
+  job.scratch = reserve_scratch (self, n_workers * job.worker_bytes);
   if (!job.scratch)
     return out_of_memory (step, "buffers", error);
-  return cts_pool_run (self->pool, n_tiles, n_seats, fill_tile, &job, error);
+  return cts_thread_pool_run (
+      self->pool, n_tiles, n_workers, fill_tile, &job, error);
 }
 
 static void
@@ -199,7 +200,7 @@ cpu_forget_frames (CtsBackend *backend)
 {
   Cpu *self = (Cpu *) backend;
   for (int i = 0; i < CTS_MAX_STEPS; i++)
-    clear_tilings (self->tilings[i]);
+    clear_kernels (self->kernels[i]);
   g_clear_pointer (&self->scratch, g_free);
   self->scratch_bytes = 0;
 }
@@ -208,7 +209,7 @@ static void
 cpu_free (CtsBackend *backend)
 {
   Cpu *self = (Cpu *) backend;
-  g_clear_pointer (&self->pool, cts_pool_release);
+  g_clear_pointer (&self->pool, cts_thread_pool_release);
   g_free (self);
 }
 
@@ -255,6 +256,6 @@ cts_backend_new_cpu (CtsCpuLevel level)
   Cpu *self = g_new0 (Cpu, 1);
 
   cts_backend_init (&self->parent, &klass);
-  choose_loops (self, level);
+  choose_dsp (self, level);
   return &self->parent;
 }

@@ -4,7 +4,7 @@
 
 #include "host/dsp.h"
 
-#define GRADE cts_apply_ops_c
+#define APPLY_OPS cts_apply_ops_c
 #define LANES 4
 typedef float Vector __attribute__ ((vector_size (4 * LANES)));
 
@@ -33,10 +33,10 @@ vector_store_transposed (
 static void
 filter_transposed (const CtsFilterArgs *args)
 {
-  filter_bands (args, CTS_ELEMENT_FLOAT, true);
+  filter_groups (args, CTS_ELEMENT_FLOAT, true);
 }
 
-const CtsLoops cts_loops_c = {
+const CtsDsp cts_dsp_c = {
   .name = "c",
   .filter = filter,
   .filter_transposed = filter_transposed,

@@ -36,7 +36,7 @@ typedef enum {
   CTS_ELEMENT_U16,
 } CtsElement;
 
-/* Weighted sums of whole lines: each output of a band is a line of @length.
+/* Weighted sums of whole lines: each output of a group is a line of @length.
  *
  * Float lines are a tile's buffer, found by slot; they and @out must have room
  * for whole blocks. Integer lines are a plane's rows, found by sample; @length
@@ -47,11 +47,11 @@ typedef struct {
   int first_sample; /* of the integer line at @lines */
   CtsElement element;
   int length;
-  CtsField
-      field; /* of each 16-bit element; for filter_bytes, the word's size */
-  const CtsBands *bands;
-  const CtsPairs *pairs; /* for the fixed-point loops */
-  int first_band, n_bands;
+  CtsComponent
+      component; /* of each 16-bit element; for filter_bytes, the word's size */
+  const CtsTapGroups *tap_groups;
+  const CtsQ14Weights *q14; /* for the fixed-point loops */
+  int first_group, n_groups;
   float *out;
   gsize out_stride;
 } CtsFilterArgs;
@@ -60,24 +60,25 @@ typedef struct {
 typedef struct {
   const CtsColor *color;
   const CtsFrame *frame;
-  const CtsField *fields;
-  int n_fields; /* with 4, the last is alpha */
+  const CtsComponent *components;
+  int n_components; /* with 4, the last is alpha */
   int x, y, width, height;
   float *out;
-  gsize row_stride, field_stride;
+  gsize row_stride, component_stride;
 } CtsUnpackArgs;
 
 /* A rectangle of a pass's output, as weighted sums over the picture. Sources
- * that the pass lacks take the other's cover. */
+ * that the pass lacks take the other's coverage. */
 typedef struct {
   int x, y, width, height;
   float *values; /* room for all four components; overwritten */
   gsize row_stride, component_stride;
-  const float *cover_x[CTS_N_SOURCES], *cover_y[CTS_N_SOURCES]; /* from x, y */
+  const float *coverage_x[CTS_N_SOURCES],
+      *coverage_y[CTS_N_SOURCES]; /* from x, y */
 } CtsSums;
 
 typedef struct CtsWarpRow CtsWarpRow;
-typedef struct CtsDirectTaps CtsDirectTaps;
+typedef struct CtsBilinear8Taps CtsBilinear8Taps;
 
 typedef struct {
   const char *name;
@@ -96,7 +97,7 @@ typedef struct {
    * which each float's room holds the same byte of two neighbouring words.
    * filter_pairs takes those, and makes floats. */
   void (*filter_bytes) (const CtsFilterArgs *args);
-  void (*filter_pairs) (const CtsFilterArgs *args);
+  void (*filter_q14) (const CtsFilterArgs *args);
   void (*unpack) (const CtsUnpackArgs *args);
   /* Takes the sums through plan/color/pixel.h, plan/color/apply.h and the
    * pass's stores. */
@@ -111,26 +112,27 @@ typedef struct {
   /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
    * first row. */
   void (*place_tile) (CtsWarpRow *row);
-  /* The first fills in a row's spots, and returns those to be read. The second
-   * is cts_warp_sample() for as many of @wanted as it can do, and returns the
-   * rest. */
+  /* The first fills in a row's positions, and returns those to be read. The
+   * second is cts_warp_sample() for as many of @wanted as it can do, and
+   * returns the rest. */
   guint64 (*locate) (CtsWarpRow *row);
   guint64 (*sample) (CtsWarpRow *row, int s, guint64 wanted);
-  /* For whole rows of a direct pass, from @row down. One must be located;
+  /* For whole rows of a bilinear8 pass, from @row down. One must be located;
    * several must be CTS_WARP_WITHIN instead. The first returns whether all taps
    * are in the picture, which the second needs. */
-  bool (*place_taps) (const CtsWarpRow *row, int n_rows, CtsDirectTaps *taps);
-  void (*fill_directly) (const CtsWarpRow *row, int n_rows,
-      const CtsDirectTaps *taps, const CtsFrame *dst);
-} CtsLoops;
+  bool (*place_taps) (
+      const CtsWarpRow *row, int n_rows, CtsBilinear8Taps *taps);
+  void (*fill_bilinear8) (const CtsWarpRow *row, int n_rows,
+      const CtsBilinear8Taps *taps, const CtsFrame *dst);
+} CtsDsp;
 
-/* The part of complete that is for graded steps. */
+/* The part of complete that is for steps with colour operations. */
 void cts_apply_ops_c (
     const CtsStep *step, bool has_border, const CtsSums *sums);
 void cts_apply_ops_avx2 (
     const CtsStep *step, bool has_border, const CtsSums *sums);
 
-extern const CtsLoops cts_loops_c;
-extern const CtsLoops cts_loops_avx2; /* x86 only; needs FMA too */
+extern const CtsDsp cts_dsp_c;
+extern const CtsDsp cts_dsp_avx2; /* x86 only; needs FMA too */
 /* Replaces some of those loops. Needs AVX-512 F, BW, VL and VNNI. */
-void cts_loops_widen_avx512 (CtsLoops *loops);
+void cts_dsp_widen_avx512 (CtsDsp *dsp);

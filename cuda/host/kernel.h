@@ -6,7 +6,7 @@
 
 #include "host/dsp.h"
 
-typedef struct CtsTiling CtsTiling;
+typedef struct CtsCpuKernel CtsCpuKernel;
 
 typedef struct {
   const CtsFrame *src, *dst;
@@ -15,12 +15,12 @@ typedef struct {
 } CtsTile;
 
 /* One pass made ready; the first member of each kernel's own structure. */
-struct CtsTiling {
-  void (*fill) (const CtsTiling *self, const CtsTile *tile);
+struct CtsCpuKernel {
+  void (*fill) (const CtsCpuKernel *self, const CtsTile *tile);
   /* Frees @self too. */
-  void (*free) (CtsTiling *self);
+  void (*free) (CtsCpuKernel *self);
 
-  const CtsLoops *loops;
+  const CtsDsp *dsp;
   const CtsStep *step;
   const CtsPass *pass;
   int size[2]; /* of a tile, in output samples */
@@ -36,28 +36,28 @@ cts_step_uses_texture_unit (const CtsStep *step)
 }
 
 /* All return NULL when memory runs out. @step must outlive their use. */
-CtsTiling *cts_tiling_new_separable (
-    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
-CtsTiling *cts_tiling_new_warp (
-    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
+CtsCpuKernel *cts_cpu_kernel_new_separable (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
+CtsCpuKernel *cts_cpu_kernel_new_warp (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 /* For separable steps that may interpolate. */
-CtsTiling *cts_tiling_new_bilinear (
-    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass);
+CtsCpuKernel *cts_cpu_kernel_new_bilinear (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 
 /* The rectangle of @tile, with its values at the start of the scratch memory,
  * which must hold 4 whole tiles for them. The covers are left to the caller. */
 CTS_INLINE CtsSums
-cts_tile_sums (const CtsTiling *tiling, const CtsTile *tile)
+cts_tile_sums (const CtsCpuKernel *kernel, const CtsTile *tile)
 {
-  const int x = tile->column * tiling->size[0], y = tile->row * tiling->size[1];
+  const int x = tile->column * kernel->size[0], y = tile->row * kernel->size[1];
   return (CtsSums){
     .x = x,
     .y = y,
-    .width = MIN (tiling->size[0], tiling->pass->width - x),
-    .height = MIN (tiling->size[1], tiling->pass->height - y),
+    .width = MIN (kernel->size[0], kernel->pass->width - x),
+    .height = MIN (kernel->size[1], kernel->pass->height - y),
     .values = tile->scratch,
-    .row_stride = tiling->size[0],
-    .component_stride = (gsize) tiling->size[0] * tiling->size[1],
+    .row_stride = kernel->size[0],
+    .component_stride = (gsize) kernel->size[0] * kernel->size[1],
   };
 }
 

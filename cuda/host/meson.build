@@ -1,6 +1,7 @@
 # Everything here has flags of its own, so it all comes as libraries.
 host_libs = []
 host_args = ['-D_GNU_SOURCE']
+host_kwargs = {'include_directories': cts_include, 'dependencies': [glib_dep, m_dep], 'pic': true}
 
 # The loops see only finite numbers. Saying so lets clamps become vector
 # minima and maxima; sums keep their order.
@@ -18,44 +19,31 @@ endif
 foreach name, args : isa_args
   host_libs += static_library('cts-dsp-' + name, dsp_sources[name],
     c_args: loop_args + args,
-    include_directories: cts_include,
-    dependencies: glib_dep,
-    pic: true)
+    kwargs: host_kwargs)
   # A clamp that keeps NaN out of a table's index cannot have loop_args.
   host_libs += static_library('cts-color-' + name, 'pixel/color-tmpl.c',
     c_args: args + ['-DAPPLY_OPS=cts_apply_ops_' + name] +
       cc.get_supported_arguments('-fno-trapping-math', '-Wno-pass-failed'),
-    include_directories: cts_include,
-    dependencies: glib_dep,
-    pic: true)
+    kwargs: host_kwargs)
 endforeach
 
 # Warps meet NaN and infinity past a horizon, so they cannot have loop_args.
-if 'avx2' in isa_args
-  host_libs += static_library('cts-warp-avx2', 'warp/positions-tmpl.c',
-    'warp/sample-tmpl.c', 'warp/bilinear8-taps.c', 'x86/bilinear8-avx2.c',
-    c_args: isa_args['avx2'] +
-      cc.get_supported_arguments('-fno-trapping-math'),
-    include_directories: cts_include,
-    dependencies: glib_dep,
-    pic: true)
-  host_libs += static_library('cts-avx512', 'x86/dsp-avx512.c',
-    'warp/bilinear8-taps.c', 'x86/bilinear8-avx512.c',
-    c_args: isa_args['avx2'] + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni'] +
-      cc.get_supported_arguments('-fno-trapping-math'),
-    include_directories: cts_include,
-    dependencies: glib_dep,
-    pic: true)
-endif
+foreach name, set : 'avx2' not in isa_args ? {} : {
+  'avx2': [['warp/positions-tmpl.c', 'warp/sample-tmpl.c', 'x86/bilinear8-avx2.c'], []],
+  'avx512': [['x86/dsp-avx512.c', 'x86/bilinear8-avx512.c'],
+    ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']],
+}
+  host_libs += static_library('cts-' + name, set[0], 'warp/bilinear8-taps.c',
+    c_args: isa_args['avx2'] + set[1] + cc.get_supported_arguments('-fno-trapping-math'),
+    kwargs: host_kwargs)
+endforeach
 
 # The scalar sampler is large: -O3 and tracking its variables double the time
 # that it takes to compile.
 host_libs += static_library('cts-warp-sample', 'warp/sample-scalar.c',
   c_args: host_args + (get_option('debug') ? ['-g1'] : []),
   override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
-  include_directories: cts_include,
-  dependencies: glib_dep,
-  pic: true)
+  kwargs: host_kwargs)
 
 host_libs += static_library('cts-host',
   'backend.c',
@@ -67,6 +55,4 @@ host_libs += static_library('cts-host',
   'warp/bilinear8.c',
   'warp/tile.c',
   c_args: host_args,
-  include_directories: cts_include,
-  dependencies: [glib_dep, m_dep],
-  pic: true)
+  kwargs: host_kwargs)

@@ -14,8 +14,8 @@ init_byte_stores (CtsPass *pass, const CtsFormat *format, int first, int last)
   for (int c = first; c <= last; c++) {
     CtsStore *store = &pass->stores[pass->n_stores++];
     *store = (CtsStore){ .size_bytes = 1,
-      .step_bytes = format->fields[c].word_bytes,
-      .offset_bytes = format->fields[c].shift / 8 };
+      .step_bytes = format->components[c].word_bytes,
+      .offset_bytes = format->components[c].shift / 8 };
     store->factor[c] = 1;
   }
 }
@@ -25,21 +25,23 @@ static void
 init_stores (CtsPass *pass, const CtsFormat *format, int first, int last)
 {
   for (int c = first; c <= last; c++) {
-    CtsField field = format->fields[c];
-    if (!field.bits)
+    CtsComponent component = format->components[c];
+    if (!component.bits)
       continue;
     CtsStore *store = pass->stores;
-    while (store < pass->stores + pass->n_stores && store->plane != field.plane)
+    while (store < pass->stores + pass->n_stores &&
+        store->plane != component.plane)
       store++;
     if (store == pass->stores + pass->n_stores) {
       pass->n_stores++;
-      store->plane = field.plane;
-      store->size_bytes = store->step_bytes = field.word_bytes;
+      store->plane = component.plane;
+      store->size_bytes = store->step_bytes = component.word_bytes;
       /* A spare byte is written as opaque; spare bits of deep words as 0. */
-      store->fill = field.bits == 8 ? ~0u >> (32 - 8 * field.word_bytes) : 0;
+      store->fill =
+          component.bits == 8 ? ~0u >> (32 - 8 * component.word_bytes) : 0;
     }
-    store->factor[c] = 1u << field.shift;
-    store->fill &= ~(0xffu << field.shift);
+    store->factor[c] = 1u << component.shift;
+    store->fill &= ~(0xffu << component.shift);
   }
 }
 
@@ -47,8 +49,8 @@ init_stores (CtsPass *pass, const CtsFormat *format, int first, int last)
 static gboolean
 has_separate_luma (const CtsFormat *format)
 {
-  return cts_format_is_subsampled (format) || !format->fields[1].bits ||
-      format->fields[0].plane != format->fields[1].plane;
+  return cts_format_is_subsampled (format) || !format->components[1].bits ||
+      format->components[0].plane != format->components[1].plane;
 }
 
 static void
@@ -69,7 +71,7 @@ add_pass (CtsStep *step, CtsPassKind kind, int first, int last)
   else
     init_stores (pass, step->out.format, first, last);
 
-  if (kind == CTS_PASS_FULL && step->in.format->fields[1].bits && !split)
+  if (kind == CTS_PASS_FULL && step->in.format->components[1].bits && !split)
     pass->sources[CTS_SOURCE_MAIN].count = step->color.has_alpha ? 4 : 3;
   else if (kind != CTS_PASS_CHROMA)
     pass->sources[CTS_SOURCE_MAIN].count = 1;
@@ -84,17 +86,18 @@ add_passes (CtsStep *step)
 {
   const CtsFormat *out = step->out.format;
   const CtsColor *color = &step->color;
-  gboolean apart = !color->mixes && !step->ops.count && !out->fields[3].bits &&
-      has_separate_luma (step->in.format) && has_separate_luma (out);
+  gboolean per_plane = !color->mixes && !step->ops.count &&
+      !out->components[3].bits && has_separate_luma (step->in.format) &&
+      has_separate_luma (out);
 
-  if (!apart && !cts_format_is_subsampled (out)) {
+  if (!per_plane && !cts_format_is_subsampled (out)) {
     add_pass (step, CTS_PASS_FULL, 0, 3);
     return;
   }
-  add_pass (step, apart ? CTS_PASS_LUMA : CTS_PASS_FULL, 0, 0);
-  if (out->fields[1].bits)
+  add_pass (step, per_plane ? CTS_PASS_LUMA : CTS_PASS_FULL, 0, 0);
+  if (out->components[1].bits)
     add_pass (step,
-        apart && color->has_chroma ? CTS_PASS_CHROMA : CTS_PASS_FULL, 1, 2);
+        per_plane && color->has_chroma ? CTS_PASS_CHROMA : CTS_PASS_FULL, 1, 2);
 }
 
 static gboolean
@@ -105,7 +108,7 @@ choose_texture_memory (CtsStep *step, CtsSettings *settings, GError **error)
   step->texture_memory = settings->texture_memory;
   if (settings->texture_memory == CTS_TEXTURE_AUTO ||
       (settings->texture_memory == CTS_TEXTURE_ARRAY &&
-          step->in.format->fields[0].word_bytes == 3))
+          step->in.format->components[0].word_bytes == 3))
     step->texture_memory = CTS_TEXTURE_PITCH;
   if (settings->texture_memory != CTS_TEXTURE_MIPMAP)
     return TRUE;
@@ -130,8 +133,8 @@ choose_read_mode (CtsStep *step, const CtsSettings *settings)
   step->read_mode_forced = settings->read_mode != CTS_READ_AUTO;
   gboolean allowed = settings->read_mode == CTS_READ_NORMALIZED_FLOAT ||
       (settings->read_mode == CTS_READ_AUTO && !settings->antialias &&
-          step->in.format->fields[0].bits == 8 &&
-          step->out.format->fields[0].bits == 8);
+          step->in.format->components[0].bits == 8 &&
+          step->out.format->components[0].bits == 8);
 
   const gboolean has_channels = cts_format_has_channels (step->in.format);
   step->interpolate = allowed && has_channels && !step->ops.count &&
@@ -167,12 +170,12 @@ check_scan (const CtsStep *step, GError **error)
 static CtsReads
 find_reads (const CtsStep *step)
 {
-  const CtsField *fields = step->in.format->fields;
+  const CtsComponent *components = step->in.format->components;
   if (!cts_step_is_full (step))
-    return CTS_READS_APART;
-  if (!fields[1].bits)
+    return CTS_READS_PER_PLANE;
+  if (!components[1].bits)
     return CTS_READS_ANY;
-  if (cts_fields_share_words (fields[0], fields[1]))
+  if (cts_components_share_words (components[0], components[1]))
     return step->color.has_alpha ? CTS_READS_PACKED_4 : CTS_READS_PACKED_3;
   return step->color.has_alpha ? CTS_READS_ANY : CTS_READS_SPLIT;
 }

@@ -101,7 +101,7 @@ cts_layout_n_planes (const CtsLayout *layout)
 {
   int n = 0;
   for (int c = 0; c < 4; c++)
-    n = MAX (n, layout->format->fields[c].plane + 1);
+    n = MAX (n, layout->format->components[c].plane + 1);
   return n;
 }
 
@@ -111,12 +111,12 @@ plane_extent (const CtsLayout *layout, int plane, int a)
 {
   int extent = 0;
   for (int c = 0; c < 4; c++) {
-    CtsField field = layout->format->fields[c];
-    if (!field.bits || field.plane != plane)
+    CtsComponent component = layout->format->components[c];
+    if (!component.bits || component.plane != plane)
       continue;
     int n = cts_div_up (a ? layout->height : layout->width,
         cts_format_sub (layout->format, c, a));
-    extent = MAX (extent, a ? n : n * field.word_bytes);
+    extent = MAX (extent, a ? n : n * component.word_bytes);
   }
   return extent;
 }

@@ -10,15 +10,15 @@ G_BEGIN_DECLS
 const CtsFormat *cts_format_floats (gboolean alpha);
 
 CTS_INLINE uint32_t
-cts_field_get (CtsField field, uint32_t word)
+cts_component_get (CtsComponent component, uint32_t word)
 {
-  return (word >> field.shift) & ((1u << field.bits) - 1);
+  return (word >> component.shift) & ((1u << component.bits) - 1);
 }
 
 CTS_INLINE bool
-cts_field_is_float (CtsField field)
+cts_component_is_float (CtsComponent component)
 {
-  return field.type == CTS_TYPE_FLOAT;
+  return component.type == CTS_TYPE_FLOAT;
 }
 
 /* A half's bits, moved to a float's places, are that number over 2^112. */
@@ -39,33 +39,35 @@ cts_float_to_half (float value)
       (bits + 0xfffu + (bits >> 13 & 1)) >> 13;
 }
 
-/* The code in @word, of any type. cts_field_get() is for integers only. */
+/* The code in @word, of any type. cts_component_get() is for integers only. */
 CTS_INLINE float
-cts_field_value (CtsField field, uint32_t word)
+cts_component_value (CtsComponent component, uint32_t word)
 {
-  if (!cts_field_is_float (field))
-    return (float) (int) cts_field_get (field, word);
-  return field.bits == 32 ? cts_bits_float (word)
-                          : cts_half_to_float (word >> field.shift);
+  if (!cts_component_is_float (component))
+    return (float) (int) cts_component_get (component, word);
+  return component.bits == 32 ? cts_bits_float (word)
+                              : cts_half_to_float (word >> component.shift);
 }
 
 CTS_INLINE float
-cts_field_max (CtsField field)
+cts_component_max (CtsComponent component)
 {
-  return cts_field_is_float (field) ? 1.f : (float) ((1u << field.bits) - 1);
+  return cts_component_is_float (component)
+      ? 1.f
+      : (float) ((1u << component.bits) - 1);
 }
 
 CTS_INLINE bool
-cts_fields_share_words (CtsField a, CtsField b)
+cts_components_share_words (CtsComponent a, CtsComponent b)
 {
   return a.plane == b.plane && a.word_bytes == b.word_bytes;
 }
 
-/* The size of the texture channel that holds @field. */
+/* The size of the texture channel that holds @component. */
 CTS_INLINE int
-cts_field_channel_bits (CtsField field)
+cts_component_channel_bits (CtsComponent component)
 {
-  return field.bits > 8 ? 16 : 8;
+  return component.bits > 8 ? 16 : 8;
 }
 
 /* Pixels for each sample of component @c, along axis @a. */
@@ -80,9 +82,10 @@ cts_format_sub (const CtsFormat *format, int c, int a)
 CTS_INLINE bool
 cts_format_has_channels (const CtsFormat *format)
 {
-  const CtsField field = format->fields[0];
-  return !cts_field_is_float (field) &&
-      (field.word_bytes < 3 || (field.word_bytes == 4 && field.bits == 8));
+  const CtsComponent component = format->components[0];
+  return !cts_component_is_float (component) &&
+      (component.word_bytes < 3 ||
+          (component.word_bytes == 4 && component.bits == 8));
 }
 
 /* Where a component's samples lie along one axis: position u among them is

@@ -87,8 +87,8 @@ split_linear_light (CtsStepRequest *rest)
 {
   CtsStepRequest first = *rest;
   first.out = rest->in;
-  first.out.format = cts_format_floats (
-      rest->in.format->fields[3].bits && rest->out.format->fields[3].bits);
+  first.out.format = cts_format_floats (rest->in.format->components[3].bits &&
+      rest->out.format->components[3].bits);
   first.out.full_range = TRUE;
   first.shown = first.out;
   first.dither = FALSE;
@@ -156,7 +156,7 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
     .in = beside (in, out),
     .out = beside (out, in),
     .dither = settings->dither &&
-        out->format->fields[0].bits < in->format->fields[0].bits,
+        out->format->components[0].bits < in->format->components[0].bits,
     .lut = settings->lut,
   };
   job.out.scan = in->scan;

@@ -139,12 +139,19 @@ cts_sqrt (float x)
 #endif
 }
 
+#ifdef CTS_VECTOR_MATH
+#include "plan/vector-math.h"
+#else
+#define cts_sin sinf
+#define cts_atan2 atan2f
+#endif
+
 CTS_INLINE float
 cts_sinpi (float x)
 {
 #ifdef __CUDA_ARCH__
   return sinpif (x);
 #else
-  return sinf ((float) CTS_PI * x);
+  return cts_sin ((float) CTS_PI * x);
 #endif
 }

@@ -30,10 +30,10 @@ cts_settings_keep (CtsSettings *kept, const CtsSettings *settings)
   if (settings->lut)
     cts_lut_ref (settings->lut);
   if (settings->map)
-    cts_map_ref (settings->map);
+    cts_remap_table_ref (settings->map);
   g_clear_pointer (&kept->linear_light, cts_curve_unref);
   g_clear_pointer (&kept->lut, cts_lut_unref);
-  g_clear_pointer (&kept->map, cts_map_unref);
+  g_clear_pointer (&kept->map, cts_remap_table_unref);
   *kept = *settings;
 }
 

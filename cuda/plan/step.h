@@ -36,14 +36,14 @@ typedef struct {
   /* Along the input's x and y; for separable steps. The first runs along the
    * output's y if the step is transposed. */
   CtsAxis axes[2];
-  CtsPlane plane; /* for warps */
+  CtsSourceGrid plane; /* for warps */
 } CtsSource;
 
 typedef struct {
   CtsPassKind kind;
   int width, height; /* in output samples */
   CtsGrid grid; /* for warps */
-  bool has_border; /* some sample may have a cover other than 1 */
+  bool has_border; /* some sample may have a coverage other than 1 */
   int n_stores;
   CtsStore stores[CTS_MAX_PLANES];
   CtsSource sources[CTS_N_SOURCES];
@@ -56,7 +56,7 @@ typedef enum {
 
 /* Where the components that a step reads lie. */
 typedef enum {
-  CTS_READS_APART, /* luma in pass 0, and chroma in pass 1 */
+  CTS_READS_PER_PLANE, /* luma in pass 0, and chroma in pass 1 */
   CTS_READS_SPLIT, /* luma and chroma, from different words, in each pass */
   CTS_READS_PACKED_3, /* components in one word */
   CTS_READS_PACKED_4,
@@ -87,7 +87,7 @@ typedef struct {
   const float *curve; /* one of its owner's tables */
   CtsCurve *curve_owner;
   CtsLut *lut;
-  CtsMap *map; /* owns the camera's table */
+  CtsRemapTable *map; /* owns the camera's table */
   int n_passes;
   CtsPass passes[CTS_MAX_PASSES];
 } CtsStep;

@@ -184,17 +184,17 @@ cost_of (
   return (Cost){
     .other_scan = !allows (out, "interlace-mode",
         gst_video_interlace_mode_to_string (in->info.interlace_mode)),
-    .alpha_lost = excess (from->fields[3].bits, to->fields[3].bits),
+    .alpha_lost = excess (from->components[3].bits, to->components[3].bits),
     .color_lost = to->model == CTS_MODEL_GRAY && from->model != CTS_MODEL_GRAY,
-    .depth_lost = excess (from->fields[0].bits, to->fields[0].bits),
+    .depth_lost = excess (from->components[0].bits, to->components[0].bits),
     .chroma_lost = excess (chroma_density (from), chroma_density (to)),
     .other_model = to->model != from->model,
     .other_memory = in->cuda_caps !=
         gst_caps_features_contains (
             gst_caps_get_features (caps, index), CTS_CUDA_FEATURE),
-    .depth_added = excess (to->fields[0].bits, from->fields[0].bits),
+    .depth_added = excess (to->components[0].bits, from->components[0].bits),
     .chroma_added = excess (chroma_density (to), chroma_density (from)),
-    .alpha_added = excess (to->fields[3].bits, from->fields[3].bits),
+    .alpha_added = excess (to->components[3].bits, from->components[3].bits),
     .other_format = to != from,
     .other_color = nearest ? (guint8) color_distance (nearest, &color) : 0,
   };

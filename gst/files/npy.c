@@ -129,7 +129,7 @@ copy_positions (const guint8 *data, const Header *header, float *out)
       }
 }
 
-CtsMap *
+CtsRemapTable *
 cts_npy_parse_map (const void *data, gsize size, GError **error)
 {
   Header header = { 0 };
@@ -140,17 +140,17 @@ cts_npy_parse_map (const void *data, gsize size, GError **error)
   if (!positions)
     return NULL;
   copy_positions ((const guint8 *) data + header.offset, &header, positions);
-  return cts_map_new (header.width, header.height, positions);
+  return cts_remap_table_new (header.width, header.height, positions);
 }
 
-CtsMap *
+CtsRemapTable *
 cts_npy_read_map (const char *path, GError **error)
 {
   g_autoptr (GBytes) bytes = cts_file_load (path, MAX_BYTES, error);
 
   if (!bytes)
     return NULL;
-  CtsMap *map = cts_npy_parse_map (
+  CtsRemapTable *map = cts_npy_parse_map (
       g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
   if (!map)
     cts_file_prefix_error (error, path);

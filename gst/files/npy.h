@@ -7,6 +7,6 @@
 #include "cts.h"
 
 /* Errors name the file. */
-CtsMap *cts_npy_read_map (const char *path, GError **error);
+CtsRemapTable *cts_npy_read_map (const char *path, GError **error);
 
-CtsMap *cts_npy_parse_map (const void *data, gsize size, GError **error);
+CtsRemapTable *cts_npy_parse_map (const void *data, gsize size, GError **error);

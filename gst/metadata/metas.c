@@ -22,7 +22,7 @@ to_rect (guint x, guint y, guint width, guint height)
 }
 
 CtsRect
-cts_metas_get_window (GstBuffer *buffer)
+cts_metas_get_crop (GstBuffer *buffer)
 {
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
   return crop ? to_rect (crop->x, crop->y, crop->width, crop->height)
@@ -30,7 +30,7 @@ cts_metas_get_window (GstBuffer *buffer)
 }
 
 GstBuffer *
-cts_metas_remove_window (GstBuffer *buffer)
+cts_metas_remove_crop (GstBuffer *buffer)
 {
   GstMeta *crop = gst_buffer_get_meta (buffer, GST_VIDEO_CROP_META_API_TYPE);
   if (!crop)
@@ -49,13 +49,13 @@ cts_metas_remove_window (GstBuffer *buffer)
 }
 
 void
-cts_metas_get_frame_size (
-    GstBuffer *buffer, const CtsVideo *caps, const CtsRect *window, int size[2])
+cts_metas_get_frame_size (GstBuffer *buffer, const CtsVideo *caps,
+    const CtsRect *crop_meta, int size[2])
 {
   size[0] = caps->info.width;
   size[1] = caps->info.height;
-  if (window->width <= size[0] - window->x &&
-      window->height <= size[1] - window->y)
+  if (crop_meta->width <= size[0] - crop_meta->x &&
+      crop_meta->height <= size[1] - crop_meta->y)
     return;
 
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
@@ -222,7 +222,7 @@ carry_analytics (const CtsMetaRoute *route, GstMeta *meta)
 static gboolean
 keeps_colors (const CtsMetaRoute *route)
 {
-  return !route->graded &&
+  return !route->recolored &&
       route->in->layout.format == route->out->layout.format &&
       gst_video_colorimetry_is_equal (
           &route->in->info.colorimetry, &route->out->info.colorimetry);

@@ -6,15 +6,15 @@
 #include "caps/video-info.h"
 
 /* The crop meta; all zero where there is none. */
-CtsRect cts_metas_get_window (GstBuffer *buffer);
+CtsRect cts_metas_get_crop (GstBuffer *buffer);
 
 /* Consumes @buffer, and returns one on the same memory with no crop meta. */
-GstBuffer *cts_metas_remove_window (GstBuffer *buffer);
+GstBuffer *cts_metas_remove_crop (GstBuffer *buffer);
 
-/* The size of the frame that @window is cut from. Beside a crop meta, @caps may
- * give the cropped size, and only the video meta the frame's. */
+/* The size of the frame that @crop_meta is cut from. Beside a crop meta, @caps
+ * may give the cropped size, and only the video meta the frame's. */
 void cts_metas_get_frame_size (GstBuffer *buffer, const CtsVideo *caps,
-    const CtsRect *window, int size[2]);
+    const CtsRect *crop_meta, int size[2]);
 
 /* Whether the video meta describes no larger a frame than @caps do and, with
  * @in_layout, puts the planes where @caps alone would. */
@@ -25,7 +25,7 @@ typedef struct {
   const CtsPlan *plan;
   const CtsVideo *in, *out;
   GstBuffer *in_buffer, *out_buffer;
-  gboolean graded; /* the plan applies a LUT */
+  gboolean recolored; /* the plan applies a LUT */
 } CtsMetaRoute;
 
 /* Returns TRUE if @meta holds for the output as it is, and should be copied.

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "properties/enums.h"
 
-#include "properties/table.h"
+#include <gst/gst.h>
+
+#include "cts.h"
 
 /* clang-format off */
 #define DEFINE_ENUM(name, type_name, ...) \

@@ -4,6 +4,12 @@
 
 #include <glib-object.h>
 
+typedef enum {
+  CTS_BACKEND_AUTO,
+  CTS_BACKEND_CUDA,
+  CTS_BACKEND_CPU,
+} CtsBackendChoice;
+
 typedef struct {
   const char *type_name;
   const GEnumValue *values;

@@ -36,7 +36,7 @@ clear_file (gpointer data)
   g_free (self->path);
   g_clear_pointer (&self->lut, cts_lut_unref);
   g_clear_pointer (&self->calibration, cts_calibration_unref);
-  g_clear_pointer (&self->map, cts_map_unref);
+  g_clear_pointer (&self->map, cts_remap_table_unref);
   g_clear_error (&self->error);
 }
 

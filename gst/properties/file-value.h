@@ -17,7 +17,7 @@ typedef struct {
   /* One of these four is set. */
   CtsLut *lut;
   CtsCalibration *calibration;
-  CtsMap *map;
+  CtsRemapTable *map;
   GError *error; /* why the file could not be read */
 } CtsUserFile;
 

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#include "properties/enums.h"
 #include "properties/param-specs.h"
 
 #define MAX_THREADS 1024

@@ -6,13 +6,8 @@
 #include <gst/video/video.h>
 
 #include "caps/transfer.h"
+#include "properties/enums.h"
 #include "properties/file-value.h"
-
-typedef enum {
-  CTS_BACKEND_AUTO,
-  CTS_BACKEND_CUDA,
-  CTS_BACKEND_CPU,
-} CtsBackendChoice;
 
 /* How far the element has come, which decides what may still change. */
 typedef enum {

@@ -68,7 +68,7 @@ push_cropped (Rig *rig, CtsRect window, guint32 seed)
     fail_test ("%s: the crop meta is still there", rig->text);
   if (!gst_buffer_get_custom_meta (output, CUSTOM_META))
     fail_test ("%s: the custom meta is lost", rig->text);
-  rig->job.settings.window = window;
+  rig->job.settings.crop_meta = window;
   if (!check_output (rig->scaler, rig->text, &rig->job, input, output))
     note ("the crop meta was %dx%d at %d,%d", window.width, window.height,
         window.x, window.y);

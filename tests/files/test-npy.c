@@ -38,7 +38,8 @@ test_forms (void)
     g_autoptr (GString) file = make (1 + form / 4, form & 1 ? ">f4" : "<f4",
         form & 2 ? "True" : "False", "2, 3, 2");
     g_autoptr (GError) error = NULL;
-    g_autoptr (CtsMap) map = cts_npy_parse_map (file->str, file->len, &error);
+    g_autoptr (CtsRemapTable) map =
+        cts_npy_parse_map (file->str, file->len, &error);
 
     g_assert_no_error (error);
     g_assert_cmpint (map->width, ==, 3);
@@ -82,7 +83,7 @@ test_damage (void)
     const int at = g_rand_int_range (rand, 0, file->len);
 
     file->str[at] = g_rand_int (rand);
-    g_autoptr (CtsMap) map =
+    g_autoptr (CtsRemapTable) map =
         cts_npy_parse_map (file->str, round % 4 ? (int) file->len : at, &error);
     if (map)
       g_assert_true (round % 4 && map->width == 3 && map->height == 2);

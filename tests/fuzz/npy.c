@@ -9,7 +9,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   const CtsLayout layout = fuzz_layout ("NV12", 12, 6);
   GError *error = NULL;
-  g_autoptr (CtsMap) map = cts_npy_parse_map (data, size, &error);
+  g_autoptr (CtsRemapTable) map = cts_npy_parse_map (data, size, &error);
   CtsSettings settings;
 
   cts_settings_init (&settings);

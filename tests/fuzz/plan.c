@@ -128,8 +128,8 @@ take_geometry (Input *input, CtsSettings *s)
     &s->pitch, &s->roll, &s->input_yaw, &s->input_pitch, &s->input_roll };
   CtsNumbers *const arrays[] = { &s->matrix, &s->src_corners,
     &s->dest_corners };
-  int *const window[] = { &s->window.x, &s->window.y, &s->window.width,
-    &s->window.height };
+  int *const window[] = { &s->crop_meta.x, &s->crop_meta.y, &s->crop_meta.width,
+    &s->crop_meta.height };
 
   for (guint i = 0; i < G_N_ELEMENTS (scalars); i++)
     *scalars[i] = take_double (input, *scalars[i]);
@@ -156,7 +156,7 @@ take_geometry (Input *input, CtsSettings *s)
   }
 }
 
-static CtsMap *
+static CtsRemapTable *
 take_map (Input *input)
 {
   const int width = take_byte (input) % 4 + 1,
@@ -164,7 +164,7 @@ take_map (Input *input)
   float *positions = g_new (float, 2 * width * height);
   for (int i = 0; i < 2 * width * height; i++)
     positions[i] = (float) take_double (input, i);
-  return cts_map_new (width, height, positions);
+  return cts_remap_table_new (width, height, positions);
 }
 
 static double
@@ -196,7 +196,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   settings.linear_light = take_rarely (&input) ? curve : NULL;
   const CtsCpuLevel level = take_rarely (&input) ? CTS_CPU_PLAIN : CTS_CPU_BEST;
   take_geometry (&input, &settings);
-  g_autoptr (CtsMap) map = take_rarely (&input) ? take_map (&input) : NULL;
+  g_autoptr (CtsRemapTable) map =
+      take_rarely (&input) ? take_map (&input) : NULL;
   settings.map = map;
   fuzz_use_settings (&settings, &in, &out, level);
   return 0;

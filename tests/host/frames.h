@@ -40,11 +40,11 @@ frame_clear (CtsFrame *frame)
 }
 
 static inline int
-code_at (const CtsFrame *frame, CtsField field, gsize x, gsize y)
+code_at (const CtsFrame *frame, CtsComponent field, gsize x, gsize y)
 {
   const guint8 *row =
       frame->data[field.plane] + y * frame->stride_bytes[field.plane];
-  return (int) cts_field_get (
+  return (int) cts_component_get (
       field, cts_word_read (row + x * field.word_bytes, field.word_bytes));
 }
 

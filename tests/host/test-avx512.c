@@ -94,7 +94,8 @@ check_warp (guint seed)
   settings.rotation += g_rand_boolean (rand) ? 180 : 0;
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
   g_assert_cmpint (
-      cts_direct_of (plan->mapping, &plan->mapping->passes[0]).n_planes, >, 0);
+      cts_bilinear8_of (plan->mapping, &plan->mapping->passes[0]).n_planes, >,
+      0);
   check_plan (plan, "warp-avx", seed);
 }
 

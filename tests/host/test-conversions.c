@@ -54,9 +54,9 @@ static void
 assert_close (const CtsPlan *plan, const CtsLayout *out, const CtsFrame *got,
     const CtsFrame *want, const char *from)
 {
-  for (int c = 0; c < 4 && out->format->fields[c].bits; c++) {
-    const CtsField field = out->format->fields[c],
-                   alpha = out->format->fields[3];
+  for (int c = 0; c < 4 && out->format->components[c].bits; c++) {
+    const CtsComponent field = out->format->components[c],
+                       alpha = out->format->components[3];
     const int limit = field.bits == 16 ? 16 : 1;
     for (int y = 0; y * cts_format_sub (out->format, c, 1) < out->height; y++)
       for (int x = 0; x * cts_format_sub (out->format, c, 0) < out->width;
@@ -65,7 +65,7 @@ assert_close (const CtsPlan *plan, const CtsLayout *out, const CtsFrame *got,
                   b = code_at (want, field, x, y);
         /* Colour is undefined where nothing shows. */
         if (ABS (a - b) > limit &&
-            !(c < 3 && plan->mapping->color.weigh &&
+            !(c < 3 && plan->mapping->color.premultiply &&
                 !code_at (want, alpha, x, y)))
           g_error ("%s to %s: component %d at %d,%d is %d, not %d", from,
               out->format->name, c, x, y, a, b);

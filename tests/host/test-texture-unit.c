@@ -45,7 +45,7 @@ parse_texture (char **row, const Texels *texels)
   return (CtsTexture){
     .data = (const guint8 *) (wide ? texels->wide : texels->narrow),
     .stride_bytes = STRIDE_BYTES,
-    .field = { .word_bytes = wide ? 2 : 1, .bits = wide ? 16 : 8 },
+    .component = { .word_bytes = wide ? 2 : 1, .bits = wide ? 16 : 8 },
     .size = { WIDTH, HEIGHT },
   };
 }

@@ -32,20 +32,20 @@ static void *
 call_repeatedly (void *pool)
 {
   for (int round = 0; round < N_ROUNDS; round++) {
-    CtsPool *used = pool ? pool : cts_pool_acquire (0);
+    CtsThreadPool *used = pool ? pool : cts_thread_pool_acquire (0);
     Tally tally = { 0 };
     g_assert_true (
-        cts_pool_run (used, N_TASKS, N_SEATS, count_task, &tally, NULL));
+        cts_thread_pool_run (used, N_TASKS, N_SEATS, count_task, &tally, NULL));
     for (int task = 0; task < N_TASKS; task++)
       g_assert_cmpint (tally.runs[task], ==, 1);
     if (!pool)
-      cts_pool_release (used);
+      cts_thread_pool_release (used);
   }
   return NULL;
 }
 
 static void
-call_at_once (CtsPool *pool)
+call_at_once (CtsThreadPool *pool)
 {
   pthread_t callers[N_CALLERS];
   for (int i = 0; i < N_CALLERS; i++)
@@ -58,9 +58,9 @@ call_at_once (CtsPool *pool)
 static void
 test_each_task_once (void)
 {
-  CtsPool *pool = cts_pool_acquire (8);
+  CtsThreadPool *pool = cts_thread_pool_acquire (8);
   call_at_once (pool);
-  cts_pool_release (pool);
+  cts_thread_pool_release (pool);
 }
 
 static void
@@ -72,13 +72,14 @@ test_shared_comes_and_goes (void)
 static void
 test_only_0_is_shared (void)
 {
-  CtsPool *pools[] = { cts_pool_acquire (0), cts_pool_acquire (0),
-    cts_pool_acquire (5), cts_pool_acquire (5) };
+  CtsThreadPool *pools[] = { cts_thread_pool_acquire (0),
+    cts_thread_pool_acquire (0), cts_thread_pool_acquire (5),
+    cts_thread_pool_acquire (5) };
   g_assert_true (pools[0] == pools[1]);
   g_assert_true (pools[2] != pools[3]);
-  g_assert_cmpint (cts_pool_size (pools[2]), ==, 5);
+  g_assert_cmpint (cts_thread_pool_size (pools[2]), ==, 5);
   for (guint i = 0; i < G_N_ELEMENTS (pools); i++)
-    cts_pool_release (pools[i]);
+    cts_thread_pool_release (pools[i]);
 }
 
 static void
@@ -94,13 +95,13 @@ wait_for_all_seats (gpointer data, int task, int seat)
 static void
 test_all_seats_work (void)
 {
-  CtsPool *pool = cts_pool_acquire (N_SEATS);
+  CtsThreadPool *pool = cts_thread_pool_acquire (N_SEATS);
   for (int round = 0; round < 3; round++) {
     atomic_int arrived = 0;
-    g_assert_true (cts_pool_run (
+    g_assert_true (cts_thread_pool_run (
         pool, N_SEATS, N_SEATS, wait_for_all_seats, &arrived, NULL));
   }
-  cts_pool_release (pool);
+  cts_thread_pool_release (pool);
 }
 
 int

@@ -15,7 +15,7 @@ check_component (const CtsFormat *format, int c, CtsDirection direction,
     const int size[2], const CtsFrame *src, const CtsFrame *dst)
 {
   const bool *turn = turns[direction];
-  const CtsField field = format->fields[c];
+  const CtsComponent field = format->components[c];
   const int sub_x = cts_format_sub (format, c, 0);
   const int sub_y = cts_format_sub (format, c, 1);
   const int width = size[0] / sub_x, height = size[1] / sub_y;
@@ -55,7 +55,7 @@ check_turn (const CtsFormat *format, CtsDirection direction, const int size[2],
     /* Turned 4:2:2 chroma is resampled. */
     const bool moves = !swaps ||
         cts_format_sub (format, c, 0) == cts_format_sub (format, c, 1);
-    if (format->fields[c].bits && moves)
+    if (format->components[c].bits && moves)
       check_component (format, c, direction, size, &src, &dst);
   }
   frame_clear (&src);

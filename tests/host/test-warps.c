@@ -41,7 +41,7 @@ randomise (CtsSettings *settings, GRand *rand, const CtsLayout *in)
   }
 }
 
-static CtsMap *
+static CtsRemapTable *
 wavy_map_new (int width, int height, const CtsLayout *in)
 {
   float *positions = g_new (float, (gsize) 2 * width * height), *at = positions;
@@ -52,7 +52,7 @@ wavy_map_new (int width, int height, const CtsLayout *in)
           ? NAN
           : (float) (y * in->height / (double) height + 2 * sin (x * .2));
     }
-  return cts_map_new (width, height, positions);
+  return cts_remap_table_new (width, height, positions);
 }
 
 /* A lens or a projection, seen from anywhere. */
@@ -86,7 +86,7 @@ compare (const CtsLayout *layout, const CtsFrame *a, const CtsFrame *b,
   int n = 0;
   *n_over = 0;
   for (int c = 0; c < 4; c++) {
-    const CtsField field = layout->format->fields[c];
+    const CtsComponent field = layout->format->components[c];
     const int w =
         cts_div_up (layout->width, cts_format_sub (layout->format, c, 0));
     const int h =
@@ -140,7 +140,7 @@ check_job (guint seed)
           g_rand_int_range (rand, 30, 90), g_rand_int_range (rand, 17, 40));
   CtsSettings settings;
   randomise (&settings, rand, &in);
-  g_autoptr (CtsMap) map = NULL;
+  g_autoptr (CtsRemapTable) map = NULL;
   if (seed >= N_JOBS && seed % 7 == 0) {
     map = wavy_map_new (40, 30, &in);
     settings.map = map;
@@ -209,7 +209,8 @@ check_direct (const char *from, const char *to, gboolean premultiplied)
   gboolean direct = TRUE;
   for (int p = 0; p < plan->mapping->n_passes; p++)
     direct &=
-        cts_direct_of (plan->mapping, &plan->mapping->passes[p]).n_planes > 0;
+        cts_bilinear8_of (plan->mapping, &plan->mapping->passes[p]).n_planes >
+        0;
   return direct;
 }
 
@@ -226,8 +227,8 @@ test_direct_rows (void)
 
   for (guint i = 0; cts_format_nth (i); i++)
     for (guint o = 0; cts_format_nth (o); o++)
-      if (cts_format_nth (i)->fields[0].bits == 8 &&
-          cts_format_nth (o)->fields[0].bits == 8)
+      if (cts_format_nth (i)->components[0].bits == 8 &&
+          cts_format_nth (o)->components[0].bits == 8)
         check_direct (cts_format_nth (i)->name, cts_format_nth (o)->name, TRUE);
 }
 
@@ -254,7 +255,7 @@ view_halves (CtsCpuLevel level, CtsInputProjection projection, double input_fov,
   for (int i = 0; i < in.width * in.height; i++)
     src.data[0][i] = i % in.width < in.width / 2 ? 200 : 40;
   CtsFrame dst = frame_resample (plan, level, 1, &src, "warp-");
-  const int code = code_at (&dst, out.format->fields[0], 4, 4);
+  const int code = code_at (&dst, out.format->components[0], 4, 4);
   frame_clear (&src);
   frame_clear (&dst);
   return code;

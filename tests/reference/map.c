@@ -31,8 +31,8 @@ static void
 crop (const RefJob *job, RefMap *map)
 {
   const CtsSettings *settings = &job->settings;
-  CtsRect window = settings->window.width
-      ? settings->window
+  CtsRect window = settings->crop_meta.width
+      ? settings->crop_meta
       : (CtsRect){ 0, 0, job->in.width, job->in.height };
   double unit_x = settings->normalized_coords ? window.width : 1;
   double unit_y = settings->normalized_coords ? window.height : 1;

@@ -6,7 +6,7 @@
 #include "cts.h"
 #include "image.h"
 
-/* A map file, as cts_map_new() takes it. */
+/* A map file, as cts_remap_table_new() takes it. */
 typedef struct {
   int width, height;
   float *positions;

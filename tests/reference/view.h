@@ -309,15 +309,15 @@ ref_view_of (const RefJob *job, const double low[2], const double high[2])
   gboolean quarter = s->direction == CTS_DIRECTION_90R ||
       s->direction == CTS_DIRECTION_90L || s->direction >= CTS_DIRECTION_UL_LR;
   RefView view = { .points = job->points,
-    .size = { s->window.width ? s->window.width : job->in.width,
-        s->window.width ? s->window.height : job->in.height },
+    .size = { s->crop_meta.width ? s->crop_meta.width : job->in.width,
+        s->crop_meta.width ? s->crop_meta.height : job->in.height },
     .projected = s->input_projection != CTS_INPUT_FLAT ||
         s->output_projection != CTS_OUTPUT_FLAT,
     .projection = s->output_projection,
     .turn = ref_matrix_then (ref_attitude (s->yaw, s->pitch, s->roll),
         ref_matrix_inverse (
             ref_attitude (s->input_yaw, s->input_pitch, s->input_roll))),
-    .centre = { s->window.x, s->window.y },
+    .centre = { s->crop_meta.x, s->crop_meta.y },
     .focal = { 1, 1 },
     .tilt = ref_matrix_affine (1, 0, 0, 0, 1, 0) };
 

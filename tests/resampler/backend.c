@@ -29,7 +29,7 @@ task_new (const char *text, Pattern pattern, guint32 seed)
 
   task->text = text;
   task->job = job_parse (text);
-  task->plan = door_plan_new (&task->job, &error);
+  task->plan = resampler_plan_new (&task->job, &error);
   if (!task->plan)
     g_error ("%s: %s", text, error->message);
   task->input = pattern_new (pattern, &task->job.in, seed);
@@ -97,19 +97,19 @@ test_bad_frames (Runner *runner)
   if (!run_task (runner, task))
     return;
 
-  src = runner->src->door;
+  src = runner->src->planes;
   src.stride_bytes[1] = 63;
-  expect_refusal (runner, &src, &runner->dst->door, "a short input stride");
-  dst = runner->dst->door;
+  expect_refusal (runner, &src, &runner->dst->planes, "a short input stride");
+  dst = runner->dst->planes;
   dst.stride_bytes[0] = 31;
-  expect_refusal (runner, &runner->src->door, &dst, "a short output stride");
-  src = runner->src->door;
+  expect_refusal (runner, &runner->src->planes, &dst, "a short output stride");
+  src = runner->src->planes;
   src.data[1] = NULL;
-  expect_refusal (runner, &src, &runner->dst->door, "a missing plane");
+  expect_refusal (runner, &src, &runner->dst->planes, "a missing plane");
   if (!runner->spec.gpu) {
-    src = runner->src->door;
+    src = runner->src->planes;
     src.on_device = TRUE;
-    expect_refusal (runner, &src, &runner->dst->door, "a device frame");
+    expect_refusal (runner, &src, &runner->dst->planes, "a device frame");
   }
 
   run_task (runner, task);
@@ -241,7 +241,7 @@ queue_slots (Runner *runner, GArray *slots, gboolean own_plans, GError **error)
     if (!cts_backend_set_plan (
             runner->backend, all[own_plans ? i : 0].task->plan, error) ||
         !cts_backend_run (
-            runner->backend, &all[i].src->door, &all[i].dst->door, error))
+            runner->backend, &all[i].src->planes, &all[i].dst->planes, error))
       return FALSE;
   return TRUE;
 }

@@ -278,8 +278,8 @@ check_steady (Runner *runner, guint life)
   g_autoptr (GError) error = NULL;
   CtsStats warm = runner_stats (runner), steady;
 
-  if (!cts_backend_run (
-          runner->backend, &runner->src->door, &runner->dst->door, &error) ||
+  if (!cts_backend_run (runner->backend, &runner->src->planes,
+          &runner->dst->planes, &error) ||
       !cts_backend_wait (runner->backend, &error)) {
     fail_test (
         "%s [%s]: %s", runner->spec.name, lives[life].job, error->message);

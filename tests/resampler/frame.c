@@ -9,7 +9,7 @@
 #define GUARD_BYTES 64
 
 CtsLayout
-door_layout (const GstVideoInfo *info)
+resampler_layout (const GstVideoInfo *info)
 {
   CtsLayout layout = {
     .format = cts_format_find (GST_VIDEO_INFO_NAME (info)),
@@ -53,21 +53,23 @@ curve_of (GstVideoTransferFunction transfer)
   return curves[transfer];
 }
 
-CtsMap *
+CtsRemapTable *
 door_map_new (const RefPoints *points)
 {
-  return cts_map_new (points->width, points->height,
+  return cts_remap_table_new (points->width, points->height,
       g_memdup2 (points->positions,
           2 * sizeof (float) * points->width * points->height));
 }
 
 CtsPlan *
-door_plan_new (const RefJob *job, GError **error)
+resampler_plan_new (const RefJob *job, GError **error)
 {
-  CtsLayout in = door_layout (&job->in), out = door_layout (&job->out);
+  CtsLayout in = resampler_layout (&job->in),
+            out = resampler_layout (&job->out);
   CtsSettings settings = job->settings;
   g_autoptr (CtsLut) lut = job->lut ? cts_lut_new (job->lut, error) : NULL;
-  g_autoptr (CtsMap) map = job->points ? door_map_new (job->points) : NULL;
+  g_autoptr (CtsRemapTable) map =
+      job->points ? door_map_new (job->points) : NULL;
 
   if (job->lut && !lut)
     return NULL;
@@ -159,13 +161,13 @@ frame_new (const GstVideoInfo *info, FramePlace place, GError **error)
     return NULL;
 
   frame->host = g_malloc (frame->layout.size);
-  frame->door.on_device = place.on_device;
-  frame->door.memory_id = ++allocations;
+  frame->planes.on_device = place.on_device;
+  frame->planes.memory_id = ++allocations;
   frame->dirt = (guint8) allocations;
   for (int p = 0; p < n_planes (info); p++) {
-    frame->door.data[p] = (place.on_device ? frame->device : frame->host) +
+    frame->planes.data[p] = (place.on_device ? frame->device : frame->host) +
         frame->layout.offset[p];
-    frame->door.stride_bytes[p] = frame->layout.stride[p];
+    frame->planes.stride_bytes[p] = frame->layout.stride[p];
   }
   return g_steal_pointer (&frame);
 }

@@ -24,12 +24,12 @@ typedef struct {
   guint8 *host; /* the block, or its copy */
   guint8 *device;
   guint8 dirt;
-  CtsFrame door;
+  CtsFrame planes;
 } Frame;
 
-CtsLayout door_layout (const GstVideoInfo *info);
-CtsMap *door_map_new (const RefPoints *points);
-CtsPlan *door_plan_new (const RefJob *job, GError **error);
+CtsLayout resampler_layout (const GstVideoInfo *info);
+CtsRemapTable *door_map_new (const RefPoints *points);
+CtsPlan *resampler_plan_new (const RefJob *job, GError **error);
 
 Frame *frame_new (const GstVideoInfo *info, FramePlace place, GError **error);
 void frame_free (Frame *frame);

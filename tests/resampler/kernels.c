@@ -42,7 +42,7 @@ force_each (Runner *runner, const char *text, guint n_runs[MAX_KERNELS])
   g_autoptr (RefImage) input =
       pattern_new (PATTERN_NOISE, &job.in, g_str_hash (text));
   g_autoptr (RefImage) want = ref_resample (&job, input);
-  g_autoptr (CtsPlan) plan = door_plan_new (&job, NULL);
+  g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
   const char *name;
 
   for (guint k = 0; (name = cts_backend_nth_kernel (runner->backend, k)); k++) {
@@ -71,7 +71,7 @@ test_every_kernel (Runner *runner)
   for (guint r = 0; r < G_N_ELEMENTS (rows) && !g_test_failed (); r++) {
     g_autofree char *row = g_strconcat (program_is_quick () || !runner->spec.gpu
             ? "NV12|RGBA "
-            : EVERY_DOOR_FORMAT " ",
+            : EVERY_RESAMPLER_FORMAT " ",
         rows[r], NULL);
     g_autoptr (GPtrArray) jobs = job_expand (row);
 
@@ -97,7 +97,7 @@ test_everyday_jobs_are_fast (Runner *runner)
   g_ptr_array_add (jobs, g_strdup ("NV12 1920x1080 -> 1280x720 rotation=10"));
   for (guint j = 0; j < jobs->len; j++) {
     const RefJob job = job_parse (jobs->pdata[j]);
-    g_autoptr (CtsPlan) plan = door_plan_new (&job, NULL);
+    g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
 
     g_assert_true (cts_backend_set_plan (runner->backend, plan, NULL));
     if (g_str_has_prefix (runner_stats (runner).kernel, "general"))
@@ -144,7 +144,8 @@ test_halves (Runner *runner)
     const RefJob job = job_parse (i % 2
             ? "GRAY16_LE 40x30 -> 28x21 rotation=10 address-mode=clamp"
             : "GRAY16_LE 40x30 -> 28x21");
-    CtsLayout in = door_layout (&job.in), out = door_layout (&job.out);
+    CtsLayout in = resampler_layout (&job.in),
+              out = resampler_layout (&job.out);
     g_autoptr (RefImage) input = ref_image_new (&job.in);
 
     for (int k = 0; k < 40 * 30; k++)

@@ -33,7 +33,7 @@ subject_init (Subject *subject, const char *text)
   subject->text = text;
   subject->job = job_parse (text);
   subject->map = ref_map_of (&subject->job);
-  subject->plan = door_plan_new (&subject->job, &error);
+  subject->plan = resampler_plan_new (&subject->job, &error);
   if (!subject->plan)
     fail_test ("%s: %s", text, error->message);
   return subject->plan != NULL;
@@ -228,7 +228,7 @@ test_shapes (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
     RefJob job = job_parse (rows[i].job);
-    CtsLayout in = door_layout (&job.in);
+    CtsLayout in = resampler_layout (&job.in);
     CtsShape got = { 0 }, want = rows[i].want;
 
     if (!cts_settings_get_shape (&job.settings, &in, &got, NULL) ||

@@ -19,8 +19,8 @@ good_request (void)
 {
   RefJob job = job_parse ("NV12 64x48 -> 32x32");
 
-  return (
-      Request){ job.settings, door_layout (&job.in), door_layout (&job.out) };
+  return (Request){ job.settings, resampler_layout (&job.in),
+    resampler_layout (&job.out) };
 }
 
 static void
@@ -91,7 +91,7 @@ expect_refusals (const Refusal *row, gboolean bad_in_itself)
     const char *job = jobs->pdata[j];
     Request request = good_request ();
     RefJob parsed = job_parse (job);
-    g_autoptr (CtsMap) map =
+    g_autoptr (CtsRemapTable) map =
         parsed.points ? door_map_new (parsed.points) : NULL;
     g_autoptr (GError) error = NULL;
 
@@ -190,7 +190,7 @@ test_extremes (void)
   for (guint j = 0; j < jobs->len; j++) {
     RefJob job = job_parse (jobs->pdata[j]);
     g_autoptr (GError) error = NULL;
-    CtsPlan *plan = door_plan_new (&job, &error);
+    CtsPlan *plan = resampler_plan_new (&job, &error);
     double in[2] = { 0, 0 };
 
     if (plan && cts_plan_unmap_point (plan, (double[]){ 3, 5 }, in) &&
@@ -212,7 +212,7 @@ test_bad_windows (void)
     Request request = good_request ();
     g_autoptr (GError) error = NULL;
 
-    request.settings.window = windows[i];
+    request.settings.crop_meta = windows[i];
     g_assert_null (
         cts_plan_new (&request.settings, &request.in, &request.out, &error));
     g_assert_true (error && strstr (error->message, "crop meta"));
@@ -248,8 +248,8 @@ test_mixed_fields (void)
       g_strdup ("I420 64x48 interleaved -> matrix=<1,0,0,0,1,0,0.001,0,1>"));
   for (guint j = 0; j < jobs->len; j++) {
     RefJob job = job_parse (jobs->pdata[j]);
-    Request request = { job.settings, door_layout (&job.in),
-      door_layout (&job.out) };
+    Request request = { job.settings, resampler_layout (&job.in),
+      resampler_layout (&job.out) };
 
     expect_refusal (
         &request, jobs->pdata[j], CTS_ERROR_SETTINGS, "deinterlace");
@@ -279,8 +279,8 @@ test_defaults (void)
   g_assert_false (got.normalized_coords || got.matrix_inverse);
   g_assert_false (
       got.matrix.count || got.src_corners.count || got.dest_corners.count);
-  g_assert_cmpmem (
-      &got.window, sizeof got.window, &want.window, sizeof want.window);
+  g_assert_cmpmem (&got.crop_meta, sizeof got.crop_meta, &want.crop_meta,
+      sizeof want.crop_meta);
   g_assert_true (got.crop_left == 0 && got.crop_right == 0 &&
       got.crop_top == 0 && got.crop_bottom == 0);
   g_assert_true (got.dither && !got.premultiplied_alpha);
@@ -352,7 +352,7 @@ test_choices (void)
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
     RefJob job = job_parse (rows[i].job);
     g_autoptr (GError) error = NULL;
-    CtsPlan *plan = door_plan_new (&job, &error);
+    CtsPlan *plan = resampler_plan_new (&job, &error);
     const CtsChoices *got, *want = &rows[i].want;
 
     if (!plan) {
@@ -370,18 +370,18 @@ test_choices (void)
   }
 }
 
-/* A format missing from EVERY_DOOR_FORMAT would go untested. */
+/* A format missing from EVERY_RESAMPLER_FORMAT would go untested. */
 static void
 test_formats (void)
 {
-  g_autoptr (GPtrArray) jobs = job_expand (EVERY_DOOR_FORMAT " 33x17 ->");
+  g_autoptr (GPtrArray) jobs = job_expand (EVERY_RESAMPLER_FORMAT " 33x17 ->");
 
   g_assert_nonnull (cts_format_nth (jobs->len - 1));
   g_assert_null (cts_format_nth (jobs->len));
   g_assert_null (cts_format_find ("v210"));
   for (guint j = 0; j < jobs->len; j++) {
     GstVideoInfo info = job_parse (jobs->pdata[j]).in;
-    CtsLayout layout = door_layout (&info);
+    CtsLayout layout = resampler_layout (&info);
     int n_planes = (int) GST_VIDEO_INFO_N_PLANES (&info);
 
     if (!layout.format || cts_layout_n_planes (&layout) != n_planes) {

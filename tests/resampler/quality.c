@@ -259,8 +259,9 @@ expect_close (
 static void
 test_mipmap_scene (Runner *runner)
 {
-  expect_close (runner, EVERY_DOOR_FORMAT " 67x45 -> 40x30 rotation=20" MIPMAP,
-      FALSE, MIN_MIPMAP_DB);
+  expect_close (runner,
+      EVERY_RESAMPLER_FORMAT " 67x45 -> 40x30 rotation=20" MIPMAP, FALSE,
+      MIN_MIPMAP_DB);
   expect_close (runner,
       "NV12 128x96 -> 40x30|150x112 antialias=true|false" MIPMAP, FALSE,
       MIN_MIPMAP_DB);
@@ -322,7 +323,8 @@ static void
 test_mipmap_flat (Runner *runner)
 {
   expect_flat (runner,
-      EVERY_DOOR_FORMAT " 67x45 -> 21x15 rotation=20 address-mode=clamp" MIPMAP,
+      EVERY_RESAMPLER_FORMAT
+      " 67x45 -> 21x15 rotation=20 address-mode=clamp" MIPMAP,
       PATTERN_FLAT);
   expect_flat (runner,
       "NV12|RGBA 70x46 -> 21x15 rotation=20 zoom=0.5 crop-left=8 crop-right=8 "

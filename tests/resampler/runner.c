@@ -64,7 +64,7 @@ runner_run (Runner *runner, const RefJob *job, CtsPlan *plan,
       !prepare_frame (&runner->dst, &job->out, dst, NULL, error) ||
       !cts_backend_set_plan (runner->backend, plan, error) ||
       !cts_backend_run (
-          runner->backend, &runner->src->door, &runner->dst->door, error))
+          runner->backend, &runner->src->planes, &runner->dst->planes, error))
     return FALSE;
   /* Any other arrangement promises a complete frame on return. */
   if (src.on_device && dst.on_device &&
@@ -78,7 +78,7 @@ runner_render (Runner *runner, const char *text, const RefImage *input)
 {
   RefJob job = job_parse (text);
   g_autoptr (GError) error = NULL;
-  CtsPlan *plan = door_plan_new (&job, &error);
+  CtsPlan *plan = resampler_plan_new (&job, &error);
 
   if (plan) {
     runner_run (runner, &job, plan, input, &error);

@@ -21,7 +21,7 @@ plan_for (const char *text)
 {
   RefJob job = job_parse (text);
   g_autoptr (GError) error = NULL;
-  CtsPlan *plan = door_plan_new (&job, &error);
+  CtsPlan *plan = resampler_plan_new (&job, &error);
 
   if (!plan)
     fail_test ("%s: %s", text, error->message);

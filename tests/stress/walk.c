@@ -88,7 +88,7 @@ test_walk (const Route *route)
   for (guint i = 0; line && i < count; i++) {
     g_autofree char *text = next_job (rand);
     const RefJob job = job_parse (text);
-    const CtsRect window = job.settings.window;
+    const CtsRect window = job.settings.crop_meta;
 
     if (!route_carries (route, &job))
       continue;

@@ -287,7 +287,7 @@ job_parse (const char *text)
     } else if (g_str_equal (*word, "->")) {
       job.in = side_info (&side);
     } else if (g_str_has_prefix (*word, "window:")) {
-      job.settings.window = parse_window (*word + strlen ("window:"));
+      job.settings.crop_meta = parse_window (*word + strlen ("window:"));
     } else {
       parse_side_word (&side, *word);
     }

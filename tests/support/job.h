@@ -31,9 +31,9 @@
 #define FORMATS_OF_1_22 \
   EVERY_YUV_FORMAT "|" GRAY_FORMATS "|" RGB_8_FORMATS "|" RGB_DEEP_FORMATS
 /* All that the resampler takes, and those of them that caps can name. */
-#define EVERY_DOOR_FORMAT FORMATS_OF_1_22 "|GBR_16LE"
+#define EVERY_RESAMPLER_FORMAT FORMATS_OF_1_22 "|GBR_16LE"
 #if GST_CHECK_VERSION(1, 24, 0)
-#define EVERY_FORMAT EVERY_DOOR_FORMAT
+#define EVERY_FORMAT EVERY_RESAMPLER_FORMAT
 #else
 #define EVERY_FORMAT FORMATS_OF_1_22
 #endif

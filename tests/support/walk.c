@@ -28,7 +28,7 @@ walk_scale (GRand *rand)
     "align-x=0|0.25|0.5|1", "align-y=0|0.5|0.75|1" };
   GString *job = g_string_new (NULL);
 
-  append_one_of (job, rand, EVERY_DOOR_FORMAT);
+  append_one_of (job, rand, EVERY_RESAMPLER_FORMAT);
   append_one_of (job, rand, "bt601|bt709|bt2020 limited|full");
   for (int side = 0; side < 2; side++) {
     int width = random_side (rand), height = random_side (rand);
@@ -104,7 +104,7 @@ walk_map (GRand *rand, const char *sampler)
   double pixel = normalized ? 1 / 32.0 : 1;
   int size[2];
 
-  append_one_of (job, rand, EVERY_DOOR_FORMAT);
+  append_one_of (job, rand, EVERY_RESAMPLER_FORMAT);
   for (int side = 0; side < 2; side++) {
     size[0] = g_rand_int_range (rand, 24, 49);
     size[1] = g_rand_int_range (rand, 24, 49);

@@ -20,39 +20,42 @@ struct Choices {
 Samples
 samples_of (const CtsStep *step)
 {
-  const int bits = step->in.format->fields[0].bits;
-  if (step->color.weigh)
-    return Samples::WEIGHED;
-  if (bits == 10 && step->reads == CTS_READS_APART)
+  const int bits = step->in.format->components[0].bits;
+  if (step->color.premultiply)
+    return Samples::PREMULTIPLIED;
+  if (bits == 10 && step->reads == CTS_READS_PER_PLANE)
     return Samples::TEN_BITS;
   if (bits > 8)
     return Samples::WORDS;
-  return step->out.format->fields[0].bits > 8 ? Samples::FINE_BYTES
-                                              : Samples::BYTES;
+  return step->out.format->components[0].bits > 8 ? Samples::FINE_BYTES
+                                                  : Samples::BYTES;
 }
 
 const Instance *
 find_instance (const CtsStep *step)
 {
-  const CtsField *fields = step->in.format->fields;
+  const CtsComponent *components = step->in.format->components;
   const CtsColor &color = step->color;
   const bool full = cts_step_is_full (step);
   const bool packed =
       step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
-  const CtsField chroma = fields[color.has_chroma];
+  const CtsComponent chroma = components[color.has_chroma];
   const Samples samples = samples_of (step);
   if (step->ops.count || step->reads == CTS_READS_ANY || color.float_bits ||
-      cts_field_is_float (fields[0]) || color.weigh != color.has_alpha ||
-      (color.weigh && fields[0].bits != 8))
+      cts_component_is_float (components[0]) ||
+      color.premultiply != color.has_alpha ||
+      (color.premultiply && components[0].bits != 8))
     return nullptr;
 
   const int main_n = packed ? 3 + color.has_alpha : 1;
-  const int chroma_n =
-      color.has_chroma && cts_fields_share_words (fields[1], fields[2]) ? 2 : 1;
-  const Instances all = full ? instances_full () : instances_apart ();
+  const int chroma_n = color.has_chroma &&
+          cts_components_share_words (components[1], components[2])
+      ? 2
+      : 1;
+  const Instances all = full ? instances_joint () : instances_per_plane ();
   for (const Instance *it = all.first; it < all.first + all.count; it++)
     if (it->samples == samples && it->main_n == main_n &&
-        it->main_step == fields[0].word_bytes &&
+        it->main_step == components[0].word_bytes &&
         (packed ||
             (it->chroma_step == chroma.word_bytes && it->chroma_n == chroma_n)))
       return it;
@@ -81,7 +84,7 @@ axes_of (const CtsPass &pass)
       .axes;
 }
 
-/* In a Tiling, pass 1 cannot be the wider. */
+/* In a LaunchGrid, pass 1 cannot be the wider. */
 bool
 can_share (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
 {
@@ -133,7 +136,7 @@ launch_banded (const CtsLaunch *launch)
       int rows = cts_div_up (from.axes[1].n_out, tables[1].banding.outputs);
       if (p == 0 && params.luma.init (launch))
         params.luma.count_tiles (&columns, &rows);
-      params.tiling.add (p, columns, rows);
+      params.launch_grid.add (p, columns, rows);
 
       Source &to = params.sources[p][s];
       for (int a = 0; a < 2; a++)
@@ -151,7 +154,7 @@ launch_banded (const CtsLaunch *launch)
   }
   params.staged = can_stage (it, entry->tile, params.io.writers[0]);
 
-  dim3 grid = params.tiling.grid ();
+  dim3 grid = params.launch_grid.grid ();
   if (!launch->prepared->tables.are_built && BandBuilder::is_plain (launch)) {
     params.builder.init (launch);
     params.builds = true;
@@ -163,7 +166,7 @@ launch_banded (const CtsLaunch *launch)
       return status;
   }
   return launch_kernel (
-      it->kernels[entry->tile], grid, dim3 (WARP, WARPS), launch, params);
+      it->kernels[entry->tile], grid, dim3 (WARP_SIZE, WARPS), launch, params);
 }
 
 } // namespace
@@ -171,7 +174,7 @@ launch_banded (const CtsLaunch *launch)
 /* All the blocks of a long tile's launch must run at once. */
 bool
 cts_banded_long_suits (
-    const CtsKernel *kernel, const CtsStep *step, const CtsCard *gpu)
+    const CtsKernel *kernel, const CtsStep *step, const CtsCapabilities *gpu)
 {
   const CtsAxis *first = axes_of (step->passes[0]);
   const double columns = span_of (first[0], FRAGMENT),
@@ -192,7 +195,7 @@ cts_banded_long_suits (
 
 bool
 cts_banded_tall_suits (
-    const CtsKernel *, const CtsStep *step, const CtsCard *gpu)
+    const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
   const int tiles = step->out.width / FRAGMENT * (step->out.height / FRAGMENT);
   return tiles >= TALL_TILES_EACH * gpu->multiprocessors &&
@@ -202,10 +205,10 @@ cts_banded_tall_suits (
 
 bool
 cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
-    const CtsCard *gpu, CtsPrepared *prepared)
+    const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
-  if (step->kind != CTS_STEP_FILTER || prepared->view != CTS_VIEW_WORDS ||
-      !gpu->mma_takes_subnormals ||
+  if (step->kind != CTS_STEP_FILTER ||
+      prepared->texel_mode != CTS_TEXELS_WORDS || !gpu->mma_takes_subnormals ||
       step->transposed != (kernel->tile == CTS_TILE_TRANSPOSED) ||
       !can_share (step, kernel->sharers))
     return false;
@@ -215,7 +218,8 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
 
   const int parts = it->samples == Samples::BYTES ? 1 : 2;
   const int max_taps =
-      (step->out.format->fields[0].bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS) >>
+      (step->out.format->components[0].bits > 12 ? MAX_TAPS_16_BIT
+                                                 : MAX_TAPS) >>
       (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
   for (int p = 0; p < step->n_passes; p++) {
     const CtsPass &pass = step->passes[p];
@@ -236,7 +240,7 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
   }
   choices_in<Choices> (prepared) = { kernel, it };
   prepared->launch = launch_banded;
-  prepared->view = CTS_VIEW_WIDE;
+  prepared->texel_mode = CTS_TEXELS_WIDE;
   prepared->has_tables = true;
   return true;
 }

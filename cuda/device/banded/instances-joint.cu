@@ -3,12 +3,12 @@
 #include "device/banded/kernel.cuh"
 
 banded::Instances
-banded::instances_full ()
+banded::instances_joint ()
 {
   static const Instance all[] = {
     instance<Input<Samples::BYTES, 4, 3>, true> (), /* RGBx */
     instance<Input<Samples::BYTES, 3, 3>, true> (), /* RGB */
-    instance<Input<Samples::WEIGHED, 4, 4>, true> (), /* RGBA */
+    instance<Input<Samples::PREMULTIPLIED, 4, 4>, true> (), /* RGBA */
     instance<Input<Samples::BYTES, 1, 1, 2, 2>, true> (), /* NV12 */
     instance<Input<Samples::BYTES, 1, 1, 1, 1>, true> (), /* I420, RGBP */
     instance<Input<Samples::BYTES, 2, 1, 4, 2>, true> (), /* YUY2 */

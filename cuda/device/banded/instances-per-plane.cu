@@ -3,7 +3,7 @@
 #include "device/banded/kernel.cuh"
 
 banded::Instances
-banded::instances_apart ()
+banded::instances_per_plane ()
 {
   static const Instance all[] = {
     instance<Input<Samples::BYTES, 1, 1, 2, 2>, false> (), /* NV12 */

@@ -20,7 +20,7 @@ struct Source {
 
 struct Params {
   CtsIo io;
-  Tiling tiling;
+  LaunchGrid launch_grid;
   unsigned sharers[CTS_MAX_PASSES]; /* the warps that make each long tile */
   bool builds; /* the tables; here, since every block reads it first */
   Transposition luma; /* if active, it makes pass 0 */
@@ -64,7 +64,7 @@ struct Place {
       const int2 header = *(const int2 *) &axis.bands[band];
       bands[a] = { header.x, header.y };
       fragments[a] = axis.fragments +
-          (size_t) band * axis.band_fragments * WARP + threadIdx.x;
+          (size_t) band * axis.band_fragments * WARP_SIZE + threadIdx.x;
     }
   }
 
@@ -75,7 +75,7 @@ struct Place {
     const int first = bands[1].n_blocks * share / sharers;
     const int end = bands[1].n_blocks * (share + 1) / sharers;
     bands[1] = { bands[1].start + first * FRAGMENT, end - first };
-    fragments[1] += first * WARP;
+    fragments[1] += first * WARP_SIZE;
   }
 };
 
@@ -85,7 +85,7 @@ template <int FIRST, int COUNT>
 __device__ __forceinline__ bool
 add_shares (unsigned sharers, Sums<1> *sums)
 {
-  __shared__ float shares[WARPS - 1][8 * COUNT][WARP];
+  __shared__ float shares[WARPS - 1][8 * COUNT][WARP_SIZE];
   float *own = &sums[FIRST][0][0][0];
   /* Each sum counts the centre of the rows once. */
   const float centre = -BandFilter<Samples::BYTES, 4, 1, 1>::shortfall (0);
@@ -117,9 +117,9 @@ filter (const CtsReader &reader, int c, const Place &place, Sums<TILES> *sums)
 }
 
 __device__ __forceinline__ float
-cover_of (const Bands &axis, int o)
+coverage_of (const Bands &axis, int o)
 {
-  return axis.rows[min (o, axis.n_out - 1)].cover;
+  return axis.rows[min (o, axis.n_out - 1)].coverage;
 }
 
 /* Gives the border its share in the pixel at @along_x, @along_y, which are
@@ -129,19 +129,20 @@ __device__ __forceinline__ void
 complete (const CtsColor &color, const Source &main, const Source &chroma,
     int along_x, int along_y, float pixel[4])
 {
-  const float down[2] = { cover_of (main.axes[1], along_y),
-    cover_of (chroma.axes[1], along_y) };
+  const float down[2] = { coverage_of (main.axes[1], along_y),
+    coverage_of (chroma.axes[1], along_y) };
 #pragma unroll
   for (int c = 0; c < 3; c++)
     pixel[c] += BandFilter<SAMPLES, 4, 1, 1>::shortfall (down[c > 0]);
-  cts_pixel_complete_as (&color, SAMPLES == Samples::WEIGHED,
-      down[0] * cover_of (main.axes[0], along_x),
-      down[1] * cover_of (chroma.axes[0], along_x), pixel);
+  cts_pixel_complete_as (&color, SAMPLES == Samples::PREMULTIPLIED,
+      down[0] * coverage_of (main.axes[0], along_x),
+      down[1] * coverage_of (chroma.axes[0], along_x), pixel);
 }
 
 /* Writes a block's tall tiles of luma, with their corner at @x, @y. A warp's
  * rows are half a sector each, so they are joined in shared memory. Nothing is
- * settled: a flat 8-bit luma converts to 1/170 of a code or more from a tie. */
+ * pre-rounded: a flat 8-bit luma converts to 1/170 of a code or more from a
+ * tie. */
 __device__ __forceinline__ void
 write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
 {
@@ -242,7 +243,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
             ? 1
             : sums[c][m][k / 2 % 2][k / 4 * 2 + k % 2];
 
-    if (SAMPLES == Samples::WEIGHED || writer.has_border)
+    if (SAMPLES == Samples::PREMULTIPLIED || writer.has_border)
 #pragma unroll
       for (int k = 0; k < 8; k++) {
         const int at[2] = { x + k % 4, y + k / 4 * 8 };
@@ -256,26 +257,26 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   }
 }
 
-/* A warp makes 16 samples along x by 16 or 32 along y. Unless FULL, pass 0 is
+/* A warp makes 16 samples along x by 16 or 32 along y. Unless JOINT, pass 0 is
  * luma and pass 1 chroma. */
-template <typename IN, bool FULL, CtsTileShape TILE>
+template <typename IN, bool JOINT, CtsTileShape TILE>
 __global__ void
 __launch_bounds__ (
-    WARP *WARPS, resident_warps (IN::SAMPLES, FULL, TILE) / WARPS)
+    WARP_SIZE *WARPS, resident_warps (IN::SAMPLES, JOINT, TILE) / WARPS)
     kernel (const __grid_constant__ Params params)
 {
   int pass, column, row;
   if (params.builds)
     params.builder.build_unclaimed ();
-  if (!params.tiling.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (&pass, &column, &row))
     return;
   if (threadIdx.y < CTS_N_SOURCES)
     params.sources[pass][threadIdx.y].prefetch.issue (
-        row * params.tiling.columns[pass] + column, threadIdx.x);
+        row * params.launch_grid.columns[pass] + column, threadIdx.x);
 
   const int x_band = (column * WARPS + threadIdx.y) /
       (TILE == CTS_TILE_LONG ? params.sharers[pass] : 1);
-  if constexpr (FULL)
+  if constexpr (JOINT)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
   else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
       pass == 0 && params.luma.active)
@@ -292,21 +293,21 @@ struct Instance {
   void (*kernels[4]) (Params); /* by shape; NULL where there is none */
 };
 
-template <typename IN, bool FULL>
+template <typename IN, bool JOINT>
 constexpr Instance
 instance ()
 {
   constexpr bool can_be_tall =
-      tiles_for (
-          IN::SAMPLES, FULL ? CTS_PASS_FULL : CTS_PASS_LUMA, CTS_TILE_TALL) > 1;
+      tiles_for (IN::SAMPLES, JOINT ? CTS_PASS_FULL : CTS_PASS_LUMA,
+          CTS_TILE_TALL) > 1;
   Instance it = { IN::SAMPLES, IN::MAIN_STEP, IN::MAIN_N, IN::CHROMA_STEP,
     IN::CHROMA_N };
-  it.kernels[CTS_TILE_SHORT] = kernel<IN, FULL, CTS_TILE_SHORT>;
-  it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, FULL, CTS_TILE_TRANSPOSED>;
+  it.kernels[CTS_TILE_SHORT] = kernel<IN, JOINT, CTS_TILE_SHORT>;
+  it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, JOINT, CTS_TILE_TRANSPOSED>;
   if constexpr (can_be_tall)
-    it.kernels[CTS_TILE_TALL] = kernel<IN, FULL, CTS_TILE_TALL>;
+    it.kernels[CTS_TILE_TALL] = kernel<IN, JOINT, CTS_TILE_TALL>;
   if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1)
-    it.kernels[CTS_TILE_LONG] = kernel<IN, FULL, CTS_TILE_LONG>;
+    it.kernels[CTS_TILE_LONG] = kernel<IN, JOINT, CTS_TILE_LONG>;
   return it;
 }
 
@@ -316,6 +317,6 @@ struct Instances {
 };
 
 /* In files of their own, which compile side by side. */
-Instances instances_apart (), instances_full ();
+Instances instances_per_plane (), instances_joint ();
 
 } // namespace banded

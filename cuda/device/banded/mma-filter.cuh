@@ -91,15 +91,14 @@ class BandFilter
   static constexpr int STEP = spread_bytes (WORD_BYTES);
   static constexpr int STEPS = CTS_WIDE_BYTES / STEP / 4; /* products a block */
 
-  /* Whole pixels too make few warps with long steps, which must hide their own
-   * fetches. Where there are many, that costs more in registers than it gains.
-   */
+  /* Warps that filter whole pixels or long tiles are few, so each must hide its
+   * own fetches. Many warps hide each other's, and need the registers more. */
   static constexpr bool FETCHES_AHEAD = N == 3 || LONG;
 
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
 
-  const CtsField *fields;
+  const CtsComponent *components;
   const cudaTextureObject_t texture;
   const int stride_bytes; /* for words of 3 bytes */
   /* By component, half of the 16 rows and part. */
@@ -124,19 +123,20 @@ class BandFilter
   {
     const uint32_t words[4] = { texel.x, texel.y, texel.z, texel.w };
     const uint32_t word = words[i * STEP / 4];
-    const uint32_t byte = fields[c].shift / 8;
+    const uint32_t byte = components[c].shift / 8;
     if (STEP == 1)
       return __byte_perm (word, 0, i % 4 ? 0x4342 : 0x4140);
     if (KIND == Samples::WORDS || KIND == Samples::TEN_BITS) {
-      uint32_t mask = ((1u << fields[c].bits) - 1) << fields[c].shift % 16;
+      uint32_t mask = ((1u << components[c].bits) - 1)
+          << components[c].shift % 16;
       uint32_t both = STEP == 2
           ? word
           : __byte_perm (word, words[(i + 1) % 4], byte & 2 ? 0x7632 : 0x5410);
       if (KIND == Samples::TEN_BITS)
-        return both >> fields[c].shift % 16 & 0x03ff03ff;
+        return both >> components[c].shift % 16 & 0x03ff03ff;
       /* At the top of 16 bits, the low byte matters least. */
       return (both & (mask * 0x10001))
-          << (16 - fields[c].bits - fields[c].shift % 16);
+          << (16 - components[c].bits - components[c].shift % 16);
     }
     if (STEP == 2)
       return __byte_perm (word, 0, 0x4240 + 0x101 * byte);
@@ -176,8 +176,8 @@ class BandFilter
   {
 #pragma unroll
     for (int k = 0; k < COUNT * PARTS; k++)
-      weights[k / PARTS][k % PARTS] = from[k * WARP];
-    return from + COUNT * PARTS * WARP;
+      weights[k / PARTS][k % PARTS] = from[k * WARP_SIZE];
+    return from + COUNT * PARTS * WARP_SIZE;
   }
 
   __device__ __forceinline__ void clear_across ()
@@ -197,7 +197,8 @@ class BandFilter
 #pragma unroll
         for (int r = 0; r < 2; r++) {
           float *sum = across[c][r][0];
-          if constexpr (KIND != Samples::WORDS && KIND != Samples::WEIGHED) {
+          if constexpr (KIND != Samples::WORDS &&
+              KIND != Samples::PREMULTIPLIED) {
 #pragma unroll
             for (int p = 0; p < PARTS; p++)
               multiply (sum, weights[s][p], pair (texels[r], c, 4 * s),
@@ -217,7 +218,7 @@ class BandFilter
   /* The 16 filtered rows of component @c, as a 16x16 operand in PARTS parts. */
   __device__ __forceinline__ void pack_across (int c, uint4 rows[PARTS]) const
   {
-    const float unit = __int_as_float ((127 - 16 + fields[c].bits) << 23);
+    const float unit = __int_as_float ((127 - 16 + components[c].bits) << 23);
     uint32_t parts[2][4];
 #pragma unroll
     for (int k = 0; k < 4; k++) {
@@ -228,7 +229,7 @@ class BandFilter
         v[e] = across[c][k / 2][0][i];
         if constexpr (KIND == Samples::WORDS)
           v[e] = (v[e] * 256 + across[c][k / 2][1][i]) * unit;
-        else if (KIND == Samples::WEIGHED)
+        else if (KIND == Samples::PREMULTIPLIED)
           v[e] *= .5f / X_WEIGHT_SCALE;
       }
       half2 high = __floats2half2_rn (v[0], v[1]);
@@ -264,15 +265,16 @@ class BandFilter
 
 public:
   __device__ __forceinline__ BandFilter (const CtsReader &reader, int first)
-      : fields (reader.fields + first), texture (reader.textures[first]),
-        stride_bytes (reader.stride_bytes)
+      : components (reader.components + first),
+        texture (reader.textures[first]), stride_bytes (reader.stride_bytes)
   {
   }
 
-  /* What a sum lacks if the weights along y add up to @cover rather than 1. */
-  static __device__ __forceinline__ float shortfall (float cover)
+  /* What a sum lacks if the weights along y add up to @coverage rather than 1.
+   */
+  static __device__ __forceinline__ float shortfall (float coverage)
   {
-    return CENTRE * (cover - 1);
+    return CENTRE * (coverage - 1);
   }
 
   /* Filters the outputs of bands @x and @y into @sums, as a pixel's components
@@ -365,7 +367,7 @@ public:
           [] {});
     }
 
-    if (KIND == Samples::WEIGHED)
+    if (KIND == Samples::PREMULTIPLIED)
 #pragma unroll
       for (int i = 0; i < N * TILES * 8; i++)
         (&sums[0][0][0][0])[i] *=

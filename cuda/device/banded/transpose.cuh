@@ -21,7 +21,8 @@ struct Transposition {
     const CtsStep *step = launch->step;
     const CtsPass &pass = step->passes[0];
     if (!step->transposed || pass.kind != CTS_PASS_LUMA || pass.has_border ||
-        cts_step_is_full (step) || step->in.format->fields[0].word_bytes != 1 ||
+        cts_step_is_full (step) ||
+        step->in.format->components[0].word_bytes != 1 ||
         launch->io->writers[0].targets[0].wide_bytes != 1 ||
         step->color.converts)
       return false;

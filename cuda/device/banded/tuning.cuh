@@ -30,18 +30,18 @@ constexpr __host__ __device__ unsigned
 held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
     int main_step, int step)
 {
-  constexpr int ANY = -1, APART = 0, FULL = 1;
+  constexpr int ANY = -1, PER_PLANE = 0, JOINT = 1;
   constexpr int BYTES = (int) Samples::BYTES, TEN = (int) Samples::TEN_BITS;
   /* clang-format off */
   constexpr struct { int key[5], first, last; } rules[] = {
     /* tile, passes, samples, main_step, step */
-    { { CTS_TILE_LONG,  APART, ANY,   ANY, 1 },   2, 4 }, /* nv12-4k-360p */
-    { { CTS_TILE_LONG,  APART, ANY,   ANY, ANY }, 3, 6 },
-    { { CTS_TILE_LONG,  FULL,  ANY,   ANY, 1 },   1, 3 }, /* the same to RGB */
-    { { CTS_TILE_LONG,  FULL,  ANY,   ANY, ANY }, 2, 4 },
-    { { CTS_TILE_SHORT, APART, BYTES, 1,   1 },   1, 2 }, /* nv12-4k-720p */
-    { { CTS_TILE_SHORT, APART, BYTES, 1,   ANY }, 3, 4 },
-    { { CTS_TILE_TALL,  APART, BYTES, 1,   2 },   1, 2 }, /* nv12-4k-1080p */
+    { { CTS_TILE_LONG,  PER_PLANE, ANY,   ANY, 1 },   2, 4 }, /* nv12-4k-360p */
+    { { CTS_TILE_LONG,  PER_PLANE, ANY,   ANY, ANY }, 3, 6 },
+    { { CTS_TILE_LONG,  JOINT,  ANY,   ANY, 1 },   1, 3 }, /* the same to RGB */
+    { { CTS_TILE_LONG,  JOINT,  ANY,   ANY, ANY }, 2, 4 },
+    { { CTS_TILE_SHORT, PER_PLANE, BYTES, 1,   1 },   1, 2 }, /* nv12-4k-720p */
+    { { CTS_TILE_SHORT, PER_PLANE, BYTES, 1,   ANY }, 3, 4 },
+    { { CTS_TILE_TALL,  PER_PLANE, BYTES, 1,   2 },   1, 2 }, /* nv12-4k-1080p */
     { { CTS_TILE_TALL,  ANY,   BYTES, 4,   ANY }, 3, 3 }, /* rgbx-4k-1080p */
     { { CTS_TILE_TRANSPOSED, ANY, TEN, ANY, ANY }, 1, 0 },
     { { ANY,            ANY,   TEN,   ANY, 2 },   2, 2 }, /* p010-4k-1080p */
@@ -49,7 +49,7 @@ held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
     { { ANY,            ANY,   ANY,   ANY, 1 },   1, 1 }, /* nv12-1080p-4k */
   };
   /* clang-format on */
-  const int key[5] = { tile, kind == CTS_PASS_FULL ? FULL : APART,
+  const int key[5] = { tile, kind == CTS_PASS_FULL ? JOINT : PER_PLANE,
     (int) samples, main_step, step };
 
   for (const auto &rule : rules) {

@@ -8,7 +8,7 @@
 
 #include "device/kernel.h"
 
-constexpr int WARP = 32;
+constexpr int WARP_SIZE = 32;
 constexpr int WARPS = 4; /* in a block */
 constexpr int FRAGMENT = 16; /* outputs, and samples */
 constexpr int BLOCK_TEXELS = 4; /* wide texels in a block along x */
@@ -24,7 +24,7 @@ enum class Samples {
    * all products but low by low are summed: right to about 2^-19. */
   WORDS,
   /* Bytes times their alpha, in two halves as for WORDS. */
-  WEIGHED,
+  PREMULTIPLIED,
 };
 
 /* Bytes enter the first product as subnormal halves, worth 2^-24 each. These
@@ -72,5 +72,6 @@ weight_index (const CtsBanding &banding, unsigned output, unsigned sample)
     pair = sample / 8 % 2;
   }
   unsigned lane = m % 8 * 4 + t, word = 2 * pair + m / 8;
-  return ((fragment * banding.parts * WARP + lane) * 4 + word) * 2 + sample % 2;
+  return ((fragment * banding.parts * WARP_SIZE + lane) * 4 + word) * 2 +
+      sample % 2;
 }

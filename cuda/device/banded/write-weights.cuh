@@ -14,7 +14,7 @@ static __device__ __forceinline__ T
 across_lanes (T value, int lo, int hi, Combine combine)
 {
 #pragma unroll
-  for (int d = 1; d < WARP; d *= 2)
+  for (int d = 1; d < WARP_SIZE; d *= 2)
     if (d >= lo && d < hi)
       value = combine (value, __shfl_xor_sync (~0u, value, d));
   return value;
@@ -22,13 +22,13 @@ across_lanes (T value, int lo, int hi, Combine combine)
 
 class BandWriter
 {
-  static constexpr int THREADS = WARPS * WARP;
+  static constexpr int THREADS = WARPS * WARP_SIZE;
   static constexpr int MIN_LANES = THREADS / (2 * FRAGMENT);
   static constexpr int KEPT = 4; /* a lane's further weights are made twice */
 
   const CtsAxis &axis;
   const CtsBanding &banding;
-  const int thread = threadIdx.y * WARP + threadIdx.x;
+  const int thread = threadIdx.y * WARP_SIZE + threadIdx.x;
   const int lanes; /* that share a row */
   const int part, output; /* this lane among those, and its row in the band */
   CtsTaps taps;
@@ -43,10 +43,10 @@ class BandWriter
   {
     __shared__ int2 spans[WARPS];
     const CtsRow &row = taps.row;
-    int lo = across_lanes (row.count ? row.first : INT_MAX, MIN_LANES, WARP,
-        [] (int a, int b) { return min (a, b); });
+    int lo = across_lanes (row.count ? row.first : INT_MAX, MIN_LANES,
+        WARP_SIZE, [] (int a, int b) { return min (a, b); });
     int hi = across_lanes (row.count ? row.first + row.count : 0, MIN_LANES,
-        WARP, [] (int a, int b) { return max (a, b); });
+        WARP_SIZE, [] (int a, int b) { return max (a, b); });
     if (threadIdx.x == 0)
       spans[threadIdx.y] = { lo, hi };
     __syncthreads ();
@@ -103,7 +103,7 @@ class BandWriter
         const half high = *slot = __float2half_rn (weight);
         const float rounded = __half2float (high);
         if (banding.parts == 2)
-          slot[WARP * sizeof (uint4) / sizeof (half)] =
+          slot[WARP_SIZE * sizeof (uint4) / sizeof (half)] =
               __float2half_rn (weight - rounded);
         written += rounded;
         const unsigned key = (__half_as_ushort (high) & 0x7fff) << 16 | i;
@@ -115,7 +115,7 @@ class BandWriter
             cts_row_normalize (&taps.row, row_sum (inside), row_sum (border));
     }
 
-    const float missing = taps.row.cover * unit - row_sum (written);
+    const float missing = taps.row.coverage * unit - row_sum (written);
     const unsigned winner = across_lanes (
         smallest, 1, lanes, [] (unsigned a, unsigned b) { return min (a, b); });
     if (banding.parts == 1 && winner == smallest && winner != ~0u)
@@ -141,8 +141,8 @@ public:
     const CtsBand band = find_band ();
 
     uint4 *fragments =
-        table.fragments + (size_t) index * banding.band_fragments * WARP;
-    const int size = band.n_blocks * block_fragments (banding) * WARP;
+        table.fragments + (size_t) index * banding.band_fragments * WARP_SIZE;
+    const int size = band.n_blocks * block_fragments (banding) * WARP_SIZE;
 #pragma unroll 1
     for (int i = thread; i < size; i += THREADS)
       fragments[i] = {};

@@ -6,7 +6,7 @@
 
 CTS_SAMPLING void
 cts_lut_fetch (
-    const CtsGradeTables *tables, CtsLutId id, const float at[3], float rgb[4])
+    const CtsColorTables *tables, CtsLutId id, const float at[3], float rgb[4])
 {
   const float4 entry = id == CTS_LUT_1D
       ? tex1D<float4> (tables->luts[id], at[0] + .5f)
@@ -19,36 +19,36 @@ cts_lut_fetch (
 
 #include "plan/color/apply.h"
 
-struct Grader {
+struct ColorOps {
   CtsColorOps ops;
-  CtsGradeTables tables;
+  CtsColorTables tables;
 
-  static Grader of (const CtsLaunch *launch)
+  static ColorOps of (const CtsLaunch *launch)
   {
-    return { launch->step->ops, *launch->grade_tables };
+    return { launch->step->ops, *launch->color_tables };
   }
 
-  __device__ __forceinline__ void apply (const CtsColor &color, float cover,
-      float chroma_cover, float pixel[4]) const
+  __device__ __forceinline__ void apply (const CtsColor &color, float coverage,
+      float chroma_coverage, float pixel[4]) const
   {
-    const float4 graded = out_of_line (
-        color, cover, chroma_cover, { pixel[0], pixel[1], pixel[2], pixel[3] });
-    pixel[0] = graded.x;
-    pixel[1] = graded.y;
-    pixel[2] = graded.z;
-    pixel[3] = graded.w;
+    const float4 result = out_of_line (color, coverage, chroma_coverage,
+        { pixel[0], pixel[1], pixel[2], pixel[3] });
+    pixel[0] = result.x;
+    pixel[1] = result.y;
+    pixel[2] = result.z;
+    pixel[3] = result.w;
   }
 
 private:
-  __device__ __noinline__ float4 out_of_line (
-      const CtsColor &color, float cover, float chroma_cover, float4 sums) const
+  __device__ __noinline__ float4 out_of_line (const CtsColor &color,
+      float coverage, float chroma_coverage, float4 sums) const
   {
     float pixel[4] = { sums.x, sums.y, sums.z, sums.w };
-    cts_pixel_isolate (&color, cover, chroma_cover, pixel);
+    cts_pixel_isolate (&color, coverage, chroma_coverage, pixel);
     for (int i = 0; i < ops.count; i++)
       cts_color_op_apply (&ops.list[i], ops.list[i].kind, &tables, pixel);
-    cts_pixel_rejoin (&color, cover, pixel);
-    cts_pixel_complete (&color, cover, cover, pixel);
+    cts_pixel_rejoin (&color, coverage, pixel);
+    cts_pixel_complete (&color, coverage, coverage, pixel);
     return { pixel[0], pixel[1], pixel[2], pixel[3] };
   }
 };

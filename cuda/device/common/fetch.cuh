@@ -8,7 +8,7 @@
 struct CtsFetcher {
   const CtsReader &reader;
   /* The reader's own, restated so that a kernel can give constants. */
-  CtsView view;
+  CtsTexelMode texel_mode;
   bool gathers;
   /* Promises; false is always safe. */
   bool bytes; /* every field is one, in a 2D texture */
@@ -37,7 +37,7 @@ struct CtsFetcher {
   }
 };
 
-/* From a normalized view, interpolated if the view is. */
+/* From normalized texels, interpolated if their mode is. */
 CTS_SAMPLING void
 cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
     float y, float pixel[4])
@@ -57,13 +57,13 @@ cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
   }
 }
 
-/* From any view but the wide one. */
+/* From any texel mode but the wide one. */
 CTS_SAMPLING void
 cts_fetch (
     const CtsFetcher *self, int first, int count, int x, int y, float pixel[4])
 {
   const CtsReader &reader = self->reader;
-  if (self->view != CTS_VIEW_WORDS)
+  if (self->texel_mode != CTS_TEXELS_WORDS)
     cts_fetch_linear (self, first, count, x + .5f, y + .5f, pixel);
 
   uint32_t word;
@@ -71,15 +71,16 @@ cts_fetch (
   for (int c = 0; c < 4; c++) {
     if (c < first || c >= first + count)
       continue;
-    if (self->view != CTS_VIEW_WORDS) {
+    if (self->texel_mode != CTS_TEXELS_WORDS) {
       /* Drops the spare low bits, and the division's rounding. */
       pixel[c] = floorf (pixel[c] + 1.f / 128);
       continue;
     }
     if (self->needs_fetch (first, c))
       word = self->fetch_word (count, c, x, y);
-    pixel[c] = self->bytes ? (float) cts_field_get (reader.fields[c], word)
-                           : cts_field_value (reader.fields[c], word);
+    pixel[c] = self->bytes
+        ? (float) cts_component_get (reader.components[c], word)
+        : cts_component_value (reader.components[c], word);
   }
 }
 
@@ -109,10 +110,10 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, int x, int y,
       continue;
     if (self->needs_fetch (first, c))
       words = gather_words (self->reader.textures[c], x, y);
-    const CtsField field = self->reader.fields[c];
+    const CtsComponent component = self->reader.components[c];
     auto code = [&] (uint32_t word) {
-      word = self->bytes ? __byte_perm (word, 0, 0x4440 + field.shift / 8)
-                         : cts_field_get (field, word);
+      word = self->bytes ? __byte_perm (word, 0, 0x4440 + component.shift / 8)
+                         : cts_component_get (component, word);
       return self->has_subnormal_quads (count) ? __uint_as_float (word)
                                                : (float) word;
     };

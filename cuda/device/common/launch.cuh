@@ -8,7 +8,7 @@
 #include "device/kernel.h"
 
 /* The passes' tiles, stacked into one grid of blocks. */
-struct Tiling {
+struct LaunchGrid {
   int columns[CTS_MAX_PASSES], rows[CTS_MAX_PASSES];
 
   void add (int pass, int n_columns, int n_rows)
@@ -109,18 +109,18 @@ struct Prefetch {
   /* Covers what @axes read of component @c, shared among @tiles blocks. */
   void init (const CtsLaunch *launch, int c, const CtsAxis axes[2], int tiles)
   {
-    const CtsField field = launch->step->in.format->fields[c];
+    const CtsComponent component = launch->step->in.format->components[c];
     int lo[2], hi[2];
     for (int a = 0; a < 2; a++) {
       double p = axes[a].origin, q = p + axes[a].step * (axes[a].n_out - 1);
       lo[a] = axes[a].lo + (int) CLAMP (MIN (p, q), 0, axes[a].n_in);
       hi[a] = axes[a].lo + (int) CLAMP (MAX (p, q) + 1, 0, axes[a].n_in);
     }
-    int first = lo[0] * field.word_bytes / 16 * 16;
-    stride_bytes = (int) launch->src->stride_bytes[field.plane];
-    data =
-        launch->src->data[field.plane] + (gsize) lo[1] * stride_bytes + first;
-    row_bytes = (hi[0] * field.word_bytes - first) / 16 * 16;
+    int first = lo[0] * component.word_bytes / 16 * 16;
+    stride_bytes = (int) launch->src->stride_bytes[component.plane];
+    data = launch->src->data[component.plane] + (gsize) lo[1] * stride_bytes +
+        first;
+    row_bytes = (hi[0] * component.word_bytes - first) / 16 * 16;
     bool skips_rows = fabs (axes[1].step) > axes[1].max_taps;
     rows = launch->overlap && row_bytes > 0 && !skips_rows ? hi[1] - lo[1] : 0;
     rows_per_tile = (float) rows / (float) tiles;

@@ -60,8 +60,9 @@ write_bytes (guint8 *to, const CtsStore &store, int n, const uint32_t w[4])
   }
 }
 
-/* Settles, converts and writes N samples (1 or 4) from @x to the right, in ROWS
- * rows that lie @row_step apart from @y down, as far as they are in the frame.
+/* Pre-rounds, converts and writes N samples (1 or 4) from @x to the right, in
+ * ROWS rows that lie @row_step apart from @y down, as far as they are in the
+ * frame.
  * @x is a multiple of N. */
 template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
 static __device__ __forceinline__ void
@@ -72,10 +73,10 @@ write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
   if (x >= writer.width)
     return;
 
-  if (color.settle != 0)
+  if (color.preround != 0)
 #pragma unroll
     for (int k = 0; k < ROWS * N; k++)
-      cts_pixel_settle (&color, pixels[k / N][k % N]);
+      cts_pixel_preround (&color, pixels[k / N][k % N]);
 
   uint32_t codes[ROWS][N][4];
   auto quantize = [&] (auto round) {

@@ -41,20 +41,21 @@ cts_arrays_clear (CtsArrays *self)
 }
 
 static gboolean
-make_arrays (CtsArrays *self, CtsView view, GError **error)
+make_arrays (CtsArrays *self, CtsTexelMode texel_mode, GError **error)
 {
-  const CtsField *fields = self->layout.format->fields;
-  for (int c = 0; c < 4 && fields[c].bits; c++) {
-    if (c > 0 && cts_fields_share_words (fields[c], fields[c - 1])) {
+  const CtsComponent *components = self->layout.format->components;
+  for (int c = 0; c < 4 && components[c].bits; c++) {
+    if (c > 0 &&
+        cts_components_share_words (components[c], components[c - 1])) {
       self->textures[c] = self->textures[c - 1];
       continue;
     }
-    const CtsTexels texels = cts_texels_of (&self->layout, c, view);
+    const CtsTexels texels = cts_texels_of (&self->layout, c, texel_mode);
     if (!CTS_CUDA (error, cudaMallocArray, &self->arrays[c], &texels.format,
             texels.width, texels.height,
-            view == CTS_VIEW_WORDS ? cudaArrayTextureGather : 0) ||
+            texel_mode == CTS_TEXELS_WORDS ? cudaArrayTextureGather : 0) ||
         !cts_texture_create (&self->textures[c], NULL, self->arrays[c],
-            &self->layout, c, view, error))
+            &self->layout, c, texel_mode, error))
       return FALSE;
     count_texture (self);
     self->bytes += (guint64) texels.row_bytes * texels.height;
@@ -123,7 +124,7 @@ make_mipmap (CtsArrays *self, const CtsArraysKey *key, int s, GError **error)
 }
 
 static void
-init_key (CtsArraysKey *key, const CtsStep *step, CtsView view)
+init_key (CtsArraysKey *key, const CtsStep *step, CtsTexelMode texel_mode)
 {
   /* Keys are compared as bytes, padding and all. */
   memset (key, 0, sizeof *key);
@@ -131,7 +132,7 @@ init_key (CtsArraysKey *key, const CtsStep *step, CtsView view)
     return;
   key->memory = step->texture_memory;
   key->format = step->in.format;
-  key->view = view;
+  key->texel_mode = texel_mode;
   if (key->memory == CTS_TEXTURE_ARRAY) {
     key->sizes[0][0] = step->in.width;
     key->sizes[0][1] = cts_layout_rows (&step->in, 0);
@@ -151,11 +152,11 @@ init_key (CtsArraysKey *key, const CtsStep *step, CtsView view)
 }
 
 gboolean
-cts_arrays_prepare (CtsArrays *self, const CtsStep *step, CtsView view,
-    cudaStream_t stream, GError **error)
+cts_arrays_prepare (CtsArrays *self, const CtsStep *step,
+    CtsTexelMode texel_mode, cudaStream_t stream, GError **error)
 {
   CtsArraysKey key;
-  init_key (&key, step, view);
+  init_key (&key, step, texel_mode);
   /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
   if (memcmp (&key, &self->key, sizeof key) == 0)
     return TRUE;
@@ -165,7 +166,7 @@ cts_arrays_prepare (CtsArrays *self, const CtsStep *step, CtsView view,
   self->layout = step->in;
 
   gboolean ok =
-      key.memory != CTS_TEXTURE_ARRAY || make_arrays (self, view, error);
+      key.memory != CTS_TEXTURE_ARRAY || make_arrays (self, texel_mode, error);
   for (int s = 0; ok && s < CTS_N_SOURCES; s++)
     ok = !key.sizes[s][2] || make_mipmap (self, &key, s, error);
   if (ok)
@@ -177,15 +178,15 @@ cts_arrays_prepare (CtsArrays *self, const CtsStep *step, CtsView view,
 
 gboolean
 cts_arrays_can_fill (
-    const CtsArrays *self, const CtsCard *gpu, const CtsFrame *frame)
+    const CtsArrays *self, const CtsCapabilities *gpu, const CtsFrame *frame)
 {
   if (frame->on_device)
     return cts_textures_can_bind (gpu, frame, &self->layout);
   for (int c = 0; c < 4; c++)
     if (self->arrays[c] &&
-        cts_texels_of (&self->layout, c, self->key.view).row_bytes >
+        cts_texels_of (&self->layout, c, self->key.texel_mode).row_bytes >
             cts_layout_row_bytes (
-                &self->layout, self->layout.format->fields[c].plane))
+                &self->layout, self->layout.format->components[c].plane))
       return FALSE;
   return TRUE;
 }
@@ -197,8 +198,9 @@ cts_arrays_fill (
   for (int c = 0; c < 4; c++) {
     if (!self->arrays[c])
       continue;
-    const CtsTexels texels = cts_texels_of (&self->layout, c, self->key.view);
-    const int plane = self->layout.format->fields[c].plane;
+    const CtsTexels texels =
+        cts_texels_of (&self->layout, c, self->key.texel_mode);
+    const int plane = self->layout.format->components[c].plane;
     if (!CTS_CUDA (error, cudaMemcpy2DToArrayAsync, self->arrays[c], 0, 0,
             frame->data[plane], frame->stride_bytes[plane], texels.row_bytes,
             texels.height,

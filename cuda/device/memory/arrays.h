@@ -8,7 +8,7 @@
 typedef struct {
   const CtsFormat *format;
   CtsTextureMemory memory;
-  CtsView view;
+  CtsTexelMode texel_mode;
   int max_anisotropy;
   CtsAddress address[2];
   int sizes[CTS_N_SOURCES][3]; /* width, height, components */
@@ -27,13 +27,13 @@ typedef struct {
 
 /* Makes what @step needs, which may be nothing. Waits for @stream before it
  * destroys anything. */
-gboolean cts_arrays_prepare (CtsArrays *self, const CtsStep *step, CtsView view,
-    cudaStream_t stream, GError **error);
+gboolean cts_arrays_prepare (CtsArrays *self, const CtsStep *step,
+    CtsTexelMode texel_mode, cudaStream_t stream, GError **error);
 
 /* For texture-memory=array. A frame cannot be copied directly if its rows end
  * inside a texel and have no padding. */
 gboolean cts_arrays_can_fill (
-    const CtsArrays *self, const CtsCard *gpu, const CtsFrame *frame);
+    const CtsArrays *self, const CtsCapabilities *gpu, const CtsFrame *frame);
 gboolean cts_arrays_fill (CtsArrays *self, const CtsFrame *frame,
     cudaStream_t stream, GError **error);
 

@@ -58,22 +58,22 @@ cts_frame_copy (const CtsFrame *dst, const CtsFrame *src,
 }
 
 gboolean
-cts_block_resize (CtsBlock *self, gsize bytes, GError **error)
+cts_device_buffer_resize (CtsDeviceBuffer *self, gsize bytes, GError **error)
 {
   void *data = NULL;
-  cts_block_clear (self);
+  cts_device_buffer_clear (self);
   if (!CTS_CUDA (error, cudaMalloc, &data, bytes))
     return FALSE;
-  *self = (CtsBlock){ data, bytes };
+  *self = (CtsDeviceBuffer){ data, bytes };
   return TRUE;
 }
 
 void
-cts_block_clear (CtsBlock *self)
+cts_device_buffer_clear (CtsDeviceBuffer *self)
 {
   if (self->data)
     CTS_CUDA (NULL, cudaFree, self->data);
-  *self = (CtsBlock){ 0 };
+  *self = (CtsDeviceBuffer){ 0 };
 }
 
 gpointer

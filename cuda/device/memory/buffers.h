@@ -19,8 +19,9 @@ gboolean cts_frame_copy (const CtsFrame *dst, const CtsFrame *src,
 typedef struct {
   guint8 *data;
   gsize bytes;
-} CtsBlock;
+} CtsDeviceBuffer;
 
 /* Replaces the memory; the contents are lost. */
-gboolean cts_block_resize (CtsBlock *self, gsize bytes, GError **error);
-void cts_block_clear (CtsBlock *self);
+gboolean cts_device_buffer_resize (
+    CtsDeviceBuffer *self, gsize bytes, GError **error);
+void cts_device_buffer_clear (CtsDeviceBuffer *self);

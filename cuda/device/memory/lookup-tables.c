@@ -2,22 +2,22 @@
 #include "device/memory/lookup-tables.h"
 
 static void
-clear_curve (CtsLooks *self)
+clear_curve (CtsLookupTables *self)
 {
-  cts_block_clear (&self->curve_memory);
+  cts_device_buffer_clear (&self->curve_memory);
   g_clear_pointer (&self->curve_owner, cts_curve_unref);
   self->curve = self->tables.curve = NULL;
 }
 
 static void
-clear_map (CtsLooks *self)
+clear_map (CtsLookupTables *self)
 {
-  cts_block_clear (&self->map_memory);
-  g_clear_pointer (&self->map, cts_map_unref);
+  cts_device_buffer_clear (&self->map_memory);
+  g_clear_pointer (&self->map, cts_remap_table_unref);
 }
 
 static void
-clear_lut (CtsLooks *self)
+clear_lut (CtsLookupTables *self)
 {
   for (int id = 0; id < CTS_N_LUTS; id++) {
     if (self->tables.luts[id])
@@ -32,7 +32,7 @@ clear_lut (CtsLooks *self)
 }
 
 void
-cts_looks_clear (CtsLooks *self)
+cts_lookup_tables_clear (CtsLookupTables *self)
 {
   clear_curve (self);
   clear_map (self);
@@ -40,16 +40,17 @@ cts_looks_clear (CtsLooks *self)
 }
 
 static gboolean
-copy_floats (CtsBlock *to, const float *from, gsize count, cudaStream_t stream,
-    GError **error)
+copy_floats (CtsDeviceBuffer *to, const float *from, gsize count,
+    cudaStream_t stream, GError **error)
 {
-  return cts_block_resize (to, count * sizeof *from, error) &&
+  return cts_device_buffer_resize (to, count * sizeof *from, error) &&
       CTS_CUDA (error, cudaMemcpyAsync, to->data, from, to->bytes,
           cudaMemcpyHostToDevice, stream);
 }
 
 static gboolean
-copy_lut (CtsLooks *self, CtsLutId id, cudaStream_t stream, GError **error)
+copy_lut (
+    CtsLookupTables *self, CtsLutId id, cudaStream_t stream, GError **error)
 {
   const CtsLutTable *table = &self->lut->tables[id];
   const gsize size = table->size, row_bytes = size * 4 * sizeof (float);
@@ -89,8 +90,8 @@ copy_lut (CtsLooks *self, CtsLutId id, cudaStream_t stream, GError **error)
 }
 
 gboolean
-cts_looks_prepare (
-    CtsLooks *self, const CtsStep *step, cudaStream_t stream, GError **error)
+cts_lookup_tables_prepare (CtsLookupTables *self, const CtsStep *step,
+    cudaStream_t stream, GError **error)
 {
   if (step->curve == self->curve && step->lut == self->lut &&
       step->map == self->map)
@@ -114,7 +115,7 @@ cts_looks_prepare (
     self->tables.curve = (const float *) self->curve_memory.data;
   }
   if (ok && step->map && !self->map) {
-    self->map = cts_map_ref (step->map);
+    self->map = cts_remap_table_ref (step->map);
     ok = copy_floats (&self->map_memory, self->map->positions,
         (gsize) 2 * self->map->width * self->map->height, stream, error);
   }
@@ -125,7 +126,7 @@ cts_looks_prepare (
   }
   if (!ok) {
     CTS_CUDA (NULL, cudaStreamSynchronize, stream);
-    cts_looks_clear (self);
+    cts_lookup_tables_clear (self);
   }
   return ok;
 }

@@ -12,18 +12,18 @@ typedef struct {
   CtsCurve *curve_owner;
   const float *curve;
   CtsLut *lut;
-  CtsMap *map;
+  CtsRemapTable *map;
 
-  CtsBlock curve_memory, map_memory;
+  CtsDeviceBuffer curve_memory, map_memory;
   cudaArray_t arrays[CTS_N_LUTS];
-  CtsGradeTables tables;
+  CtsColorTables tables;
   guint64 lut_bytes, textures_created, textures_live;
-} CtsLooks;
+} CtsLookupTables;
 
 /* Copies what @step needs, which may be nothing, unless it is there. Waits for
  * @stream before it destroys anything. */
-gboolean cts_looks_prepare (
-    CtsLooks *self, const CtsStep *step, cudaStream_t stream, GError **error);
+gboolean cts_lookup_tables_prepare (CtsLookupTables *self, const CtsStep *step,
+    cudaStream_t stream, GError **error);
 
 /* The GPU must be done with them. */
-void cts_looks_clear (CtsLooks *self);
+void cts_lookup_tables_clear (CtsLookupTables *self);

@@ -5,7 +5,7 @@
 
 gboolean
 cts_textures_can_bind (
-    const CtsCard *gpu, const CtsFrame *frame, const CtsLayout *layout)
+    const CtsCapabilities *gpu, const CtsFrame *frame, const CtsLayout *layout)
 {
   if (!frame->on_device)
     return FALSE;
@@ -15,43 +15,43 @@ cts_textures_can_bind (
         frame->stride_bytes[p] > (gsize) gpu->max_pitch_bytes)
       return FALSE;
   /* A 1D texture has 2^28 texels at most. */
-  return layout->format->fields[0].word_bytes != 3 ||
+  return layout->format->components[0].word_bytes != 3 ||
       frame->stride_bytes[0] * cts_layout_rows (layout, 0) <= (gsize) 1 << 30;
 }
 
 CtsTexels
-cts_texels_of (const CtsLayout *layout, int c, CtsView view)
+cts_texels_of (const CtsLayout *layout, int c, CtsTexelMode texel_mode)
 {
-  const CtsField field = layout->format->fields[c];
+  const CtsComponent component = layout->format->components[c];
   int width = cts_div_up (layout->width, cts_format_sub (layout->format, c, 0));
-  int bits = 8 * field.word_bytes, channels = 1;
-  if (view == CTS_VIEW_WIDE) {
-    width = cts_div_up (width * field.word_bytes, CTS_WIDE_BYTES);
+  int bits = 8 * component.word_bytes, channels = 1;
+  if (texel_mode == CTS_TEXELS_WIDE) {
+    width = cts_div_up (width * component.word_bytes, CTS_WIDE_BYTES);
     bits = 32;
     channels = 4;
-  } else if (view != CTS_VIEW_WORDS) {
-    bits = cts_field_channel_bits (field);
-    channels = 8 * field.word_bytes / bits;
+  } else if (texel_mode != CTS_TEXELS_WORDS) {
+    bits = cts_component_channel_bits (component);
+    channels = 8 * component.word_bytes / bits;
   }
   return (CtsTexels){
     .format = { bits, channels > 1 ? bits : 0, channels > 2 ? bits : 0,
         channels > 2 ? bits : 0, cudaChannelFormatKindUnsigned },
     .width = width,
-    .height = cts_layout_rows (layout, field.plane),
+    .height = cts_layout_rows (layout, component.plane),
     .row_bytes = width * channels * bits / 8,
   };
 }
 
 gboolean
 cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
-    cudaArray_t array, const CtsLayout *layout, int c, CtsView view,
+    cudaArray_t array, const CtsLayout *layout, int c, CtsTexelMode texel_mode,
     GError **error)
 {
-  const int plane = layout->format->fields[c].plane;
-  const CtsTexels texels = cts_texels_of (layout, c, view);
+  const int plane = layout->format->components[c].plane;
+  const CtsTexels texels = cts_texels_of (layout, c, texel_mode);
   struct cudaResourceDesc resource = { .resType = cudaResourceTypeArray,
     .res.array.array = array };
-  if (layout->format->fields[c].word_bytes == 3)
+  if (layout->format->components[c].word_bytes == 3)
     resource = (struct cudaResourceDesc){
       .resType = cudaResourceTypeLinear,
       .res.linear = { frame->data[plane],
@@ -69,9 +69,10 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
    * hardware knows the plane's edges and not the picture's. */
   const struct cudaTextureDesc sampler = {
     .addressMode = { cudaAddressModeClamp, cudaAddressModeClamp },
-    .filterMode =
-        view == CTS_VIEW_LINEAR ? cudaFilterModeLinear : cudaFilterModePoint,
-    .readMode = view == CTS_VIEW_LINEAR || view == CTS_VIEW_NORMALIZED
+    .filterMode = texel_mode == CTS_TEXELS_LINEAR ? cudaFilterModeLinear
+                                                  : cudaFilterModePoint,
+    .readMode =
+        texel_mode == CTS_TEXELS_LINEAR || texel_mode == CTS_TEXELS_NORMALIZED
         ? cudaReadModeNormalizedFloat
         : cudaReadModeElementType,
   };
@@ -95,15 +96,16 @@ static gboolean
 bind_components (CtsTextures *self, CtsBinding *binding,
     const CtsLayout *layout, GError **error)
 {
-  const CtsField *fields = layout->format->fields;
-  for (int c = 0; c < 4 && fields[c].bits; c++) {
-    if (c > 0 && cts_fields_share_words (fields[c], fields[c - 1])) {
+  const CtsComponent *components = layout->format->components;
+  for (int c = 0; c < 4 && components[c].bits; c++) {
+    if (c > 0 &&
+        cts_components_share_words (components[c], components[c - 1])) {
       binding->textures[c] = binding->textures[c - 1];
       continue;
     }
     cudaTextureObject_t texture = 0;
-    if (!cts_texture_create (
-            &texture, &binding->frame, NULL, layout, c, binding->view, error)) {
+    if (!cts_texture_create (&texture, &binding->frame, NULL, layout, c,
+            binding->texel_mode, error)) {
       unbind (self, binding);
       return FALSE;
     }
@@ -142,12 +144,13 @@ is_same_frame (const CtsFrame *a, const CtsFrame *b, const CtsLayout *layout)
 
 const CtsBinding *
 cts_textures_bind (CtsTextures *self, const CtsFrame *frame,
-    const CtsLayout *layout, CtsView view, cudaStream_t stream, GError **error)
+    const CtsLayout *layout, CtsTexelMode texel_mode, cudaStream_t stream,
+    GError **error)
 {
   self->clock++;
   for (int i = 0; i < self->n_bindings; i++) {
     CtsBinding *binding = &self->bindings[i];
-    if (binding->view == view &&
+    if (binding->texel_mode == texel_mode &&
         is_same_frame (&binding->frame, frame, layout)) {
       binding->last_use = self->clock;
       return binding;
@@ -160,8 +163,9 @@ cts_textures_bind (CtsTextures *self, const CtsFrame *frame,
     evict (self);
   }
   CtsBinding *binding = &self->bindings[self->n_bindings];
-  *binding =
-      (CtsBinding){ .frame = *frame, .view = view, .last_use = self->clock };
+  *binding = (CtsBinding){
+    .frame = *frame, .texel_mode = texel_mode, .last_use = self->clock
+  };
   if (!bind_components (self, binding, layout, error))
     return NULL;
   self->n_bindings++;

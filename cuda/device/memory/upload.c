@@ -21,7 +21,7 @@ typedef struct {
 } Part;
 
 static void
-copy_rows (gpointer data, int task, int seat)
+copy_rows (gpointer data, int task, int worker)
 {
   const Part *part = data;
   const int end = MIN ((task + 1) * part->task_rows, part->rows);
@@ -62,12 +62,12 @@ cts_uploader_copy (CtsUploader *self, const CtsFrame *dst, const CtsFrame *src,
     bytes +=
         (gsize) cts_layout_row_bytes (layout, p) * cts_layout_rows (layout, p);
   if (!self->pool || self->n_threads != n_threads) {
-    g_clear_pointer (&self->pool, cts_pool_release);
-    self->pool = cts_pool_acquire (n_threads);
+    g_clear_pointer (&self->pool, cts_thread_pool_release);
+    self->pool = cts_thread_pool_acquire (n_threads);
     self->n_threads = n_threads;
   }
-  const int seats = MIN (cts_pool_size (self->pool), MAX_THREADS);
-  if (bytes < MIN_SHARED_BYTES || seats < 2 || !is_pageable (src) ||
+  const int workers = MIN (cts_thread_pool_size (self->pool), MAX_THREADS);
+  if (bytes < MIN_SHARED_BYTES || workers < 2 || !is_pageable (src) ||
       !reserve (self, bytes))
     return cts_frame_copy (dst, src, layout, stream, error);
 
@@ -84,8 +84,9 @@ cts_uploader_copy (CtsUploader *self, const CtsFrame *dst, const CtsFrame *src,
     for (int top = 0; top < rows; top += part.rows) {
       part.from = src->data[p] + top * part.stride_bytes;
       part.rows = MIN (part_rows, rows - top);
-      if (!cts_pool_run (self->pool, cts_div_up (part.rows, part.task_rows),
-              seats, copy_rows, &part, error) ||
+      if (!cts_thread_pool_run (self->pool,
+              cts_div_up (part.rows, part.task_rows), workers, copy_rows, &part,
+              error) ||
           !CTS_CUDA (error, cudaMemcpy2DAsync,
               dst->data[p] + top * dst->stride_bytes[p], dst->stride_bytes[p],
               part.to, row_bytes, row_bytes, part.rows, cudaMemcpyHostToDevice,
@@ -100,7 +101,7 @@ cts_uploader_copy (CtsUploader *self, const CtsFrame *dst, const CtsFrame *src,
 void
 cts_uploader_clear (CtsUploader *self)
 {
-  g_clear_pointer (&self->pool, cts_pool_release);
+  g_clear_pointer (&self->pool, cts_thread_pool_release);
   cts_pinned_free (self->pinned);
   *self = (CtsUploader){ 0 };
 }

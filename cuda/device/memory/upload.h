@@ -8,7 +8,7 @@
 
 /* A zeroed structure is empty. */
 typedef struct {
-  CtsPool *pool;
+  CtsThreadPool *pool;
   guint n_threads; /* that @pool was acquired for */
   guint8 *pinned;
   gsize bytes;

@@ -33,7 +33,7 @@ struct Axis {
     return cts_clampf (origin + step * o, lo, hi);
   }
 
-  __device__ __forceinline__ bool covers (int o) const
+  __device__ __forceinline__ bool coverages (int o) const
   {
     return o >= cover_lo && o < cover_hi;
   }
@@ -46,7 +46,7 @@ struct Source {
 
 struct Params {
   CtsIo io;
-  Tiling tiling;
+  LaunchGrid launch_grid;
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 
@@ -55,7 +55,7 @@ __device__ __forceinline__ void
 fetch (const CtsReader &reader, const Source &source, int x, int y,
     float (&out)[ROWS][QUAD][4])
 {
-  const CtsFetcher fetcher = { reader, CTS_VIEW_LINEAR };
+  const CtsFetcher fetcher = { reader, CTS_TEXELS_LINEAR };
 #pragma unroll
   for (int r = 0; r < ROWS; r++)
 #pragma unroll
@@ -89,27 +89,28 @@ run_pass (const Params &params, int pass, int x, int y)
   if (io.writers[pass].has_border)
 #pragma unroll
     for (int k = 0; k < ROWS * QUAD; k++)
-      if (!axes[0].covers (x + k % QUAD) || !axes[1].covers (y + k / QUAD))
+      if (!axes[0].coverages (x + k % QUAD) ||
+          !axes[1].coverages (y + k / QUAD))
         cts_pixel_set_border (&io.color, pixels[k / QUAD][k % QUAD]);
   write_pixels<KIND, Depth::INTEGER> (
       io.color, io.writers[pass], x, y, 1, pixels);
 }
 
-/* A thread makes 4 samples in 1 or 2 rows. Unless FULL, pass 0 is luma and pass
- * 1 chroma. */
-template <bool FULL>
+/* A thread makes 4 samples in 1 or 2 rows. Unless JOINT, pass 0 is luma and
+ * pass 1 chroma. */
+template <bool JOINT>
 __global__ void
 __launch_bounds__ (LANES *WARPS)
     bilinear (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  if (!params.tiling.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (&pass, &column, &row))
     return;
   await_previous_kernel ();
 
   const int x = (column * LANES + threadIdx.x) * QUAD;
-  const int y = (row * WARPS + threadIdx.y) * rows_for (FULL);
-  if (FULL)
+  const int y = (row * WARPS + threadIdx.y) * rows_for (JOINT);
+  if (JOINT)
     run_pass<CTS_PASS_FULL> (params, pass, x, y);
   else if (pass == 0)
     run_pass<CTS_PASS_LUMA> (params, 0, x, y);
@@ -128,7 +129,7 @@ launch_bilinear (const CtsLaunch *launch)
     const CtsPass &pass = launch->step->passes[p];
     int columns = cts_div_up (pass.width, LANES * QUAD);
     int rows = cts_div_up (pass.height, WARPS * rows_for (full));
-    params.tiling.add (p, columns, rows);
+    params.launch_grid.add (p, columns, rows);
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &from = pass.sources[s];
       Source &to = params.sources[p][s];
@@ -139,15 +140,15 @@ launch_bilinear (const CtsLaunch *launch)
     }
   }
   return launch_kernel (full ? bilinear<true> : bilinear<false>,
-      params.tiling.grid (), dim3 (LANES, WARPS), launch, params);
+      params.launch_grid.grid (), dim3 (LANES, WARPS), launch, params);
 }
 
 bool
-cts_bilinear_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
-    CtsPrepared *prepared)
+cts_bilinear_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *, CtsPrepared *prepared)
 {
   prepared->launch = launch_bilinear;
-  prepared->view = CTS_VIEW_LINEAR;
+  prepared->texel_mode = CTS_TEXELS_LINEAR;
   return step->kind == CTS_STEP_FILTER && step->interpolate &&
       !step->color.float_bits;
 }

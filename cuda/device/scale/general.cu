@@ -38,9 +38,9 @@ struct Source {
 
 struct Params {
   CtsIo io;
-  Tiling tiling;
+  LaunchGrid launch_grid;
   bool transposed;
-  Grader grader;
+  ColorOps color_ops;
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 
@@ -65,7 +65,7 @@ filter_rows (const CtsIo &io, const Source &source, int ox, const CtsRow &row,
     int top, int bottom, Lines &lines)
 {
   const Axis &axis = source.axes[0];
-  const CtsFetcher fetcher = { io.reader, io.reader.view };
+  const CtsFetcher fetcher = { io.reader, io.reader.texel_mode };
 #pragma unroll 1
   for (int y = top + threadIdx.y; y < bottom; y += WARPS) {
     Sum sums[4];
@@ -77,7 +77,7 @@ filter_rows (const CtsIo &io, const Source &source, int ox, const CtsRow &row,
         cts_fetch (&fetcher, FIRST, COUNT, cts_row_index (&axis.map, &row, i),
             source.axes[1].map.lo + y, pixel);
         if (COUNT == 4)
-          cts_pixel_weigh (&io.color, pixel);
+          cts_pixel_premultiply (&io.color, pixel);
 #pragma unroll
         for (int c = FIRST; c < FIRST + COUNT; c++)
           run[c] += weight * pixel[c];
@@ -121,7 +121,7 @@ find_rows (const Axis &axis, int tile_y, int *lo, int *hi)
 template <int FIRST, int COUNT>
 __device__ __forceinline__ void
 filter_source (const CtsIo &io, const Source &source, int ox, int tile_y,
-    Lines &lines, float pixels[EACH][1][4], float covers[EACH])
+    Lines &lines, float pixels[EACH][1][4], float coverages[EACH])
 {
   const Axis &axis = source.axes[1];
   const int oy = tile_y + threadIdx.y * EACH, n_in = axis.map.n_in;
@@ -164,7 +164,7 @@ filter_source (const CtsIo &io, const Source &source, int ox, int tile_y,
 
 #pragma unroll
   for (int k = 0; k < EACH; k++) {
-    covers[k] = across.cover * down[k].cover;
+    coverages[k] = across.coverage * down[k].coverage;
 #pragma unroll
     for (int c = FIRST; c < FIRST + COUNT; c++)
       pixels[k][0][c] = sums[k][c].value;
@@ -179,31 +179,36 @@ __launch_bounds__ (TILE *WARPS, 2)
   __shared__ Lines lines;
   int pass, column, row;
   await_previous_kernel ();
-  if (!params.tiling.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (&pass, &column, &row))
     return;
 
   const CtsIo &io = params.io;
   const Source &main = params.sources[pass][CTS_SOURCE_MAIN];
   const Source &chroma = params.sources[pass][CTS_SOURCE_CHROMA];
   const int ox = column * TILE + threadIdx.x, tile_y = row * TILE;
-  float pixels[EACH][1][4] = {}, covers[EACH] = {}, chroma_covers[EACH] = {};
+  float pixels[EACH][1][4] = {}, coverages[EACH] = {},
+        chroma_coverages[EACH] = {};
 
   if (main.count == 1)
-    filter_source<0, 1> (io, main, ox, tile_y, lines, pixels, covers);
+    filter_source<0, 1> (io, main, ox, tile_y, lines, pixels, coverages);
   else if (main.count == 3)
-    filter_source<0, 3> (io, main, ox, tile_y, lines, pixels, covers);
+    filter_source<0, 3> (io, main, ox, tile_y, lines, pixels, coverages);
   else if (main.count == 4)
-    filter_source<0, 4> (io, main, ox, tile_y, lines, pixels, covers);
+    filter_source<0, 4> (io, main, ox, tile_y, lines, pixels, coverages);
   if (chroma.count)
-    filter_source<1, 2> (io, chroma, ox, tile_y, lines, pixels, chroma_covers);
+    filter_source<1, 2> (
+        io, chroma, ox, tile_y, lines, pixels, chroma_coverages);
 
 #pragma unroll
   for (int k = 0; k < EACH; k++) {
-    const float chroma_cover = chroma.count ? chroma_covers[k] : covers[k];
-    if (params.grader.ops.count)
-      params.grader.apply (io.color, covers[k], chroma_cover, pixels[k][0]);
+    const float chroma_coverage =
+        chroma.count ? chroma_coverages[k] : coverages[k];
+    if (params.color_ops.ops.count)
+      params.color_ops.apply (
+          io.color, coverages[k], chroma_coverage, pixels[k][0]);
     else
-      cts_pixel_complete (&io.color, covers[k], chroma_cover, pixels[k][0]);
+      cts_pixel_complete (
+          &io.color, coverages[k], chroma_coverage, pixels[k][0]);
   }
   /* The same 4 pixels, as a row rather than a column. */
   auto &quad = reinterpret_cast<float (&)[1][EACH][4]> (pixels);
@@ -227,11 +232,11 @@ launch_separable (const CtsLaunch *launch)
 
   Params params = { *launch->io };
   params.transposed = launch->step->transposed;
-  params.grader = Grader::of (launch);
+  params.color_ops = ColorOps::of (launch);
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
     const int size[2] = { pass.width, pass.height };
-    params.tiling.add (p, cts_div_up (size[params.transposed], TILE),
+    params.launch_grid.add (p, cts_div_up (size[params.transposed], TILE),
         cts_div_up (size[!params.transposed], TILE));
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       params.sources[p][s].count = pass.sources[s].count;
@@ -242,13 +247,13 @@ launch_separable (const CtsLaunch *launch)
       }
     }
   }
-  return launch_kernel (
-      separable, params.tiling.grid (), dim3 (TILE, WARPS), launch, params);
+  return launch_kernel (separable, params.launch_grid.grid (),
+      dim3 (TILE, WARPS), launch, params);
 }
 
 bool
-cts_separable_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
-    CtsPrepared *prepared)
+cts_general_filter_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *, CtsPrepared *prepared)
 {
   prepared->launch = launch_separable;
   prepared->has_tables = true;

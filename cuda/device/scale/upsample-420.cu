@@ -57,10 +57,10 @@ filter_across (
 template <bool COSITED, bool PAIRS>
 __global__ void
 __launch_bounds__ (THREADS, BLOCKS)
-    unscaled (const __grid_constant__ Params params)
+    upsample_420 (const __grid_constant__ Params params)
 {
   const CtsWriter &writer = params.io.writers[0];
-  const CtsFetcher fetcher = { params.io.reader, CTS_VIEW_WORDS, true, true,
+  const CtsFetcher fetcher = { params.io.reader, CTS_TEXELS_WORDS, true, true,
     PAIRS };
   const int x = (blockIdx.x * THREADS + threadIdx.x) * WIDTH,
             top = blockIdx.y * params.height;
@@ -144,8 +144,9 @@ accepts (const CtsStep *step)
   const CtsPass &pass = step->passes[0];
   if (step->kind != CTS_STEP_FILTER || step->transposed ||
       step->n_passes != 1 || pass.kind != CTS_PASS_FULL || pass.has_border ||
-      step->ops.count || step->color.weigh || in->fields[0].bits != 8 ||
-      in->sub_x != 2 || in->sub_y != 2 || step->out.format->fields[0].bits != 8)
+      step->ops.count || step->color.premultiply ||
+      in->components[0].bits != 8 || in->sub_x != 2 || in->sub_y != 2 ||
+      step->out.format->components[0].bits != 8)
     return false;
 
   const int size[2] = { step->in.width, step->in.height };
@@ -160,15 +161,15 @@ accepts (const CtsStep *step)
 }
 
 cudaError_t
-launch_unscaled (const CtsLaunch *launch)
+launch_upsample (const CtsLaunch *launch)
 {
   const CtsPass &pass = launch->step->passes[0];
   Params params = { *launch->io };
 
   const Choices &choices = choices_in<Choices> (launch->prepared);
   memcpy (params.weights, choices.weights, sizeof params.weights);
-  /* Luma gets the rest of its gain here, and would not survive settling. */
-  params.io.color.settle = 0;
+  /* Luma gets the rest of its gain here, and would not survive pre-rounding. */
+  params.io.color.preround = 0;
   for (auto &row : params.io.color.matrix)
     row[0] *= 0x1p23f;
 
@@ -188,25 +189,25 @@ launch_unscaled (const CtsLaunch *launch)
 } // namespace
 
 bool
-cts_unscaled_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
-    CtsPrepared *prepared)
+cts_upsample_420_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *, CtsPrepared *prepared)
 {
   if (!prepared->gathers || !accepts (step))
     return false;
 
   Choices &choices = choices_in<Choices> (prepared);
   const CtsAxis *axes = step->passes[0].sources[CTS_SOURCE_CHROMA].axes;
-  const CtsField *fields = step->in.format->fields;
+  const CtsComponent *components = step->in.format->components;
   /* Quads come as subnormal numbers; these gains make codes of them. */
   find_weights (axes[0], 0x1p126f, choices.weights[0]);
   find_weights (axes[1], 0x1p23f, choices.weights[1]);
 
-  choices.kernel = unscaled<false, false>;
+  choices.kernel = upsample_420<false, false>;
   if (step->in.cosited_x &&
       fabsf (choices.weights[0][0][3] * 0x1p-126f - 1) < 1e-6f)
-    choices.kernel = cts_fields_share_words (fields[1], fields[2])
-        ? unscaled<true, true>
-        : unscaled<true, false>;
-  prepared->launch = launch_unscaled;
+    choices.kernel = cts_components_share_words (components[1], components[2])
+        ? upsample_420<true, true>
+        : upsample_420<true, false>;
+  prepared->launch = launch_upsample;
   return true;
 }

@@ -23,7 +23,7 @@ __global__ void
 build_rows (const __grid_constant__ Params params)
 {
   const auto job = params.jobs[blockIdx.y];
-  const int o = blockIdx.x * WARP + threadIdx.x;
+  const int o = blockIdx.x * WARP_SIZE + threadIdx.x;
   admit_next_kernel ();
   if (o < job.axis.n_out)
     job.rows[o] = cts_axis_row (&job.axis, o, job.weights + o, job.axis.n_out);
@@ -66,7 +66,7 @@ cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
     } else {
       gsize groups = cts_div_up (axis.n_out, table.banding.outputs);
       take (table.bands, groups);
-      take (table.fragments, groups * table.banding.band_fragments * WARP);
+      take (table.fragments, groups * table.banding.band_fragments * WARP_SIZE);
     }
   });
   return bytes;
@@ -80,7 +80,7 @@ cts_tables_launch (const CtsLaunch *launch)
     BandBuilder builder = {};
     builder.init (launch);
     return launch_kernel (
-        build_bands, builder.n_bands, dim3 (WARP, WARPS), launch, builder);
+        build_bands, builder.n_bands, dim3 (WARP_SIZE, WARPS), launch, builder);
   }
 
   Params params = {};
@@ -88,7 +88,7 @@ cts_tables_launch (const CtsLaunch *launch)
   for_each_axis (launch->step, &launch->prepared->tables,
       [&] (const CtsAxis &axis, const CtsTable &table) {
         params.jobs[grid.y++] = { axis, table.rows, table.weights };
-        grid.x = MAX (grid.x, (unsigned) cts_div_up (axis.n_out, WARP));
+        grid.x = MAX (grid.x, (unsigned) cts_div_up (axis.n_out, WARP_SIZE));
       });
-  return launch_kernel (build_rows, grid, WARP, launch, params);
+  return launch_kernel (build_rows, grid, WARP_SIZE, launch, params);
 }

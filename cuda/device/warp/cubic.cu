@@ -3,14 +3,15 @@
 #include "device/warp/filter.cuh"
 
 bool
-cts_warp_cubic_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
-    CtsPrepared *prepared)
+cts_warp_cubic_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *, CtsPrepared *prepared)
 {
-  if (step->in.format->fields[0].bits == 8)
+  if (step->in.format->components[0].bits == 8)
     prepared->launch =
         find_warp_launcher<Filtered<CTS_FILTER_CUBIC, true>> (step);
-  else if (step->reads == CTS_READS_APART)
-    prepared->launch = launch_warp<Filtered<CTS_FILTER_CUBIC>, CTS_READS_APART>;
+  else if (step->reads == CTS_READS_PER_PLANE)
+    prepared->launch =
+        launch_warp<Filtered<CTS_FILTER_CUBIC>, CTS_READS_PER_PLANE>;
   return step->kind == CTS_STEP_WARP && step->filter == CTS_FILTER_CUBIC &&
       prepared->gathers && prepared->launch && !step->color.float_bits;
 }

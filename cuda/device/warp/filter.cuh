@@ -23,8 +23,9 @@ struct Filtered {
       const WarpParams &params, Use use)
   {
     const CtsReader &reader = params.io.reader;
-    const CtsView view = LINEAR ? CTS_VIEW_LINEAR : CTS_VIEW_WORDS;
-    const CtsFetcher fetcher = { reader, ANY ? reader.view : view,
+    const CtsTexelMode texel_mode =
+        LINEAR ? CTS_TEXELS_LINEAR : CTS_TEXELS_WORDS;
+    const CtsFetcher fetcher = { reader, ANY ? reader.texel_mode : texel_mode,
       ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2 };
     const CtsSampler sampler = { &fetcher, &params.io.color, &params.warp,
       &params.planes[SOURCE], cts_source_first (SOURCE), COUNT, INSIDE,
@@ -34,25 +35,25 @@ struct Filtered {
   }
 
   template <int SOURCE, int COUNT, bool INSIDE>
-  static __device__ __forceinline__ bool quickly (
-      const WarpParams &params, const CtsFootprint &print, CtsSample *sample)
+  static __device__ __forceinline__ bool quickly (const WarpParams &params,
+      const CtsFootprint &footprint, CtsSample *sample)
   {
     return with_sampler<SOURCE, COUNT, INSIDE> (params,
         [&] (const CtsSampler *sampler, CtsFilter filter, bool antialias) {
           return cts_sample_quickly (
-              sampler, filter, LINEAR, antialias, &print, sample);
+              sampler, filter, LINEAR, antialias, &footprint, sample);
         });
   }
 
   template <int SOURCE, int COUNT>
   static __device__ __forceinline__ CtsSample generally (
-      const WarpParams &params, const CtsSpot &, const CtsFootprint &print,
-      uint32_t seed)
+      const WarpParams &params, const CtsPosition &,
+      const CtsFootprint &footprint, uint32_t seed)
   {
     return with_sampler<SOURCE, COUNT, false> (params,
         [&] (const CtsSampler *sampler, CtsFilter filter, bool antialias) {
           return cts_sample_general_as (
-              sampler, filter, antialias, print, seed);
+              sampler, filter, antialias, footprint, seed);
         });
   }
 };

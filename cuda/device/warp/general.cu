@@ -3,8 +3,8 @@
 #include "device/warp/filter.cuh"
 
 bool
-cts_warp_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
-    CtsPrepared *prepared)
+cts_general_warp_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *, CtsPrepared *prepared)
 {
   prepared->launch = launch_warp<Filtered<CTS_FILTER_AUTO>, CTS_READS_ANY>;
   return step->kind == CTS_STEP_WARP;
@@ -12,10 +12,10 @@ cts_warp_prepare (const CtsKernel *, const CtsStep *step, const CtsCard *,
 
 bool
 cts_warp_linear_prepare (const CtsKernel *, const CtsStep *step,
-    const CtsCard *, CtsPrepared *prepared)
+    const CtsCapabilities *, CtsPrepared *prepared)
 {
   prepared->launch = find_warp_launcher<Filtered<CTS_FILTER_LINEAR>> (step);
-  prepared->view = CTS_VIEW_LINEAR;
+  prepared->texel_mode = CTS_TEXELS_LINEAR;
   return step->kind == CTS_STEP_WARP && step->interpolate && prepared->launch &&
       !step->color.float_bits;
 }

@@ -9,7 +9,7 @@
  *   REACH, how far its taps lie when not stretched, or 0;
  *   bool quickly<SOURCE, COUNT, INSIDE> (params, print, &sample), where INSIDE
  *       promises a footprint that is not stretched and is REACH from the edges;
- *   CtsSample generally<SOURCE, COUNT> (params, spot, print, seed). */
+ *   CtsSample generally<SOURCE, COUNT> (params, position, print, seed). */
 #pragma once
 
 #include <type_traits>
@@ -20,7 +20,7 @@
 #include "device/common/store.cuh"
 #include "plan/filter/warp-sample.h"
 
-constexpr int WARP_COLUMNS = 32, WARP_LINES = 4; /* threads in a block */
+constexpr int BLOCK_COLUMNS = 32, BLOCK_LINES = 4; /* threads in a block */
 
 struct WarpPass {
   CtsGrid grid;
@@ -29,14 +29,14 @@ struct WarpPass {
 
 struct WarpParams {
   CtsIo io;
-  Tiling tiling;
+  LaunchGrid launch_grid;
   int rows; /* for each thread */
   bool is_smooth; /* the map suits locate_smoothly(), and the columns INSIDE */
   CtsWarp warp;
   WarpPass passes[CTS_MAX_PASSES];
-  CtsPlane planes[CTS_N_SOURCES];
+  CtsSourceGrid planes[CTS_N_SOURCES];
   cudaTextureObject_t mipmaps[CTS_N_SOURCES];
-  Grader grader;
+  ColorOps color_ops;
 };
 
 template <int SOURCE_, int COUNT_>
@@ -48,16 +48,16 @@ struct SourceTag {
  * finishes the pixel. */
 template <CtsReads READS, CtsPassKind KIND, typename Filter>
 __device__ __forceinline__ void
-warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
-    float pixel[4], Filter filter)
+warp_pixel (const WarpParams &params, const WarpPass &pass,
+    const CtsPosition &pos, float pixel[4], Filter filter)
 {
   constexpr bool ANY = READS == CTS_READS_ANY;
   constexpr bool PACKED =
       READS == CTS_READS_PACKED_3 || READS == CTS_READS_PACKED_4;
   CtsSample main = {}, chroma = {};
   auto run = [&] (auto tag, CtsSample *sample) {
-    const CtsPlane *plane = &params.planes[decltype (tag)::SOURCE];
-    filter (tag, cts_footprint_of (&spot, &pass.grid, plane), sample);
+    const CtsSourceGrid *plane = &params.planes[decltype (tag)::SOURCE];
+    filter (tag, cts_footprint_of (&pos, &pass.grid, plane), sample);
   };
 
   const int count = pass.counts[CTS_SOURCE_MAIN];
@@ -75,10 +75,10 @@ warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
   if (KIND == CTS_PASS_CHROMA)
     main = chroma;
 
-  if (ANY && params.grader.ops.count) {
-    cts_sample_merge (spot.cover, &main, &chroma, pixel);
-    params.grader.apply (params.io.color, spot.cover * main.cover,
-        spot.cover * chroma.cover, pixel);
+  if (ANY && params.color_ops.ops.count) {
+    cts_sample_merge (pos.coverage, &main, &chroma, pixel);
+    params.color_ops.apply (params.io.color, pos.coverage * main.coverage,
+        pos.coverage * chroma.coverage, pixel);
     return;
   }
   CtsColor color = params.io.color;
@@ -86,21 +86,21 @@ warp_pixel (const WarpParams &params, const WarpPass &pass, const CtsSpot &spot,
     color.has_chroma = true;
     color.has_alpha = READS == CTS_READS_PACKED_4;
   }
-  cts_sample_finish (&color, KIND, spot.cover, &main, &chroma, pixel);
+  cts_sample_finish (&color, KIND, pos.coverage, &main, &chroma, pixel);
 }
 
 /* For maps with no mask that are plain or a lens. Where only the position is
- * used, the compiler drops the slopes. */
+ * used, the compiler drops the Jacobian. */
 template <int N>
 CTS_SAMPLING void
 locate_smoothly (const WarpParams &params, const WarpPass &pass, int x, int y,
-    CtsSpot spots[N])
+    CtsPosition positions[N])
 {
 #pragma unroll
   for (int r = 0; r < N; r++)
-    spots[r] = cts_spot_project (&params.warp.first,
+    positions[r] = cts_position_project (&params.warp.first,
         cts_grid_position (&pass.grid, 0, x),
-        cts_grid_position (&pass.grid, 1, y + r * WARP_LINES));
+        cts_grid_position (&pass.grid, 1, y + r * BLOCK_LINES));
   if (params.warp.camera.sensor == CTS_SENSOR_NONE)
     return;
   /* The same call twice, so that each branch has one model for all N. */
@@ -109,7 +109,7 @@ locate_smoothly (const WarpParams &params, const WarpPass &pass, int x, int y,
     camera.sensor = sensor;
 #pragma unroll
     for (int r = 0; r < N; r++)
-      cts_camera_apply (&camera, true, false, &spots[r]);
+      cts_camera_apply (&camera, true, false, &positions[r]);
   };
   if (params.warp.camera.sensor == CTS_SENSOR_PINHOLE)
     apply (CTS_SENSOR_PINHOLE);
@@ -124,15 +124,15 @@ __device__ __forceinline__ bool
 looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
     float room[2])
 {
-  const int reach = params.rows / 2 * WARP_LINES;
+  const int reach = params.rows / 2 * BLOCK_LINES;
   const float pixels = reach * pass.grid.step[1];
-  CtsSpot spot;
-  locate_smoothly<1> (params, pass, x, top + reach, &spot);
-  bool inside = (spot.cover == 1) &
-      ((fabsf (spot.bend[0]) + fabsf (spot.bend[1])) * pixels < .02f);
-  /* The rim of a lens fades, which takes the slopes. */
+  CtsPosition pos;
+  locate_smoothly<1> (params, pass, x, top + reach, &pos);
+  bool inside = (pos.coverage == 1) &
+      ((fabsf (pos.bend[0]) + fabsf (pos.bend[1])) * pixels < .02f);
+  /* The rim of a lens fades, which takes the Jacobian. */
   if (params.warp.camera.sensor != CTS_SENSOR_NONE)
-    inside &= spot.to_rim > 2 * pixels;
+    inside &= pos.to_rim > 2 * pixels;
 
   /* Chroma's taps reach twice as far, from a position up to a pixel off. */
   const float taps = KIND == CTS_PASS_LUMA || READS == CTS_READS_PACKED_3 ||
@@ -141,22 +141,23 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
       : 2 * Method::REACH + 1;
 #pragma unroll
   for (int a = 0; a < 2; a++) {
-    room[a] = params.warp.half_size[a] - taps - fabsf (spot.slope[a][0]) -
-        fabsf (spot.slope[a][1]);
-    inside &= fabsf (spot.at[a]) + fabsf (spot.slope[a][1]) * pixels <= room[a];
+    room[a] = params.warp.half_size[a] - taps - fabsf (pos.jacobian[a][0]) -
+        fabsf (pos.jacobian[a][1]);
+    inside &=
+        fabsf (pos.at[a]) + fabsf (pos.jacobian[a][1]) * pixels <= room[a];
   }
   float unused[4];
   if (params.warp.antialias)
-    warp_pixel<READS, KIND> (params, pass, spot, unused,
-        [&] (auto, const CtsFootprint &print, CtsSample *) {
+    warp_pixel<READS, KIND> (params, pass, pos, unused,
+        [&] (auto, const CtsFootprint &footprint, CtsSample *) {
           CtsStretch stretch;
-          inside &= !cts_footprint_stretch (&print, &stretch);
+          inside &= !cts_footprint_stretch (&footprint, &stretch);
         });
   return inside;
 }
 
 /* Out of line: the cameras are long, and would be copied into every kernel. */
-static __device__ __noinline__ CtsSpot
+static __device__ __noinline__ CtsPosition
 locate_generally (
     const WarpParams &params, int p, bool other_lens, int x, int y)
 {
@@ -172,39 +173,39 @@ warp_quickly (
 {
   constexpr int N = INSIDE ? Method::AT_ONCE : 1;
   const WarpPass &pass = params.passes[p];
-  CtsSpot spots[N];
+  CtsPosition positions[N];
   float pixels[N][1][4];
   uint32_t failed = 0;
 
   if constexpr (INSIDE)
-    locate_smoothly<N> (params, pass, x, y, spots);
+    locate_smoothly<N> (params, pass, x, y, positions);
   else
-    spots[0] = Method::REACH > 0 && cts_warp_is_plain (&params.warp)
+    positions[0] = Method::REACH > 0 && cts_warp_is_plain (&params.warp)
         ? cts_warp_locate (&params.warp, &pass.grid, true, x, y)
         : locate_generally (params, p, false, x, y);
 #pragma unroll
   for (int r = 0; r < N; r++) {
-    CtsSpot &spot = spots[r];
-    const bool is_border = !INSIDE && !(spot.cover > 0);
-    bool done = INSIDE ? spot.exists & (fabsf (spot.at[0]) <= room[0]) &
-            (fabsf (spot.at[1]) <= room[1])
-                       : (spot.cover == 1) & (spot.other_lens == 0);
-    spot.cover = 1;
+    CtsPosition &pos = positions[r];
+    const bool is_border = !INSIDE && !(pos.coverage > 0);
+    bool done = INSIDE ? pos.exists & (fabsf (pos.at[0]) <= room[0]) &
+            (fabsf (pos.at[1]) <= room[1])
+                       : (pos.coverage == 1) & (pos.other_lens == 0);
+    pos.coverage = 1;
     /* A texture can be read anywhere, and a branch would keep fetches apart. */
     if (INSIDE || done)
-      warp_pixel<READS, KIND> (params, pass, spot, pixels[r][0],
-          [&] (auto tag, const CtsFootprint &print, CtsSample *sample) {
+      warp_pixel<READS, KIND> (params, pass, pos, pixels[r][0],
+          [&] (auto tag, const CtsFootprint &footprint, CtsSample *sample) {
             using Tag = decltype (tag);
             done &= Method::template quickly<Tag::SOURCE, Tag::COUNT, INSIDE> (
-                params, print, sample);
-            sample->cover = 1;
+                params, footprint, sample);
+            sample->coverage = 1;
           });
     else
       cts_pixel_set_border (&params.io.color, pixels[r][0]);
     failed |= (!done && !is_border) << r;
   }
   write_pixels<KIND, Method::DEPTH> (
-      params.io.color, params.io.writers[p], x, y, WARP_LINES, pixels);
+      params.io.color, params.io.writers[p], x, y, BLOCK_LINES, pixels);
   return failed;
 }
 
@@ -213,22 +214,22 @@ __device__ __noinline__ void
 warp_generally (const WarpParams &params, int p, int x, int y)
 {
   const WarpPass &pass = params.passes[p];
-  const CtsSpot first = locate_generally (params, p, false, x, y);
+  const CtsPosition first = locate_generally (params, p, false, x, y);
   float pixels[1][1][4];
   cts_pixel_set_border (&params.io.color, pixels[0][0]);
-  if (first.cover > 0)
+  if (first.coverage > 0)
     warp_pixel<READS, KIND> (params, pass, first, pixels[0][0],
         [&] (auto tag, const CtsFootprint &, CtsSample *sample) {
           using Tag = decltype (tag);
 #pragma unroll 1
           for (int lens = 0; lens <= (first.other_lens > 0); lens++) {
-            const CtsSpot spot =
+            const CtsPosition pos =
                 lens ? locate_generally (params, p, true, x, y) : first;
             const CtsSample seen =
                 Method::template generally<Tag::SOURCE, Tag::COUNT> (params,
-                    spot,
+                    pos,
                     cts_footprint_of (
-                        &spot, &pass.grid, &params.planes[Tag::SOURCE]),
+                        &pos, &pass.grid, &params.planes[Tag::SOURCE]),
                     cts_sample_seed (x, y));
             cts_sample_blend (sample, &seen, lens ? first.other_lens : 1);
           }
@@ -243,7 +244,7 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
 {
   const CtsWriter &writer = params.io.writers[p];
   const int rows = x < writer.width
-      ? min (params.rows, cts_div_up (writer.height - top, WARP_LINES))
+      ? min (params.rows, cts_div_up (writer.height - top, BLOCK_LINES))
       : 0;
 
   uint32_t failed = 0;
@@ -253,7 +254,7 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
 #pragma unroll 1
     for (int r = 0; r < rows; r += INSIDE ? Method::AT_ONCE : 1)
       failed |= warp_quickly<Method, READS, KIND, INSIDE> (
-                    params, p, x, top + r * WARP_LINES, room)
+                    params, p, x, top + r * BLOCK_LINES, room)
           << r;
   };
   if (Method::REACH > 0 && params.is_smooth &&
@@ -274,32 +275,32 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
     const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
     if (failed >> r & 1)
       queue[count + __popc (lanes & ((1u << lane) - 1))] =
-          r * WARP_COLUMNS + lane;
+          r * BLOCK_COLUMNS + lane;
     count += __popc (lanes);
   }
   __syncwarp ();
 #pragma unroll 1
-  for (int i = lane; i < count; i += WARP_COLUMNS)
+  for (int i = lane; i < count; i += BLOCK_COLUMNS)
     warp_generally<Method, READS, KIND> (params, p,
-        x - lane + queue[i] % WARP_COLUMNS,
-        top + queue[i] / WARP_COLUMNS * WARP_LINES);
+        x - lane + queue[i] % BLOCK_COLUMNS,
+        top + queue[i] / BLOCK_COLUMNS * BLOCK_LINES);
 }
 
 /* A thread makes every fourth sample of a short column. */
 template <typename Method, CtsReads READS>
 __global__ void
-__launch_bounds__ (WARP_COLUMNS *WARP_LINES, Method::BLOCKS)
+__launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, Method::BLOCKS)
     warp_kernel (const __grid_constant__ WarpParams params)
 {
-  __shared__ guint8 queues[WARP_LINES][WARP_COLUMNS * Method::ROWS];
+  __shared__ guint8 queues[BLOCK_LINES][BLOCK_COLUMNS * Method::ROWS];
   guint8 *queue = queues[threadIdx.y];
   int pass, column, row;
   await_previous_kernel ();
-  if (!params.tiling.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (&pass, &column, &row))
     return;
-  const int x = column * WARP_COLUMNS + threadIdx.x;
-  const int y = row * WARP_LINES * params.rows + threadIdx.y;
-  if constexpr (READS != CTS_READS_APART)
+  const int x = column * BLOCK_COLUMNS + threadIdx.x;
+  const int y = row * BLOCK_LINES * params.rows + threadIdx.y;
+  if constexpr (READS != CTS_READS_PER_PLANE)
     warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, queue);
   else if (pass == 0)
     warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y, queue);
@@ -316,8 +317,8 @@ launch_warp (const CtsLaunch *launch)
   params.warp = step->warp;
   /* Long columns save work, but a small frame needs all the threads it can get.
    */
-  const int threads =
-      4 * launch->multiprocessors * Method::BLOCKS * WARP_COLUMNS * WARP_LINES;
+  const int threads = 4 * launch->multiprocessors * Method::BLOCKS *
+      BLOCK_COLUMNS * BLOCK_LINES;
   params.rows = Method::ROWS;
   while (params.rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
       step->out.width * step->out.height < threads * params.rows)
@@ -326,11 +327,11 @@ launch_warp (const CtsLaunch *launch)
   params.is_smooth = params.rows >= Method::AT_ONCE &&
       (cts_warp_is_plain (&step->warp) ||
           (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
-  params.grader = Grader::of (launch);
+  params.color_ops = ColorOps::of (launch);
   for (int p = 0; p < step->n_passes; p++) {
     const CtsPass &pass = step->passes[p];
-    params.tiling.add (p, cts_div_up (pass.width, WARP_COLUMNS),
-        cts_div_up (pass.height, WARP_LINES * params.rows));
+    params.launch_grid.add (p, cts_div_up (pass.width, BLOCK_COLUMNS),
+        cts_div_up (pass.height, BLOCK_LINES * params.rows));
     params.passes[p].grid = pass.grid;
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       params.passes[p].counts[s] = pass.sources[s].count;
@@ -338,8 +339,8 @@ launch_warp (const CtsLaunch *launch)
       params.mipmaps[s] = launch->mipmaps[s].texture;
     }
   }
-  return launch_kernel (warp_kernel<Method, READS>, params.tiling.grid (),
-      dim3 (WARP_COLUMNS, WARP_LINES), launch, params);
+  return launch_kernel (warp_kernel<Method, READS>, params.launch_grid.grid (),
+      dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
 }
 
 /* The instance for the step's reads, or NULL where only the general one serves.
@@ -349,8 +350,8 @@ static auto
 find_warp_launcher (const CtsStep *step) -> decltype (CtsPrepared::launch)
 {
   switch (step->ops.count ? CTS_READS_ANY : step->reads) {
-    case CTS_READS_APART:
-      return launch_warp<Method, CTS_READS_APART>;
+    case CTS_READS_PER_PLANE:
+      return launch_warp<Method, CTS_READS_PER_PLANE>;
     case CTS_READS_SPLIT:
       return launch_warp<Method, CTS_READS_SPLIT>;
     case CTS_READS_PACKED_3:

@@ -27,7 +27,7 @@ struct LevelParams {
 __device__ __forceinline__ float
 channel_max (const CtsReader &reader, int c)
 {
-  return c == 3 ? 1.f : cts_field_max (reader.fields[c]);
+  return c == 3 ? 1.f : cts_component_max (reader.components[c]);
 }
 
 template <int COUNT>
@@ -94,12 +94,12 @@ build_texel (const LevelParams &params, int x, int y)
   if (source.from.surface) {
     reduce<COUNT> (source.from, source.to, x, y, channels);
   } else {
-    const CtsFetcher fetcher = { params.reader, CTS_VIEW_WORDS };
+    const CtsFetcher fetcher = { params.reader, CTS_TEXELS_WORDS };
     float pixel[4];
     cts_fetch (
         &fetcher, first, COUNT, source.lo[0] + x, source.lo[1] + y, pixel);
     if (COUNT == 4)
-      cts_pixel_weigh (&params.color, pixel);
+      cts_pixel_premultiply (&params.color, pixel);
 #pragma unroll
     for (int i = 0; i < COUNT; i++)
       channels[i] = pixel[first + i] / channel_max (params.reader, first + i);
@@ -131,50 +131,51 @@ struct Mipmapped {
 
   template <int SOURCE, int COUNT>
   static __device__ __forceinline__ CtsSample fetch (
-      const WarpParams &params, const CtsFootprint &print, float cover)
+      const WarpParams &params, const CtsFootprint &footprint, float coverage)
   {
-    const CtsPlane &plane = params.planes[SOURCE];
+    const CtsSourceGrid &plane = params.planes[SOURCE];
     const float u = 1.f / plane.size[0], v = 1.f / plane.size[1];
-    const float4 texel =
-        tex2DGrad<float4> (params.mipmaps[SOURCE], print.at[0] * u,
-            print.at[1] * v, { print.slope[0][0] * u, print.slope[1][0] * v },
-            { print.slope[0][1] * u, print.slope[1][1] * v });
+    const float4 texel = tex2DGrad<float4> (params.mipmaps[SOURCE],
+        footprint.at[0] * u, footprint.at[1] * v,
+        { footprint.jacobian[0][0] * u, footprint.jacobian[1][0] * v },
+        { footprint.jacobian[0][1] * u, footprint.jacobian[1][1] * v });
     const float channels[4] = { texel.x, texel.y, texel.z, texel.w };
 
-    CtsSample sample = { {}, cover };
+    CtsSample sample = { {}, coverage };
 #pragma unroll
     for (int i = 0; i < COUNT; i++) {
       const int c = cts_source_first (SOURCE) + i;
-      sample.pixel[c] = cover * channels[i] * channel_max (params.io.reader, c);
+      sample.pixel[c] =
+          coverage * channels[i] * channel_max (params.io.reader, c);
     }
     return sample;
   }
 
   template <int SOURCE, int COUNT, bool>
-  static __device__ __forceinline__ bool quickly (
-      const WarpParams &params, const CtsFootprint &print, CtsSample *sample)
+  static __device__ __forceinline__ bool quickly (const WarpParams &params,
+      const CtsFootprint &footprint, CtsSample *sample)
   {
     if (params.warp.address[0] == CTS_ADDRESS_BORDER ||
         params.warp.address[1] == CTS_ADDRESS_BORDER)
       return false;
-    *sample = fetch<SOURCE, COUNT> (params, print, 1);
+    *sample = fetch<SOURCE, COUNT> (params, footprint, 1);
     return true;
   }
 
   /* The texture clamps, and `border` gets the smooth edge of `auto`. */
   template <int SOURCE, int COUNT>
   static __device__ __forceinline__ CtsSample generally (
-      const WarpParams &params, const CtsSpot &spot, const CtsFootprint &print,
-      uint32_t)
+      const WarpParams &params, const CtsPosition &pos,
+      const CtsFootprint &footprint, uint32_t)
   {
     const float here[2] = {};
-    float cover = 1;
+    float coverage = 1;
 #pragma unroll
     for (int a = 0; a < 2; a++)
       if (params.warp.address[a] == CTS_ADDRESS_BORDER)
-        cover *=
-            cts_edge_cover (&spot, a, params.warp.half_size[a], here, false);
-    return fetch<SOURCE, COUNT> (params, print, cover);
+        coverage *=
+            cts_edge_coverage (&pos, a, params.warp.half_size[a], here, false);
+    return fetch<SOURCE, COUNT> (params, footprint, coverage);
   }
 };
 
@@ -212,10 +213,10 @@ launch_mipmap (const CtsLaunch *launch)
 }
 
 bool
-cts_mipmap_prepare (
-    const CtsKernel *, const CtsStep *, const CtsCard *, CtsPrepared *prepared)
+cts_mipmap_prepare (const CtsKernel *, const CtsStep *, const CtsCapabilities *,
+    CtsPrepared *prepared)
 {
   prepared->launch = launch_mipmap;
-  prepared->view = CTS_VIEW_WORDS;
+  prepared->texel_mode = CTS_TEXELS_WORDS;
   return true;
 }

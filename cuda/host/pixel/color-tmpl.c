@@ -8,11 +8,11 @@ typedef struct {
   const float *curve;
   const float *entries[CTS_N_LUTS];
   float side; /* of the 3D table */
-} CtsGradeTables;
+} CtsColorTables;
 
 /* A float holds the index of each of 256^3 entries exactly. */
 CTS_INLINE void
-cts_lut_fetch (const CtsGradeTables *tables, CtsLutId id, const float at[3],
+cts_lut_fetch (const CtsColorTables *tables, CtsLutId id, const float at[3],
     float entry[4])
 {
   const int index = (int) (id == CTS_LUT_1D
@@ -40,7 +40,7 @@ cts_lut_fetch (const CtsGradeTables *tables, CtsLutId id, const float at[3],
   }
 
 static void
-apply_to_row (CtsColorOp op, CtsGradeTables tables, CtsSums sums, int row)
+apply_to_row (CtsColorOp op, CtsColorTables tables, CtsSums sums, int row)
 {
 #define APPLY(kind) \
   case kind: \
@@ -63,16 +63,16 @@ APPLY_OPS (const CtsStep *step, bool has_border, const CtsSums *shared)
 {
   const CtsColor color = step->color;
   const CtsSums sums = *shared;
-  const float *main_x = sums.cover_x[CTS_SOURCE_MAIN],
-              *chroma_x = sums.cover_x[CTS_SOURCE_CHROMA];
-  CtsGradeTables tables = { step->curve,
+  const float *main_x = sums.coverage_x[CTS_SOURCE_MAIN],
+              *chroma_x = sums.coverage_x[CTS_SOURCE_CHROMA];
+  CtsColorTables tables = { step->curve,
     .side = step->lut ? (float) step->lut->tables[CTS_LUT_3D].size : 0 };
 
   for (int id = 0; step->lut && id < CTS_N_LUTS; id++)
     tables.entries[id] = step->lut->tables[id].entries;
   for (int row = 0; row < sums.height; row++) {
-    const float main_y = sums.cover_y[CTS_SOURCE_MAIN][row];
-    const float chroma_y = sums.cover_y[CTS_SOURCE_CHROMA][row];
+    const float main_y = sums.coverage_y[CTS_SOURCE_MAIN][row];
+    const float chroma_y = sums.coverage_y[CTS_SOURCE_CHROMA][row];
 
     if (has_border) {
       EACH_PIXEL (row,

@@ -10,23 +10,23 @@
 typedef struct {
   const guint8 *data;
   gsize stride_bytes;
-  CtsField field; /* its plane is not used */
+  CtsComponent component; /* its plane is not used */
   int size[2]; /* in texels, along x and y */
 } CtsTexture;
 
 /* The unit interpolates 16-bit fractions; a code times this is one. Codes of 9
  * to 15 bits count as lying at the top of a 16-bit texel. */
 CTS_INLINE uint32_t
-cts_texture_gain (CtsField field)
+cts_texture_gain (CtsComponent component)
 {
-  return 65535u / ((1u << field.bits) - 1);
+  return 65535u / ((1u << component.bits) - 1);
 }
 
 /* The word at whole coordinates inside the texture. */
 CTS_INLINE uint32_t
 cts_texture_word (const CtsTexture *texture, int x, int y)
 {
-  const int word_bytes = texture->field.word_bytes;
+  const int word_bytes = texture->component.word_bytes;
   const guint8 *row = texture->data + y * texture->stride_bytes;
   return cts_word_read (row + (gsize) x * word_bytes, word_bytes);
 }
@@ -35,7 +35,7 @@ cts_texture_word (const CtsTexture *texture, int x, int y)
 CTS_INLINE uint32_t
 cts_texture_texel (const CtsTexture *texture, int x, int y)
 {
-  return cts_field_get (texture->field,
+  return cts_component_get (texture->component,
       cts_texture_word (texture, cts_clampi (x, 0, texture->size[0] - 1),
           cts_clampi (y, 0, texture->size[1] - 1)));
 }
@@ -62,5 +62,5 @@ cts_texture_bilinear (const CtsTexture *texture, int fixed_x, int fixed_y)
       (a - both) * cts_texture_texel (texture, x + 1, y) +
       (b - both) * cts_texture_texel (texture, x, y + 1) +
       both * cts_texture_texel (texture, x + 1, y + 1);
-  return (sum * cts_texture_gain (texture->field) + 128) >> 8;
+  return (sum * cts_texture_gain (texture->component) + 128) >> 8;
 }

@@ -55,7 +55,7 @@ store_words (const StoreArgs *shared, Words words)
       CTS_UNROLL
       for (int c = 0; c < 4; c++)
         pixel[c] = values[c * stride + x];
-      cts_pixel_settle (&args.color, pixel);
+      cts_pixel_preround (&args.color, pixel);
       CTS_UNROLL
       for (int c = words.first; c <= words.last; c++) {
         float value = cts_pixel_convert (&args.color, words.mixes, c, pixel);

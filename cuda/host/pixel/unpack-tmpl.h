@@ -11,11 +11,11 @@
 /* Unpacking */
 
 CTS_INLINE const guint8 *
-first_word (const CtsUnpackArgs *args, CtsField field, gsize row)
+first_word (const CtsUnpackArgs *args, CtsComponent component, gsize row)
 {
-  return args->frame->data[field.plane] +
-      (args->y + row) * args->frame->stride_bytes[field.plane] +
-      (gsize) args->x * field.word_bytes;
+  return args->frame->data[component.plane] +
+      (args->y + row) * args->frame->stride_bytes[component.plane] +
+      (gsize) args->x * component.word_bytes;
 }
 
 /* Asks for the piece to the right, which is unpacked next. */
@@ -27,37 +27,39 @@ prefetch_next (const guint8 *in, gsize bytes)
 }
 
 CTS_INLINE void
-unpack_field (const CtsUnpackArgs *args, int c, int word_bytes, CtsType type)
+unpack_component (
+    const CtsUnpackArgs *args, int c, int word_bytes, CtsType type)
 {
-  CtsField field = args->fields[c];
+  CtsComponent component = args->components[c];
   const gsize width = args->width;
 
-  field.type = type;
+  component.type = type;
   if (type == CTS_TYPE_FLOAT)
-    field.bits = 8 * word_bytes;
+    component.bits = 8 * word_bytes;
   for (int row = 0; row < args->height; row++) {
-    const guint8 *in = first_word (args, field, row);
-    float *out = args->out + row * args->row_stride + c * args->field_stride;
+    const guint8 *in = first_word (args, component, row);
+    float *out =
+        args->out + row * args->row_stride + c * args->component_stride;
     prefetch_next (in, width * word_bytes);
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++)
-      out[x] = cts_field_value (
-          field, cts_word_read (in + x * word_bytes, word_bytes));
+      out[x] = cts_component_value (
+          component, cts_word_read (in + x * word_bytes, word_bytes));
   }
 }
 
 /* Weighs what unpack_field() has left or, @from_words, four fields of one
  * 4-byte word. */
 CTS_INLINE void
-weigh_pixels (const CtsUnpackArgs *args, bool from_words)
+premultiply_pixels (const CtsUnpackArgs *args, bool from_words)
 {
   const CtsColor color = *args->color;
-  const gsize width = args->width, stride = args->field_stride;
-  CtsField fields[4];
-  memcpy (fields, args->fields, sizeof fields);
+  const gsize width = args->width, stride = args->component_stride;
+  CtsComponent components[4];
+  memcpy (components, args->components, sizeof components);
 
   for (int row = 0; row < args->height; row++) {
-    const guint8 *in = first_word (args, fields[0], row);
+    const guint8 *in = first_word (args, components[0], row);
     float *out = args->out + row * args->row_stride;
     if (from_words)
       prefetch_next (in, 4 * width);
@@ -67,9 +69,10 @@ weigh_pixels (const CtsUnpackArgs *args, bool from_words)
       float pixel[4];
       CTS_UNROLL
       for (int c = 0; c < 4; c++)
-        pixel[c] = from_words ? (float) (int) cts_field_get (fields[c], word)
-                              : out[c * stride + x];
-      cts_pixel_weigh (&color, pixel);
+        pixel[c] = from_words
+            ? (float) (int) cts_component_get (components[c], word)
+            : out[c * stride + x];
+      cts_pixel_premultiply (&color, pixel);
       CTS_UNROLL
       for (int c = 0; c < 4; c++)
         out[c * stride + x] = pixel[c];
@@ -80,32 +83,32 @@ weigh_pixels (const CtsUnpackArgs *args, bool from_words)
 static void
 unpack (const CtsUnpackArgs *args)
 {
-  bool one_word = args->n_fields == 4;
-  for (int c = 0; c < args->n_fields; c++)
-    one_word &= args->fields[c].word_bytes == 4 &&
-        args->fields[c].plane == args->fields[0].plane;
+  bool one_word = args->n_components == 4;
+  for (int c = 0; c < args->n_components; c++)
+    one_word &= args->components[c].word_bytes == 4 &&
+        args->components[c].plane == args->components[0].plane;
   if (one_word) {
-    weigh_pixels (args, true);
+    premultiply_pixels (args, true);
     return;
   }
 
-  for (int c = 0; c < args->n_fields; c++) {
-    const int size = args->fields[c].word_bytes;
-    if (cts_field_is_float (args->fields[c]) && size == 4)
-      unpack_field (args, c, 4, CTS_TYPE_FLOAT);
-    else if (cts_field_is_float (args->fields[c]))
-      unpack_field (args, c, 2, CTS_TYPE_FLOAT);
+  for (int c = 0; c < args->n_components; c++) {
+    const int size = args->components[c].word_bytes;
+    if (cts_component_is_float (args->components[c]) && size == 4)
+      unpack_component (args, c, 4, CTS_TYPE_FLOAT);
+    else if (cts_component_is_float (args->components[c]))
+      unpack_component (args, c, 2, CTS_TYPE_FLOAT);
     else if (size == 1)
-      unpack_field (args, c, 1, CTS_TYPE_INTEGER);
+      unpack_component (args, c, 1, CTS_TYPE_INTEGER);
     else if (size == 2)
-      unpack_field (args, c, 2, CTS_TYPE_INTEGER);
+      unpack_component (args, c, 2, CTS_TYPE_INTEGER);
     else if (size == 3)
-      unpack_field (args, c, 3, CTS_TYPE_INTEGER);
+      unpack_component (args, c, 3, CTS_TYPE_INTEGER);
     else
-      unpack_field (args, c, 4, CTS_TYPE_INTEGER);
+      unpack_component (args, c, 4, CTS_TYPE_INTEGER);
   }
-  if (args->n_fields == 4)
-    weigh_pixels (args, false);
+  if (args->n_components == 4)
+    premultiply_pixels (args, false);
 }
 
 /* Finishing */
@@ -114,19 +117,19 @@ unpack (const CtsUnpackArgs *args)
  * colour's own. */
 CTS_INLINE void
 complete_components (const CtsColor *shared, const CtsSums *sums, int first,
-    int last, bool weigh, bool has_chroma, bool has_alpha)
+    int last, bool premultiply, bool has_chroma, bool has_alpha)
 {
   CtsColor color = *shared;
-  color.weigh = weigh;
+  color.premultiply = premultiply;
   color.has_chroma = has_chroma;
   color.has_alpha = has_alpha;
   const gsize width = sums->width, stride = sums->component_stride;
-  const float *main_x = sums->cover_x[CTS_SOURCE_MAIN];
-  const float *chroma_x = sums->cover_x[CTS_SOURCE_CHROMA];
+  const float *main_x = sums->coverage_x[CTS_SOURCE_MAIN];
+  const float *chroma_x = sums->coverage_x[CTS_SOURCE_CHROMA];
 
   for (int row = 0; row < sums->height; row++) {
-    const float main_y = sums->cover_y[CTS_SOURCE_MAIN][row];
-    const float chroma_y = sums->cover_y[CTS_SOURCE_CHROMA][row];
+    const float main_y = sums->coverage_y[CTS_SOURCE_MAIN][row];
+    const float chroma_y = sums->coverage_y[CTS_SOURCE_CHROMA][row];
     float *values = sums->values + row * sums->row_stride;
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++) {
@@ -144,14 +147,15 @@ complete_components (const CtsColor *shared, const CtsSums *sums, int first,
 }
 
 CTS_INLINE void
-complete_pixels (const CtsColor *color, const CtsSums *sums, bool weigh)
+complete_pixels (const CtsColor *color, const CtsSums *sums, bool premultiply)
 {
   if (color->has_chroma && color->has_alpha)
-    complete_components (color, sums, 0, 3, weigh, true, true);
+    complete_components (color, sums, 0, 3, premultiply, true, true);
   else if (color->has_chroma)
-    complete_components (color, sums, 0, 3, weigh, true, false);
+    complete_components (color, sums, 0, 3, premultiply, true, false);
   else
-    complete_components (color, sums, 0, 3, weigh, false, color->has_alpha);
+    complete_components (
+        color, sums, 0, 3, premultiply, false, color->has_alpha);
 }
 
 /* Writes the components that the input lacks and a store will read. */
@@ -173,10 +177,10 @@ supply (const CtsColor *color, const CtsSums *sums)
 }
 
 static void
-complete_ungraded (const CtsColor *color, CtsPassKind kind, bool has_border,
+complete_plainly (const CtsColor *color, CtsPassKind kind, bool has_border,
     const CtsSums *sums)
 {
-  if (color->weigh && (has_border || color->has_alpha))
+  if (color->premultiply && (has_border || color->has_alpha))
     complete_pixels (color, sums, true);
   else if (!has_border && kind == CTS_PASS_FULL)
     supply (color, sums);
@@ -195,9 +199,9 @@ complete (
     const CtsStep *step, CtsPassKind kind, bool has_border, const CtsSums *sums)
 {
   if (step->ops.count)
-    GRADE (step, has_border, sums);
+    APPLY_OPS (step, has_border, sums);
   else
-    complete_ungraded (&step->color, kind, has_border, sums);
+    complete_plainly (&step->color, kind, has_border, sums);
 }
 
 static bool
@@ -206,9 +210,9 @@ meets_border (const CtsSums *sums)
   int n_partial = 0;
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     for (int x = 0; x < sums->width; x++)
-      n_partial += sums->cover_x[s][x] != 1.f;
+      n_partial += sums->coverage_x[s][x] != 1.f;
     for (int y = 0; y < sums->height; y++)
-      n_partial += sums->cover_y[s][y] != 1.f;
+      n_partial += sums->coverage_y[s][y] != 1.f;
   }
   return n_partial > 0;
 }

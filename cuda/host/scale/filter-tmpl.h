@@ -19,11 +19,11 @@
 /* A float sum of this many taps is within 0.2 of a 16-bit code. */
 #define MAX_FLOAT_TAPS 48
 
-G_STATIC_ASSERT (CTS_BAND == 4 && CTS_BLOCK % STEP == 0);
+G_STATIC_ASSERT (CTS_GROUP == 4 && CTS_BLOCK % STEP == 0);
 
 typedef struct {
-  Vector v[CTS_BAND][VECTORS];
-} BandSums;
+  Vector v[CTS_GROUP][VECTORS];
+} GroupSums;
 
 CTS_INLINE gsize
 element_bytes (CtsElement element)
@@ -34,14 +34,14 @@ element_bytes (CtsElement element)
 /* Sums STEP elements, from @e on, over the taps from @tap to before @end. */
 CTS_INLINE void
 sum_taps (const CtsFilterArgs *args, CtsElement element, int e,
-    const CtsTap *tap, const CtsTap *end, BandSums *sums)
+    const CtsGroupTap *tap, const CtsGroupTap *end, GroupSums *sums)
 {
   const gsize size = element_bytes (element);
   const guint8 *start = (const guint8 *) args->lines + e * size;
-  const int mask = ((1 << args->field.bits) - 1) << args->field.shift;
+  const int mask = ((1 << args->component.bits) - 1) << args->component.shift;
 
   CTS_UNROLL
-  for (int o = 0; o < CTS_BAND; o++) {
+  for (int o = 0; o < CTS_GROUP; o++) {
     CTS_UNROLL
     for (int i = 0; i < VECTORS; i++)
       sums->v[o][i] = (Vector){ 0 };
@@ -58,7 +58,7 @@ sum_taps (const CtsFilterArgs *args, CtsElement element, int e,
     for (int i = 0; i < VECTORS; i++)
       in[i] = vector_load (at + size * LANES * i, element, mask);
     CTS_UNROLL
-    for (int o = 0; o < CTS_BAND; o++) {
+    for (int o = 0; o < CTS_GROUP; o++) {
       CTS_UNROLL
       for (int i = 0; i < VECTORS; i++)
         sums->v[o][i] += in[i] * tap->weights[o];
@@ -69,36 +69,37 @@ sum_taps (const CtsFilterArgs *args, CtsElement element, int e,
 /* The same for any number of taps: short float sums, added up in double. */
 CTS_INLINE void
 sum_many_taps (const CtsFilterArgs *args, CtsElement element, int e,
-    const CtsTap *tap, const CtsTap *end, BandSums *sums)
+    const CtsGroupTap *tap, const CtsGroupTap *end, GroupSums *sums)
 {
-  double totals[CTS_BAND * STEP] = { 0 };
-  float part[CTS_BAND * STEP];
+  double totals[CTS_GROUP * STEP] = { 0 };
+  float part[CTS_GROUP * STEP];
   while (tap < end) {
-    const CtsTap *stop = tap + MIN (end - tap, MAX_FLOAT_TAPS);
+    const CtsGroupTap *stop = tap + MIN (end - tap, MAX_FLOAT_TAPS);
     sum_taps (args, element, e, tap, stop, sums);
     memcpy (part, sums, sizeof part);
-    for (int i = 0; i < CTS_BAND * STEP; i++)
+    for (int i = 0; i < CTS_GROUP * STEP; i++)
       totals[i] += part[i];
     tap = stop;
   }
-  for (int i = 0; i < CTS_BAND * STEP; i++)
+  for (int i = 0; i < CTS_GROUP * STEP; i++)
     part[i] = (float) totals[i];
   memcpy (sums, part, sizeof part);
 }
 
 CTS_INLINE void
 store_sums (const CtsFilterArgs *args, CtsElement element, bool transposed,
-    gsize e, gsize first_output, const BandSums *sums)
+    gsize e, gsize first_output, const GroupSums *sums)
 {
   const gsize stride = args->out_stride;
-  const float scale =
-      element == CTS_ELEMENT_U16 ? 1.f / (float) (1 << args->field.shift) : 1.f;
+  const float scale = element == CTS_ELEMENT_U16
+      ? 1.f / (float) (1 << args->component.shift)
+      : 1.f;
 
   CTS_UNROLL
   for (gsize i = 0; i < VECTORS; i++) {
-    Vector v[CTS_BAND];
+    Vector v[CTS_GROUP];
     CTS_UNROLL
-    for (int o = 0; o < CTS_BAND; o++)
+    for (int o = 0; o < CTS_GROUP; o++)
       v[o] = sums->v[o][i] * scale;
     if (transposed) {
       vector_store_transposed (
@@ -107,36 +108,36 @@ store_sums (const CtsFilterArgs *args, CtsElement element, bool transposed,
       continue;
     }
     CTS_UNROLL
-    for (int o = 0; o < CTS_BAND; o++)
+    for (int o = 0; o < CTS_GROUP; o++)
       memcpy (args->out + (first_output + o) * stride + e + i * LANES, &v[o],
           sizeof v[o]);
   }
 }
 
 CTS_INLINE void
-filter_bands (const CtsFilterArgs *shared, CtsElement element, bool transposed)
+filter_groups (const CtsFilterArgs *shared, CtsElement element, bool transposed)
 {
   /* A copy that no store can alias. */
   const CtsFilterArgs args = *shared;
-  const CtsTap *taps = args.bands->taps;
-  const gsize *first_tap = args.bands->first_tap + args.first_band;
+  const CtsGroupTap *taps = args.tap_groups->taps;
+  const gsize *first_tap = args.tap_groups->first_tap + args.first_group;
 
-  for (gsize band = 0; band < (gsize) args.n_bands; band++) {
-    const CtsTap *tap = taps + first_tap[band];
-    const CtsTap *end = taps + first_tap[band + 1];
+  for (gsize group = 0; group < (gsize) args.n_groups; group++) {
+    const CtsGroupTap *tap = taps + first_tap[group];
+    const CtsGroupTap *end = taps + first_tap[group + 1];
     for (int next = 0; next < args.length; next += STEP) {
       /* In a plane, the last step overlaps the one before to stay in the row.
        */
       const int e =
           element == CTS_ELEMENT_FLOAT ? next : MIN (next, args.length - STEP);
       if (G_LIKELY (end - tap <= MAX_FLOAT_TAPS)) {
-        BandSums sums;
+        GroupSums sums;
         sum_taps (&args, element, e, tap, end, &sums);
-        store_sums (&args, element, transposed, e, band * CTS_BAND, &sums);
+        store_sums (&args, element, transposed, e, group * CTS_GROUP, &sums);
       } else {
-        BandSums sums;
+        GroupSums sums;
         sum_many_taps (&args, element, e, tap, end, &sums);
-        store_sums (&args, element, transposed, e, band * CTS_BAND, &sums);
+        store_sums (&args, element, transposed, e, group * CTS_GROUP, &sums);
       }
     }
   }
@@ -145,7 +146,7 @@ filter_bands (const CtsFilterArgs *shared, CtsElement element, bool transposed)
 static void
 filter (const CtsFilterArgs *args)
 {
-  filter_bands (args, CTS_ELEMENT_FLOAT, false);
+  filter_groups (args, CTS_ELEMENT_FLOAT, false);
 }
 
 static void

@@ -23,7 +23,7 @@ samples_per_output (const CtsAxis *axis)
   return MIN (step, (double) axis->n_in / axis->n_out);
 }
 
-/* Multiplications for each output of a band; turning a value costs about as
+/* Multiplications for each output of a group; turning a value costs about as
  * much as TRANSPOSE_COST of them, and unpacking it UNPACK_COST. */
 #define TRANSPOSE_COST 4
 #define UNPACK_COST 4
@@ -35,7 +35,7 @@ samples_per_output (const CtsAxis *axis)
 static double
 filter_cost (const CtsAxis *axis)
 {
-  return axis->max_taps + (CTS_BAND - 1) * samples_per_output (axis);
+  return axis->max_taps + (CTS_GROUP - 1) * samples_per_output (axis);
 }
 
 static gboolean
@@ -72,13 +72,13 @@ x_first_is_cheaper (const CtsSeparable *self)
 /* The columns that one input sample takes. Read from a plane, a word gives one
  * for each of its elements, used or not. */
 static int
-columns_per_sample (const CtsBandedSource *source)
+columns_per_sample (const CtsGroupedSource *source)
 {
   int columns = source->count;
   for (int c = 0; c < source->count; c++)
     if (source->element != CTS_ELEMENT_FLOAT)
       columns =
-          MAX (columns, cts_elements_per_word (source, source->fields[c]));
+          MAX (columns, cts_elements_per_word (source, source->components[c]));
   return columns;
 }
 
@@ -86,17 +86,17 @@ columns_per_sample (const CtsBandedSource *source)
  * a byte, or each lies alike in a 16-bit element, and alpha is not among them.
  */
 static CtsElement
-plane_element (const CtsBandedSource *source)
+plane_element (const CtsGroupedSource *source)
 {
-  const CtsField model = source->fields[0];
+  const CtsComponent model = source->components[0];
   gboolean bytes = source->count < 4,
-           halves = bytes && !cts_field_is_float (model);
+           halves = bytes && !cts_component_is_float (model);
   for (int c = 0; c < source->count; c++) {
-    const CtsField field = source->fields[c];
-    bytes &= field.bits == 8 && field.shift % 8 == 0;
-    halves &= field.word_bytes % 2 == 0 && field.bits == model.bits &&
-        field.shift % 16 == model.shift % 16 &&
-        field.shift % 16 + field.bits <= 16;
+    const CtsComponent component = source->components[c];
+    bytes &= component.bits == 8 && component.shift % 8 == 0;
+    halves &= component.word_bytes % 2 == 0 && component.bits == model.bits &&
+        component.shift % 16 == model.shift % 16 &&
+        component.shift % 16 + component.bits <= 16;
   }
   if (bytes)
     return CTS_ELEMENT_U8;
@@ -106,11 +106,11 @@ plane_element (const CtsBandedSource *source)
 /* The most output codes by which an error of one code in each of source @s's
  * components can move component @c. */
 static double
-gain_of (const CtsTiling *tiling, int s, int c)
+gain_of (const CtsCpuKernel *kernel, int s, int c)
 {
-  const CtsColor *color = &tiling->step->color;
+  const CtsColor *color = &kernel->step->color;
   double gain = 0;
-  for (int k = 0; k < MIN (tiling->pass->sources[s].count, 3); k++)
+  for (int k = 0; k < MIN (kernel->pass->sources[s].count, 3); k++)
     gain += fabsf (color->matrix[c][cts_source_first (s) + k]) * color->max[c];
   return gain;
 }
@@ -119,15 +119,15 @@ gain_of (const CtsTiling *tiling, int s, int c)
  * the output's depth. A curve or a table can be of any steepness, and alpha
  * divides by small weights. */
 static gboolean
-tolerates_fixed_point (const CtsTiling *tiling)
+tolerates_fixed_point (const CtsCpuKernel *kernel)
 {
-  if (tiling->step->color.weigh || tiling->step->ops.count)
+  if (kernel->step->color.premultiply || kernel->step->ops.count)
     return FALSE;
   for (int c = 0; c < 3; c++) {
     double taps = 0;
     for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const CtsAxis *axes = tiling->pass->sources[s].axes;
-      taps += gain_of (tiling, s, c) * MAX (axes[0].max_taps, axes[1].max_taps);
+      const CtsAxis *axes = kernel->pass->sources[s].axes;
+      taps += gain_of (kernel, s, c) * MAX (axes[0].max_taps, axes[1].max_taps);
     }
     if (taps > CTS_MAX_PAIRED_TAPS + .5)
       return FALSE;
@@ -136,27 +136,27 @@ tolerates_fixed_point (const CtsTiling *tiling)
 }
 
 static gboolean
-suits_fixed_point (const CtsBandedSource *source)
+suits_fixed_point (const CtsGroupedSource *source)
 {
-  const int word_bytes = source->fields[0].word_bytes;
+  const int word_bytes = source->components[0].word_bytes;
   gboolean suits = source->element == CTS_ELEMENT_U8 && word_bytes != 3;
   for (int c = 0; c < source->count; c++)
-    suits &= source->fields[c].word_bytes == word_bytes;
+    suits &= source->components[c].word_bytes == word_bytes;
   return suits;
 }
 
 static void
 init_source (CtsSeparable *self, int s)
 {
-  const CtsTiling *tiling = &self->parent;
-  CtsBandedSource *source = &self->sources[s];
+  const CtsCpuKernel *kernel = &self->parent;
+  CtsGroupedSource *source = &self->sources[s];
   source->first = cts_source_first (s);
-  source->count = tiling->pass->sources[s].count;
-  source->fields = tiling->step->in.format->fields + source->first;
-  if (tiling->loops->filters_integers)
+  source->count = kernel->pass->sources[s].count;
+  source->components = kernel->step->in.format->components + source->first;
+  if (kernel->dsp->filters_integers)
     source->element = plane_element (source);
-  source->fixed_point = tiling->loops->filter_bytes &&
-      suits_fixed_point (source) && tolerates_fixed_point (tiling);
+  source->fixed_point = kernel->dsp->filter_bytes &&
+      suits_fixed_point (source) && tolerates_fixed_point (kernel);
 }
 
 static int
@@ -185,7 +185,7 @@ lay_out_scratch (CtsSeparable *self)
   const gsize width = self->size[0], height = self->size[1];
   gsize columns = 0, unpacked = CTS_ROW_COPY_BYTES / sizeof (float), narrow = 0;
   for (int s = 0; s < CTS_N_SOURCES; s++) {
-    const CtsBandedSource *source = &self->sources[s];
+    const CtsGroupedSource *source = &self->sources[s];
     const gsize slots = source->x.max_slots + CTS_BLOCK, count = source->count;
     const gsize rows = cts_round_up (source->y.max_slots, CTS_BLOCK);
     columns = MAX (columns, slots * columns_per_sample (source) * CTS_BLOCK);
@@ -202,46 +202,46 @@ lay_out_scratch (CtsSeparable *self)
 }
 
 static void
-separable_free (CtsTiling *tiling)
+separable_free (CtsCpuKernel *kernel)
 {
-  CtsSeparable *self = (CtsSeparable *) tiling;
+  CtsSeparable *self = (CtsSeparable *) kernel;
   for (int s = 0; s < CTS_N_SOURCES; s++) {
-    cts_bands_clear (&self->sources[s].x);
-    cts_bands_clear (&self->sources[s].y);
-    cts_pairs_clear (&self->sources[s].x_pairs);
-    cts_pairs_clear (&self->sources[s].y_pairs);
+    cts_tap_groups_clear (&self->sources[s].x);
+    cts_tap_groups_clear (&self->sources[s].y);
+    cts_q14_clear (&self->sources[s].x_q14);
+    cts_q14_clear (&self->sources[s].y_q14);
   }
   g_free (self);
 }
 
 static gboolean
-build_bands (
-    CtsBandedSource *source, const CtsAxis axes[2], const int tile_size[2])
+build_groups (
+    CtsGroupedSource *source, const CtsAxis axes[2], const int tile_size[2])
 {
   /* Skipping a few columns saves less than it costs; rows always pay. */
-  if (!cts_bands_init (&source->x, &axes[0], tile_size[0], CTS_BLOCK) ||
-      !cts_bands_init (&source->y, &axes[1], tile_size[1], 0))
+  if (!cts_tap_groups_init (&source->x, &axes[0], tile_size[0], CTS_BLOCK) ||
+      !cts_tap_groups_init (&source->y, &axes[1], tile_size[1], 0))
     return FALSE;
   source->piece_width =
       source->y.max_slots > MANY_ROWS ? CTS_BLOCK : PIECE_WIDTH;
   return !source->fixed_point ||
-      (cts_pairs_init_x (&source->x_pairs, &source->x,
-           CTS_PAIR_STEP / source->fields[0].word_bytes) &&
-          cts_pairs_init_y (&source->y_pairs, &source->y));
+      (cts_q14_init_x (&source->x_q14, &source->x,
+           CTS_PAIR_STEP / source->components[0].word_bytes) &&
+          cts_q14_init_y (&source->y_q14, &source->y));
 }
 
-CtsTiling *
-cts_tiling_new_separable (
-    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass)
+CtsCpuKernel *
+cts_cpu_kernel_new_separable (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass)
 {
   CtsSeparable *self = g_try_new0 (CtsSeparable, 1);
   if (!self)
     return NULL;
-  CtsTiling *tiling = &self->parent;
-  *tiling = (CtsTiling){
+  CtsCpuKernel *kernel = &self->parent;
+  *kernel = (CtsCpuKernel){
     .fill = cts_separable_fill,
     .free = separable_free,
-    .loops = loops,
+    .dsp = dsp,
     .step = step,
     .pass = pass,
   };
@@ -252,14 +252,14 @@ cts_tiling_new_separable (
   self->size[0] = choose_tile_width (self);
   self->size[1] = self->x_first ? X_FIRST_TILE_HEIGHT : CTS_BLOCK;
   for (int a = 0; a < 2; a++)
-    tiling->size[a] = self->size[a != step->transposed];
+    kernel->size[a] = self->size[a != step->transposed];
 
   for (int s = 0; s < CTS_N_SOURCES; s++)
     if (pass->sources[s].count &&
-        !build_bands (&self->sources[s], pass->sources[s].axes, self->size)) {
-      separable_free (tiling);
+        !build_groups (&self->sources[s], pass->sources[s].axes, self->size)) {
+      separable_free (kernel);
       return NULL;
     }
   lay_out_scratch (self);
-  return tiling;
+  return kernel;
 }

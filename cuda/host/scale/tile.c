@@ -9,10 +9,10 @@
 
 /* One source of one tile. */
 typedef struct {
-  const CtsLoops *loops;
+  const CtsDsp *dsp;
   const CtsColor *color;
   const CtsFrame *src;
-  const CtsBandedSource *source;
+  const CtsGroupedSource *source;
   const CtsSums *sums;
   const CtsSection *x, *y;
   float *columns, *unpacked, *narrow;
@@ -35,10 +35,10 @@ static CtsFilterArgs
 along_y (const Work *w)
 {
   return (CtsFilterArgs){
-    .bands = &w->source->y,
-    .pairs = &w->source->y_pairs,
-    .first_band = w->sums->y / CTS_BAND,
-    .n_bands = cts_div_up (w->sums->height, CTS_BAND),
+    .tap_groups = &w->source->y,
+    .q14 = &w->source->y_q14,
+    .first_group = w->sums->y / CTS_GROUP,
+    .n_groups = cts_div_up (w->sums->height, CTS_GROUP),
   };
 }
 
@@ -50,10 +50,10 @@ along_x (const Work *w, const float *columns, int spacing, float *out)
     .lines = columns,
     .line_bytes = sizeof (float) * CTS_BLOCK * spacing,
     .length = CTS_BLOCK,
-    .bands = &w->source->x,
-    .pairs = &w->source->x_pairs,
-    .first_band = w->sums->x / CTS_BAND,
-    .n_bands = cts_div_up (w->sums->width, CTS_BAND),
+    .tap_groups = &w->source->x,
+    .q14 = &w->source->x_q14,
+    .first_group = w->sums->x / CTS_GROUP,
+    .n_groups = cts_div_up (w->sums->width, CTS_GROUP),
     .out = out,
     .out_stride = w->sums->row_stride,
   };
@@ -63,7 +63,7 @@ static void
 filter_unpacked_along_x (const Work *w, int c, float *out)
 {
   const CtsFilterArgs args = along_x (w, columns_of (w, c), 1, out);
-  w->loops->filter_transposed (&args);
+  w->dsp->filter_transposed (&args);
 }
 
 /* Unpacks the @piece of the rows in slots @from to before @to. A row holds
@@ -71,25 +71,25 @@ filter_unpacked_along_x (const Work *w, int c, float *out)
 static void
 unpack_piece (const Work *w, CtsRun piece, int from, int to)
 {
-  const CtsBandedSource *source = w->source;
+  const CtsGroupedSource *source = w->source;
   const gsize row_stride = (gsize) source->count * source->piece_width;
   for (int r = 0; r < w->y->n_runs; r++) {
     const CtsRun *run = &source->y.runs[w->y->first_run + r];
     const int lo = MAX (run->slot, from), hi = MIN (run->slot + run->count, to);
     if (lo >= hi)
       continue;
-    w->loops->unpack (&(CtsUnpackArgs){
+    w->dsp->unpack (&(CtsUnpackArgs){
         .color = w->color,
         .frame = w->src,
-        .fields = source->fields,
-        .n_fields = source->count,
+        .components = source->components,
+        .n_components = source->count,
         .x = piece.sample,
         .y = run->sample + lo - run->slot,
         .width = piece.count,
         .height = hi - lo,
         .out = w->unpacked + (lo - from) * row_stride,
         .row_stride = row_stride,
-        .field_stride = source->piece_width,
+        .component_stride = source->piece_width,
     });
   }
 }
@@ -113,14 +113,14 @@ filter_piece (const Work *w, CtsRun piece, int c)
   CtsFilterArgs args = along_y_from_piece (w, piece, c);
   args.out = columns_of (w, c) + (gsize) piece.slot * CTS_BLOCK;
   args.out_stride = CTS_BLOCK;
-  w->loops->filter_transposed (&args);
+  w->dsp->filter_transposed (&args);
 }
 
 static void
 transpose_piece (const Work *w, CtsRun piece, int c)
 {
   const gsize width = w->source->piece_width;
-  w->loops->transpose (w->unpacked + c * width, w->source->count * width,
+  w->dsp->transpose (w->unpacked + c * width, w->source->count * width,
       piece.count, columns_of (w, c) + (gsize) piece.slot * CTS_BLOCK);
 }
 
@@ -128,7 +128,7 @@ transpose_piece (const Work *w, CtsRun piece, int c)
 static void
 make_columns (const Work *w, int from, int to, PieceFunc func)
 {
-  const CtsBandedSource *source = w->source;
+  const CtsGroupedSource *source = w->source;
   for (int r = 0; r < w->x->n_runs; r++) {
     const CtsRun *run = &source->x.runs[w->x->first_run + r];
     for (int i = 0; i < run->count; i += source->piece_width) {
@@ -149,12 +149,12 @@ filter_y_first (const Work *w)
     filter_unpacked_along_x (w, c, sums_of (w, c));
 }
 
-/* Whether a band's rows, @stride_bytes apart, would push one another out of the
- * first cache, which holds CACHE_WAYS lines for each place in a page. */
+/* Whether a group's rows, @stride_bytes apart, would push one another out of
+ * the first cache, which holds CACHE_WAYS lines for each place in a page. */
 static gboolean
 rows_collide (const Work *w, gsize stride_bytes)
 {
-  const gsize *first_tap = w->source->y.first_tap + w->sums->y / CTS_BAND;
+  const gsize *first_tap = w->source->y.first_tap + w->sums->y / CTS_GROUP;
   const gsize alignment = MIN (stride_bytes & -stride_bytes, CACHE_PAGE_BYTES);
   return (first_tap[1] - first_tap[0]) * alignment >
       CACHE_WAYS * CACHE_PAGE_BYTES;
@@ -162,14 +162,14 @@ rows_collide (const Work *w, gsize stride_bytes)
 
 /* Points @args at @run in the plane, or at a copy if that reads faster. */
 static void
-find_rows (
-    const Work *w, CtsField field, const CtsRun *run, CtsFilterArgs *args)
+find_rows (const Work *w, CtsComponent component, const CtsRun *run,
+    CtsFilterArgs *args)
 {
-  const gsize stride = w->src->stride_bytes[field.plane];
-  const guint8 *start =
-      w->src->data[field.plane] + (gsize) run->sample * field.word_bytes;
+  const gsize stride = w->src->stride_bytes[component.plane];
+  const guint8 *start = w->src->data[component.plane] +
+      (gsize) run->sample * component.word_bytes;
   const CtsRun *rows = &w->source->y.runs[w->y->first_run];
-  const gsize bytes = (gsize) run->count * field.word_bytes;
+  const gsize bytes = (gsize) run->count * component.word_bytes;
   const gsize odd_stride = cts_odd_stride (bytes);
 
   if (w->y->n_runs > 1 || !rows_collide (w, stride) ||
@@ -190,27 +190,27 @@ find_rows (
 /* Along y, a plane's elements are all alike, whichever component they belong
  * to: each becomes a column. */
 static void
-filter_plane_along_y (const Work *w, CtsField field)
+filter_plane_along_y (const Work *w, CtsComponent component)
 {
-  const CtsBandedSource *source = w->source;
-  const int per_word = cts_elements_per_word (source, field);
+  const CtsGroupedSource *source = w->source;
+  const int per_word = cts_elements_per_word (source, component);
   CtsFilterArgs args = along_y (w);
   args.element = source->element;
-  args.field = field;
-  args.field.shift %= 16;
+  args.component = component;
+  args.component.shift %= 16;
   args.out = w->columns;
   args.out_stride = CTS_BLOCK;
 
   for (int r = 0; r < w->x->n_runs; r++) {
     const CtsRun *run = &source->x.runs[w->x->first_run + r];
-    find_rows (w, field, run, &args);
+    find_rows (w, component, run, &args);
     args.length = run->count * per_word;
     if (source->fixed_point) {
-      w->loops->filter_bytes (&args);
+      w->dsp->filter_bytes (&args);
       args.out +=
           (gsize) cts_round_up (args.length, CTS_PAIR_STEP) / 2 * CTS_BLOCK;
     } else {
-      w->loops->filter_transposed (&args);
+      w->dsp->filter_transposed (&args);
       args.out += (gsize) args.length * CTS_BLOCK;
     }
   }
@@ -219,20 +219,21 @@ filter_plane_along_y (const Work *w, CtsField field)
 static void
 filter_y_first_from_planes (const Work *w)
 {
-  const CtsBandedSource *source = w->source;
+  const CtsGroupedSource *source = w->source;
   for (int c = 0; c < source->count; c++) {
-    const CtsField field = source->fields[c];
-    if (c == 0 || !cts_fields_share_words (field, source->fields[c - 1]))
-      filter_plane_along_y (w, field);
+    const CtsComponent component = source->components[c];
+    if (c == 0 ||
+        !cts_components_share_words (component, source->components[c - 1]))
+      filter_plane_along_y (w, component);
 
-    const int per_word = cts_elements_per_word (source, field);
-    const gsize place = field.shift * per_word / (8 * field.word_bytes);
+    const int per_word = cts_elements_per_word (source, component);
+    const gsize place = component.shift * per_word / (8 * component.word_bytes);
     const CtsFilterArgs args =
         along_x (w, w->columns + place * CTS_BLOCK, per_word, sums_of (w, c));
     if (source->fixed_point)
-      w->loops->filter_pairs (&args);
+      w->dsp->filter_q14 (&args);
     else
-      w->loops->filter_transposed (&args);
+      w->dsp->filter_transposed (&args);
   }
 }
 
@@ -254,7 +255,7 @@ filter_x_first (const Work *w)
     args.length = w->sums->width;
     args.out = sums_of (w, c);
     args.out_stride = width;
-    w->loops->filter (&args);
+    w->dsp->filter (&args);
   }
 }
 
@@ -262,7 +263,7 @@ filter_x_first (const Work *w)
 static void
 filter_y_only (const Work *w)
 {
-  const CtsBandedSource *source = w->source;
+  const CtsGroupedSource *source = w->source;
   const CtsRun *run = &source->x.runs[w->x->first_run];
   for (int i = 0; i < run->count; i += source->piece_width) {
     const CtsRun piece = { run->sample + i, i,
@@ -272,7 +273,7 @@ filter_y_only (const Work *w)
       CtsFilterArgs args = along_y_from_piece (w, piece, c);
       args.out = sums_of (w, c) + i;
       args.out_stride = w->sums->row_stride;
-      w->loops->filter (&args);
+      w->dsp->filter (&args);
     }
   }
 }
@@ -281,27 +282,27 @@ filter_y_only (const Work *w)
 static void
 copy_samples (const Work *w)
 {
-  w->loops->unpack (&(CtsUnpackArgs){
+  w->dsp->unpack (&(CtsUnpackArgs){
       .color = w->color,
       .frame = w->src,
-      .fields = w->source->fields,
-      .n_fields = w->source->count,
+      .components = w->source->components,
+      .n_components = w->source->count,
       .x = w->source->x.runs[w->x->first_run].sample,
       .y = w->source->y.runs[w->y->first_run].sample,
       .width = w->sums->width,
       .height = w->sums->height,
       .out = sums_of (w, 0),
       .row_stride = w->sums->row_stride,
-      .field_stride = w->sums->component_stride,
+      .component_stride = w->sums->component_stride,
   });
 }
 
 static void
 filter_source (const CtsSeparable *self, const CtsTile *tile,
-    const CtsBandedSource *source, const CtsSums *sums)
+    const CtsGroupedSource *source, const CtsSums *sums)
 {
   const Work w = {
-    .loops = self->parent.loops,
+    .dsp = self->parent.dsp,
     .color = &self->parent.step->color,
     .src = tile->src,
     .source = source,
@@ -340,8 +341,8 @@ swap_axes (CtsSums sums, gsize row_stride)
   swapped.width = sums.height;
   swapped.height = sums.width;
   swapped.row_stride = row_stride;
-  memcpy (swapped.cover_x, sums.cover_y, sizeof sums.cover_y);
-  memcpy (swapped.cover_y, sums.cover_x, sizeof sums.cover_x);
+  memcpy (swapped.coverage_x, sums.coverage_y, sizeof sums.coverage_y);
+  memcpy (swapped.coverage_y, sums.coverage_x, sizeof sums.coverage_x);
   return swapped;
 }
 
@@ -350,7 +351,7 @@ static void
 finish_transposed (
     const CtsSeparable *self, const CtsTile *tile, const CtsSums *sums)
 {
-  const CtsTiling *tiling = &self->parent;
+  const CtsCpuKernel *kernel = &self->parent;
   CtsSums strip = swap_axes (*sums, CTS_BLOCK);
   strip.values = tile->scratch + self->turned_at;
   strip.component_stride = (gsize) self->size[0] * CTS_BLOCK;
@@ -359,36 +360,36 @@ finish_transposed (
     strip.x = sums->y + top;
     strip.width = MIN (CTS_BLOCK, sums->height - top);
     for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const CtsBandedSource *source = &self->sources[s];
-      strip.cover_x[s] = sums->cover_y[s] + top;
+      const CtsGroupedSource *source = &self->sources[s];
+      strip.coverage_x[s] = sums->coverage_y[s] + top;
       for (int c = source->first; c < source->first + source->count; c++)
-        tiling->loops->transpose (
+        kernel->dsp->transpose (
             sums->values + c * sums->component_stride + top * sums->row_stride,
             sums->row_stride, sums->width,
             strip.values + c * strip.component_stride);
     }
-    tiling->loops->finish (tiling->step, tiling->pass, &strip, tile->dst);
+    kernel->dsp->finish (kernel->step, kernel->pass, &strip, tile->dst);
   }
 }
 
 void
-cts_separable_fill (const CtsTiling *tiling, const CtsTile *tile)
+cts_separable_fill (const CtsCpuKernel *kernel, const CtsTile *tile)
 {
-  const CtsSeparable *self = (const CtsSeparable *) tiling;
-  CtsSums sums = cts_tile_sums (tiling, tile);
-  if (tiling->step->transposed)
+  const CtsSeparable *self = (const CtsSeparable *) kernel;
+  CtsSums sums = cts_tile_sums (kernel, tile);
+  if (kernel->step->transposed)
     sums = swap_axes (sums, self->size[0]);
 
   for (int s = 0; s < CTS_N_SOURCES; s++) {
-    const CtsBandedSource *covering =
-        &self->sources[cts_source_or_other (tiling->pass, s)];
-    sums.cover_x[s] = covering->x.cover + sums.x;
-    sums.cover_y[s] = covering->y.cover + sums.y;
+    const CtsGroupedSource *covering =
+        &self->sources[cts_source_or_other (kernel->pass, s)];
+    sums.coverage_x[s] = covering->x.coverage + sums.x;
+    sums.coverage_y[s] = covering->y.coverage + sums.y;
     if (self->sources[s].count)
       filter_source (self, tile, &self->sources[s], &sums);
   }
-  if (tiling->step->transposed)
+  if (kernel->step->transposed)
     finish_transposed (self, tile, &sums);
   else
-    tiling->loops->finish (tiling->step, tiling->pass, &sums, tile->dst);
+    kernel->dsp->finish (kernel->step, kernel->pass, &sums, tile->dst);
 }

@@ -18,20 +18,20 @@
 #define CTS_ROW_COPY_BYTES ((gsize) 256 << 10)
 
 typedef struct {
-  const CtsField *fields;
+  const CtsComponent *components;
   int first, count; /* components */
-  CtsBands x, y;
+  CtsTapGroups x, y;
   CtsElement element; /* float where the planes must be unpacked first */
   gboolean fixed_point; /* where it is read from its planes */
-  CtsPairs x_pairs, y_pairs;
+  CtsQ14Weights x_q14, y_q14;
   int piece_width;
-} CtsBandedSource;
+} CtsGroupedSource;
 
 typedef struct {
-  CtsTiling parent;
+  CtsCpuKernel parent;
   int size[2]; /* of a tile, along the input's x and y */
   gboolean x_first;
-  CtsBandedSource sources[CTS_N_SOURCES];
+  CtsGroupedSource sources[CTS_N_SOURCES];
   gsize columns_at, unpacked_at, narrow_at,
       turned_at; /* in the scratch memory */
 } CtsSeparable;
@@ -42,11 +42,11 @@ cts_round_up (int n, int step)
   return cts_div_up (n, step) * step;
 }
 
-/* The elements in a word of @field, for a source read from its planes. */
+/* The elements in a word of @component, for a source read from its planes. */
 CTS_INLINE int
-cts_elements_per_word (const CtsBandedSource *source, CtsField field)
+cts_elements_per_word (const CtsGroupedSource *source, CtsComponent component)
 {
-  return field.word_bytes / (source->element == CTS_ELEMENT_U8 ? 1 : 2);
+  return component.word_bytes / (source->element == CTS_ELEMENT_U8 ? 1 : 2);
 }
 
-void cts_separable_fill (const CtsTiling *tiling, const CtsTile *tile);
+void cts_separable_fill (const CtsCpuKernel *kernel, const CtsTile *tile);

@@ -2,18 +2,20 @@
 #include "host/scale/weights-q14.h"
 
 static gboolean
-allocate (CtsPairs *pairs, const CtsBands *bands)
+allocate (CtsQ14Weights *q14, const CtsTapGroups *tap_groups)
 {
-  pairs->pairs = g_try_new (CtsPair, bands->first_tap[bands->n_bands] + 1);
-  pairs->first_pair = g_try_new0 (gsize, bands->n_bands + 1);
-  return pairs->pairs && pairs->first_pair;
+  q14->q14 =
+      g_try_new (CtsQ14Pair, tap_groups->first_tap[tap_groups->n_groups] + 1);
+  q14->first_pair = g_try_new0 (gsize, tap_groups->n_groups + 1);
+  return q14->q14 && q14->first_pair;
 }
 
 /* Rounds the running @sums rather than each weight, so errors do not add up. */
 static void
-set_weights (CtsPair *pair, int half, const CtsTap *tap, double sums[CTS_BAND])
+set_weights (
+    CtsQ14Pair *pair, int half, const CtsGroupTap *tap, double sums[CTS_GROUP])
 {
-  for (int o = 0; o < CTS_BAND; o++) {
+  for (int o = 0; o < CTS_GROUP; o++) {
     const long before = lrint (sums[o]);
     sums[o] += (double) tap->weights[o] * (1 << CTS_WEIGHT_BITS);
     pair->weights[o][half] = (gint16) (lrint (sums[o]) - before);
@@ -21,36 +23,36 @@ set_weights (CtsPair *pair, int half, const CtsTap *tap, double sums[CTS_BAND])
 }
 
 gboolean
-cts_pairs_init_y (CtsPairs *pairs, const CtsBands *bands)
+cts_q14_init_y (CtsQ14Weights *q14, const CtsTapGroups *tap_groups)
 {
-  if (!allocate (pairs, bands))
+  if (!allocate (q14, tap_groups))
     return FALSE;
 
   gsize n = 0;
-  for (int band = 0; band < bands->n_bands; band++) {
-    const gsize first = bands->first_tap[band];
-    double sums[CTS_BAND] = { 0 };
-    for (gsize t = first; t < bands->first_tap[band + 1]; t++) {
-      const CtsTap *tap = &bands->taps[t];
+  for (int group = 0; group < tap_groups->n_groups; group++) {
+    const gsize first = tap_groups->first_tap[group];
+    double sums[CTS_GROUP] = { 0 };
+    for (gsize t = first; t < tap_groups->first_tap[group + 1]; t++) {
+      const CtsGroupTap *tap = &tap_groups->taps[t];
       const int half = (int) ((t - first) % 2);
       if (half == 0)
-        pairs->pairs[n++] = (CtsPair){ .lines = { tap->sample } };
-      pairs->pairs[n - 1].lines[1] = tap->sample;
-      set_weights (&pairs->pairs[n - 1], half, tap, sums);
+        q14->q14[n++] = (CtsQ14Pair){ .lines = { tap->sample } };
+      q14->q14[n - 1].lines[1] = tap->sample;
+      set_weights (&q14->q14[n - 1], half, tap, sums);
     }
-    pairs->first_pair[band + 1] = n;
+    q14->first_pair[group + 1] = n;
   }
   return TRUE;
 }
 
 /* Fills in the column that holds each slot of @section. */
 static void
-place_columns (
-    const CtsBands *bands, const CtsSection *section, int step, int *columns)
+place_columns (const CtsTapGroups *tap_groups, const CtsSection *section,
+    int step, int *columns)
 {
   int start = 0;
   for (int r = 0; r < section->n_runs; r++) {
-    const CtsRun *run = &bands->runs[section->first_run + r];
+    const CtsRun *run = &tap_groups->runs[section->first_run + r];
     const int padded = cts_div_up (run->count, step) * step;
     const int in_whole_steps = run->count / step * step;
     for (int i = 0; i < run->count; i++)
@@ -61,45 +63,47 @@ place_columns (
 }
 
 static void
-add_band_x (
-    CtsPairs *pairs, const CtsBands *bands, int band, const int *columns)
+add_group_x (CtsQ14Weights *q14, const CtsTapGroups *tap_groups, int group,
+    const int *columns)
 {
-  CtsPair *const list = pairs->pairs + pairs->first_pair[band];
-  double sums[CTS_BAND] = { 0 };
+  CtsQ14Pair *const list = q14->q14 + q14->first_pair[group];
+  double sums[CTS_GROUP] = { 0 };
   int n = 0;
-  for (gsize t = bands->first_tap[band]; t < bands->first_tap[band + 1]; t++) {
-    const int column = columns[bands->taps[t].slot];
+  for (gsize t = tap_groups->first_tap[group];
+       t < tap_groups->first_tap[group + 1]; t++) {
+    const int column = columns[tap_groups->taps[t].slot];
     int i = n - 1;
     while (i >= 0 && list[i].lines[0] != column / 2)
       i--;
     if (i < 0) {
       i = n++;
-      list[i] = (CtsPair){ .lines = { column / 2 } };
+      list[i] = (CtsQ14Pair){ .lines = { column / 2 } };
     }
-    set_weights (&list[i], column % 2, &bands->taps[t], sums);
+    set_weights (&list[i], column % 2, &tap_groups->taps[t], sums);
   }
-  pairs->first_pair[band + 1] = pairs->first_pair[band] + n;
+  q14->first_pair[group + 1] = q14->first_pair[group] + n;
 }
 
 gboolean
-cts_pairs_init_x (CtsPairs *pairs, const CtsBands *bands, int step)
+cts_q14_init_x (CtsQ14Weights *q14, const CtsTapGroups *tap_groups, int step)
 {
-  int *columns = g_try_new (int, bands->max_slots + 1);
-  const gboolean ok = allocate (pairs, bands) && columns;
+  int *columns = g_try_new (int, tap_groups->max_slots + 1);
+  const gboolean ok = allocate (q14, tap_groups) && columns;
 
-  for (int band = 0; ok && band < bands->n_bands; band++) {
-    if (band % bands->per_section == 0)
-      place_columns (
-          bands, &bands->sections[band / bands->per_section], step, columns);
-    add_band_x (pairs, bands, band, columns);
+  for (int group = 0; ok && group < tap_groups->n_groups; group++) {
+    if (group % tap_groups->per_section == 0)
+      place_columns (tap_groups,
+          &tap_groups->sections[group / tap_groups->per_section], step,
+          columns);
+    add_group_x (q14, tap_groups, group, columns);
   }
   g_free (columns);
   return ok;
 }
 
 void
-cts_pairs_clear (CtsPairs *pairs)
+cts_q14_clear (CtsQ14Weights *q14)
 {
-  g_clear_pointer (&pairs->pairs, g_free);
-  g_clear_pointer (&pairs->first_pair, g_free);
+  g_clear_pointer (&q14->q14, g_free);
+  g_clear_pointer (&q14->first_pair, g_free);
 }

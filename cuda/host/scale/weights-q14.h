@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Bands in fixed point, for 8-bit jobs on processors that multiply and add two
- * 16-bit pairs at once. Each output's weights keep their exact sum, so flat
+/* Tap groups in fixed point, for 8-bit jobs on processors that multiply and add
+ * two 16-bit pairs at once. Each output's weights keep their exact sum, so flat
  * stays flat. */
 #pragma once
 
@@ -17,22 +17,23 @@
 #define CTS_PAIR_STEP 16
 
 typedef struct {
-  gint16 weights[CTS_BAND][2];
+  gint16 weights[CTS_GROUP][2];
   /* Along y, two rows of the plane. Along x, lines[0] is a pair of columns. */
   int lines[2];
-} CtsPair;
+} CtsQ14Pair;
 
 typedef struct {
-  CtsPair *pairs;
-  gsize *first_pair; /* of each band, and the end of the last */
-} CtsPairs;
+  CtsQ14Pair *q14;
+  gsize *first_pair; /* of each group, and the end of the last */
+} CtsQ14Weights;
 
-/* Both return FALSE when memory runs out; clear @pairs either way. */
-gboolean cts_pairs_init_y (CtsPairs *pairs, const CtsBands *bands);
+/* Both return FALSE when memory runs out; clear @q14 either way. */
+gboolean cts_q14_init_y (CtsQ14Weights *q14, const CtsTapGroups *tap_groups);
 
 /* Columns are paired in the order that steps of @step samples make them: each
  * run takes whole steps, and its last step starts early to end with the run.
  * The result is of no use for a section with a run shorter than a step. */
-gboolean cts_pairs_init_x (CtsPairs *pairs, const CtsBands *bands, int step);
+gboolean cts_q14_init_x (
+    CtsQ14Weights *q14, const CtsTapGroups *tap_groups, int step);
 
-void cts_pairs_clear (CtsPairs *pairs);
+void cts_q14_clear (CtsQ14Weights *q14);

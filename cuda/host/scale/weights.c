@@ -2,11 +2,11 @@
 #include "host/scale/weights.h"
 
 typedef struct {
-  CtsBands *bands;
+  CtsTapGroups *tap_groups;
   const CtsAxis *axis;
   gsize n_taps, taps_room, n_runs, runs_room;
   float *weights; /* of one output */
-  /* For each sample of the plane, its place in the band or section in hand,
+  /* For each sample of the plane, its place in the group or section in hand,
    * plus 1. All 0 in between. */
   int *marks;
 } Builder;
@@ -24,16 +24,16 @@ grow (gpointer array, gsize *room, gsize needed, gsize item_bytes)
   return larger;
 }
 
-/* Adds output @o to the band whose taps start at @first. */
+/* Adds output @o to the group whose taps start at @first. */
 static gboolean
 add_output (Builder *b, gsize first, int o)
 {
-  CtsBands *bands = b->bands;
+  CtsTapGroups *tap_groups = b->tap_groups;
   const CtsRow row = cts_axis_row (b->axis, o, b->weights, 1);
-  bands->cover[o] = row.cover;
-  bands->taps = grow (
-      bands->taps, &b->taps_room, b->n_taps + row.count + 1, sizeof (CtsTap));
-  if (!bands->taps)
+  tap_groups->coverage[o] = row.coverage;
+  tap_groups->taps = grow (tap_groups->taps, &b->taps_room,
+      b->n_taps + row.count + 1, sizeof (CtsGroupTap));
+  if (!tap_groups->taps)
     return FALSE;
 
   for (int i = 0; i < row.count; i++) {
@@ -41,10 +41,10 @@ add_output (Builder *b, gsize first, int o)
       continue;
     int sample = cts_row_index (b->axis, &row, i);
     if (!b->marks[sample]) {
-      bands->taps[b->n_taps++] = (CtsTap){ .sample = sample };
+      tap_groups->taps[b->n_taps++] = (CtsGroupTap){ .sample = sample };
       b->marks[sample] = (int) (b->n_taps - first);
     }
-    bands->taps[first + b->marks[sample] - 1].weights[o % CTS_BAND] =
+    tap_groups->taps[first + b->marks[sample] - 1].weights[o % CTS_GROUP] =
         b->weights[i];
   }
   return TRUE;
@@ -54,19 +54,19 @@ static void
 clear_marks (Builder *b, gsize first_tap)
 {
   for (gsize t = first_tap; t < b->n_taps; t++)
-    b->marks[b->bands->taps[t].sample] = 0;
+    b->marks[b->tap_groups->taps[t].sample] = 0;
 }
 
 static gboolean
-add_band (Builder *b, int band)
+add_group (Builder *b, int group)
 {
   const gsize first = b->n_taps;
-  const int end = MIN ((band + 1) * CTS_BAND, b->axis->n_out);
-  for (int o = band * CTS_BAND; o < end; o++)
+  const int end = MIN ((group + 1) * CTS_GROUP, b->axis->n_out);
+  for (int o = group * CTS_GROUP; o < end; o++)
     if (!add_output (b, first, o))
       return FALSE;
   clear_marks (b, first);
-  b->bands->first_tap[band + 1] = b->n_taps;
+  b->tap_groups->first_tap[group + 1] = b->n_taps;
   return TRUE;
 }
 
@@ -75,17 +75,17 @@ add_band (Builder *b, int band)
 static gboolean
 add_runs (Builder *b, CtsSection *section, int lo, int hi, int max_gap)
 {
-  CtsBands *bands = b->bands;
+  CtsTapGroups *tap_groups = b->tap_groups;
   CtsRun *run = NULL;
   for (int sample = lo; sample <= hi; sample++) {
     if (!b->marks[sample])
       continue;
     if (!run || sample - run->sample - run->count > max_gap) {
-      bands->runs =
-          grow (bands->runs, &b->runs_room, b->n_runs + 1, sizeof (CtsRun));
-      if (!bands->runs)
+      tap_groups->runs = grow (
+          tap_groups->runs, &b->runs_room, b->n_runs + 1, sizeof (CtsRun));
+      if (!tap_groups->runs)
         return FALSE;
-      run = &bands->runs[b->n_runs++];
+      run = &tap_groups->runs[b->n_runs++];
       *run = (CtsRun){ .sample = sample, .slot = section->n_slots };
       section->n_runs++;
     }
@@ -99,10 +99,10 @@ add_runs (Builder *b, CtsSection *section, int lo, int hi, int max_gap)
 static gboolean
 add_section (Builder *b, CtsSection *section, gsize first_tap, int max_gap)
 {
-  CtsBands *bands = b->bands;
+  CtsTapGroups *tap_groups = b->tap_groups;
   int lo = G_MAXINT, hi = -1;
   for (gsize t = first_tap; t < b->n_taps; t++) {
-    int sample = bands->taps[t].sample;
+    int sample = tap_groups->taps[t].sample;
     b->marks[sample] = 1;
     lo = MIN (lo, sample);
     hi = MAX (hi, sample);
@@ -112,71 +112,74 @@ add_section (Builder *b, CtsSection *section, gsize first_tap, int max_gap)
   if (!add_runs (b, section, lo, hi, max_gap))
     return FALSE;
   for (gsize r = section->first_run; r < b->n_runs; r++)
-    section->shortest_run = MIN (section->shortest_run, bands->runs[r].count);
+    section->shortest_run =
+        MIN (section->shortest_run, tap_groups->runs[r].count);
   for (gsize t = first_tap; t < b->n_taps; t++)
-    bands->taps[t].slot = b->marks[bands->taps[t].sample] - 1;
+    tap_groups->taps[t].slot = b->marks[tap_groups->taps[t].sample] - 1;
   clear_marks (b, first_tap);
-  bands->max_slots = MAX (bands->max_slots, section->n_slots);
+  tap_groups->max_slots = MAX (tap_groups->max_slots, section->n_slots);
   return TRUE;
 }
 
 /* Whether each output of section @s is the sample in the slot of its own
  * number. */
 static gboolean
-section_copies (const CtsBands *bands, int s, int n_out)
+section_copies (const CtsTapGroups *tap_groups, int s, int n_out)
 {
-  const CtsSection *section = &bands->sections[s];
-  const int first = s * bands->per_section;
-  const int end = MIN (first + bands->per_section, bands->n_bands);
-  const int count = MIN (end * CTS_BAND, n_out) - first * CTS_BAND;
-  const CtsTap *taps = bands->taps + bands->first_tap[first];
+  const CtsSection *section = &tap_groups->sections[s];
+  const int first = s * tap_groups->per_section;
+  const int end = MIN (first + tap_groups->per_section, tap_groups->n_groups);
+  const int count = MIN (end * CTS_GROUP, n_out) - first * CTS_GROUP;
+  const CtsGroupTap *taps = tap_groups->taps + tap_groups->first_tap[first];
   if (section->n_runs != 1 || section->n_slots != count ||
-      bands->first_tap[end] - bands->first_tap[first] != (gsize) count)
+      tap_groups->first_tap[end] - tap_groups->first_tap[first] !=
+          (gsize) count)
     return FALSE;
 
   for (int i = 0; i < count; i++) {
     if (taps[i].slot != i ||
-        taps + i / CTS_BAND * CTS_BAND !=
-            bands->taps + bands->first_tap[first + i / CTS_BAND])
+        taps + i / CTS_GROUP * CTS_GROUP !=
+            tap_groups->taps + tap_groups->first_tap[first + i / CTS_GROUP])
       return FALSE;
-    for (int o = 0; o < CTS_BAND; o++)
-      if (taps[i].weights[o] != (o == i % CTS_BAND ? 1.f : 0.f))
+    for (int o = 0; o < CTS_GROUP; o++)
+      if (taps[i].weights[o] != (o == i % CTS_GROUP ? 1.f : 0.f))
         return FALSE;
   }
   return TRUE;
 }
 
 gboolean
-cts_bands_init (
-    CtsBands *bands, const CtsAxis *axis, int section_size, int max_gap)
+cts_tap_groups_init (CtsTapGroups *tap_groups, const CtsAxis *axis,
+    int section_size, int max_gap)
 {
-  const int n_bands = cts_div_up (axis->n_out, CTS_BAND);
+  const int n_groups = cts_div_up (axis->n_out, CTS_GROUP);
   const int n_sections = cts_div_up (axis->n_out, section_size);
-  const int per_section = section_size / CTS_BAND;
-  *bands = (CtsBands){
-    .first_tap = g_try_new0 (gsize, n_bands + 1),
-    .cover = g_try_new (float, axis->n_out),
+  const int per_section = section_size / CTS_GROUP;
+  *tap_groups = (CtsTapGroups){
+    .first_tap = g_try_new0 (gsize, n_groups + 1),
+    .coverage = g_try_new (float, axis->n_out),
     .sections = g_try_new (CtsSection, n_sections),
-    .n_bands = n_bands,
+    .n_groups = n_groups,
     .per_section = per_section,
   };
   Builder b = {
-    .bands = bands,
+    .tap_groups = tap_groups,
     .axis = axis,
     .weights = g_try_new0 (float, axis->max_taps),
     .marks = g_try_new0 (int, axis->lo + axis->n_in),
   };
 
-  gboolean ok = bands->first_tap && bands->cover && bands->sections &&
-      b.weights && b.marks;
+  gboolean ok = tap_groups->first_tap && tap_groups->coverage &&
+      tap_groups->sections && b.weights && b.marks;
   for (int s = 0; ok && s < n_sections; s++) {
     const gsize first_tap = b.n_taps;
-    const int end = MIN ((s + 1) * per_section, n_bands);
-    for (int band = s * per_section; ok && band < end; band++)
-      ok = add_band (&b, band);
-    ok = ok && add_section (&b, &bands->sections[s], first_tap, max_gap);
+    const int end = MIN ((s + 1) * per_section, n_groups);
+    for (int group = s * per_section; ok && group < end; group++)
+      ok = add_group (&b, group);
+    ok = ok && add_section (&b, &tap_groups->sections[s], first_tap, max_gap);
     if (ok)
-      bands->sections[s].copies = section_copies (bands, s, axis->n_out);
+      tap_groups->sections[s].copies =
+          section_copies (tap_groups, s, axis->n_out);
   }
   g_free (b.weights);
   g_free (b.marks);
@@ -184,12 +187,12 @@ cts_bands_init (
 }
 
 void
-cts_bands_clear (CtsBands *bands)
+cts_tap_groups_clear (CtsTapGroups *tap_groups)
 {
-  g_free (bands->taps);
-  g_free (bands->first_tap);
-  g_free (bands->cover);
-  g_free (bands->runs);
-  g_free (bands->sections);
-  *bands = (CtsBands){ 0 };
+  g_free (tap_groups->taps);
+  g_free (tap_groups->first_tap);
+  g_free (tap_groups->coverage);
+  g_free (tap_groups->runs);
+  g_free (tap_groups->sections);
+  *tap_groups = (CtsTapGroups){ 0 };
 }

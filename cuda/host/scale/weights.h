@@ -2,9 +2,9 @@
 /* An axis's weights, in the form that the CPU's filter loop reads.
  *
  * Neighbouring outputs share most of their samples, so they are filtered
- * together, as a band: a list of taps, each one sample with its weight in every
- * output of the band. A list can name any samples, so the loop knows nothing of
- * edges, repeats or skipped lines.
+ * together, as a group: a list of taps, each one sample with its weight in
+ * every output of the group. A list can name any samples, so the loop knows
+ * nothing of edges, repeats or skipped lines.
  *
  * A section is the outputs of one tile. The samples that it uses are numbered
  * as slots, which is how the tile's buffers hold them. */
@@ -12,13 +12,13 @@
 
 #include "plan/filter/axis.h"
 
-#define CTS_BAND 4 /* outputs in a band */
+#define CTS_GROUP 4 /* outputs in a group */
 
 typedef struct {
-  float weights[CTS_BAND];
+  float weights[CTS_GROUP];
   int sample; /* in the plane */
   int slot; /* in the section */
-} CtsTap;
+} CtsGroupTap;
 
 /* Consecutive samples in consecutive slots. */
 typedef struct {
@@ -33,18 +33,18 @@ typedef struct {
 } CtsSection;
 
 typedef struct {
-  CtsTap *taps;
-  gsize *first_tap; /* of each band, and the end of the last */
-  float *cover; /* of each output */
+  CtsGroupTap *taps;
+  gsize *first_tap; /* of each group, and the end of the last */
+  float *coverage; /* of each output */
   CtsRun *runs;
   CtsSection *sections;
-  int n_bands, per_section;
+  int n_groups, per_section;
   int max_slots; /* of a section */
-} CtsBands;
+} CtsTapGroups;
 
-/* @section_size is a multiple of CTS_BAND. A run takes in gaps of up to
- * @max_gap unused samples. Returns FALSE when memory runs out; clear @bands
- * either way. */
-gboolean cts_bands_init (
-    CtsBands *bands, const CtsAxis *axis, int section_size, int max_gap);
-void cts_bands_clear (CtsBands *bands);
+/* @section_size is a multiple of CTS_GROUP. A run takes in gaps of up to
+ * @max_gap unused samples. Returns FALSE when memory runs out; clear
+ * @tap_groups either way. */
+gboolean cts_tap_groups_init (CtsTapGroups *tap_groups, const CtsAxis *axis,
+    int section_size, int max_gap);
+void cts_tap_groups_clear (CtsTapGroups *tap_groups);

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The taps of a direct pass. It is compiled for AVX2 and for AVX-512. */
+/* The taps of a bilinear8 pass. It is compiled for AVX2 and for AVX-512. */
 #include <immintrin.h>
 
 #include "host/warp/bilinear8-taps.h"
 
 #ifdef __AVX512F__
-#define PLACE_TAPS cts_direct_place_avx512
+#define PLACE_TAPS cts_bilinear8_place_avx512
 #define LANES 16
 #define ROUND _mm512_cvtps_epi32
 #else
-#define PLACE_TAPS cts_direct_place_avx2
+#define PLACE_TAPS cts_bilinear8_place_avx2
 #define LANES 8
 #define ROUND _mm256_cvtps_epi32
 #endif
@@ -26,8 +26,8 @@ typedef union {
 /* @at is in fixed point, from the centre of the picture's first sample. Makes
  * @outside negative in the lanes where a tap is not in the picture. */
 CTS_INLINE void
-place_row (const Numbers at[2], const CtsPlane *plane, CtsDirectTaps *taps,
-    Ints *outside)
+place_row (const Numbers at[2], const CtsSourceGrid *plane,
+    CtsBilinear8Taps *taps, Ints *outside)
 {
   CTS_UNROLL
   for (int g = 0; g < CTS_WARP_WIDTH / LANES; g++) {
@@ -51,12 +51,12 @@ place_row (const Numbers at[2], const CtsPlane *plane, CtsDirectTaps *taps,
 
 CTS_INLINE bool
 place_rows (
-    const CtsWarpRow *row, bool projects, int n_rows, CtsDirectTaps *taps)
+    const CtsWarpRow *row, bool projects, int n_rows, CtsBilinear8Taps *taps)
 {
   const CtsHomography map = row->step->warp.first;
   const CtsGrid grid = row->pass->grid;
   const int left = row->x, top = row->y;
-  CtsPlane plane = row->pass->sources[row->direct->source].plane;
+  CtsSourceGrid plane = row->pass->sources[row->bilinear8->source].plane;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     plane.offset[a] = (plane.offset[a] - .5f) * CTS_TAP_ONE;
@@ -68,13 +68,13 @@ place_rows (
     Numbers at[2];
     CTS_INDEPENDENT
     for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-      const CtsSpot spot = projects
-          ? cts_spot_project (&map, cts_grid_position (&grid, 0, left + i),
+      const CtsPosition pos = projects
+          ? cts_position_project (&map, cts_grid_position (&grid, 0, left + i),
                 cts_grid_position (&grid, 1, top + y))
           : cts_warp_row_get (row, i);
-      const CtsFootprint print = cts_footprint_of (&spot, &grid, &plane);
-      at[0].each[i] = print.at[0];
-      at[1].each[i] = print.at[1];
+      const CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
+      at[0].each[i] = footprint.at[0];
+      at[1].each[i] = footprint.at[1];
     }
     place_row (at, &plane, &taps[y], &outside);
   }
@@ -86,7 +86,7 @@ place_rows (
 }
 
 bool
-PLACE_TAPS (const CtsWarpRow *row, int n_rows, CtsDirectTaps *taps)
+PLACE_TAPS (const CtsWarpRow *row, int n_rows, CtsBilinear8Taps *taps)
 {
   return n_rows > 1 ? place_rows (row, true, n_rows, taps)
                     : place_rows (row, false, 1, taps);

@@ -12,12 +12,12 @@ typedef struct {
    * plus the word's number; or the top bit, where @fill gives it. */
   guint8 order[16];
   guint32 fill;
-} CtsDirectPlane;
+} CtsBilinear8Plane;
 
 typedef struct {
   int source;
   int n_planes; /* 0 where the pass is not such */
-  CtsDirectPlane planes[CTS_MAX_PLANES];
-} CtsDirect;
+  CtsBilinear8Plane planes[CTS_MAX_PLANES];
+} CtsBilinear8;
 
-CtsDirect cts_direct_of (const CtsStep *step, const CtsPass *pass);
+CtsBilinear8 cts_bilinear8_of (const CtsStep *step, const CtsPass *pass);

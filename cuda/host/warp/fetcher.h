@@ -16,7 +16,7 @@ cts_fetch (const CtsFetcher *fetcher, int first, int count, int x, int y,
 {
   CTS_UNROLL
   for (int c = first; c < first + count; c++)
-    pixel[c] = cts_field_value (fetcher->textures[c].field,
+    pixel[c] = cts_component_value (fetcher->textures[c].component,
         cts_texture_word (&fetcher->textures[c], x, y));
 }
 
@@ -37,7 +37,7 @@ cts_fetch_linear (const CtsFetcher *fetcher, int first, int count, float u,
   for (int c = first; c < first + count; c++) {
     const CtsTexture *texture = &fetcher->textures[c];
     pixel[c] = (float) cts_texture_bilinear (texture, x, y) /
-        (float) cts_texture_gain (texture->field);
+        (float) cts_texture_gain (texture->component);
   }
 }
 

@@ -26,8 +26,8 @@ typedef struct {
   guint64 stretched;
   CtsWarpRow *row;
   const CtsWarp *warp;
-  const CtsPlane *plane;
-  float *values, *cover;
+  const CtsSourceGrid *plane;
+  float *values, *coverage;
   int n_readers;
 } Work;
 
@@ -51,16 +51,16 @@ store_sums (const Work *w, Packing packing, int r, gsize g, guint lanes,
 }
 
 CTS_INLINE void
-store_cover (const Work *w, gsize g, guint lanes, Floats cover)
+store_coverage (const Work *w, gsize g, guint lanes, Floats coverage)
 {
-  store_lanes (w->cover + g * LANES, lanes, cover);
-  w->row->has_border |= (bits_of (cover != 1.f) & lanes) != 0;
+  store_lanes (w->coverage + g * LANES, lanes, coverage);
+  w->row->has_border |= (bits_of (coverage != 1.f) & lanes) != 0;
 }
 
 /* The lanes whose @taps from @start are all in the picture. */
 CTS_INLINE Ints
 lanes_inside (
-    const CtsPlane *plane, const Ints start[2], int taps_x, int taps_y)
+    const CtsSourceGrid *plane, const Ints start[2], int taps_x, int taps_y)
 {
   return ((start[0] | start[1]) > -1) &
       (start[0] < plane->size[0] - taps_x + 1) &

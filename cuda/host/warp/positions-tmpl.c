@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A row's spots from plan/geometry/warp-map.h, in loops left to the compiler's
- * vectoriser. For its sake each works on a copy of the map, in which the
- * choices that it was picked for are constants. */
+/* A row's positions from plan/geometry/warp-map.h, in loops left to the
+ * compiler's vectoriser. For its sake each works on a copy of the map, in which
+ * the choices that it was picked for are constants. */
 #include <immintrin.h>
 #include <string.h>
 
 /* First, so that plan/geometry/camera.h calls these. */
-#include "host/warp/fast-math.h"
+#define CTS_VECTOR_MATH
 
 #include "host/warp/row.h"
 
@@ -27,15 +27,15 @@ place_rows (const CtsWarpRow *row, int height)
     const float x =
         cts_grid_position (grid, 0, row->x + k % 2 * (CTS_WARP_WIDTH - 1));
     const float y = cts_grid_position (grid, 1, row->y + k / 2 * (height - 1));
-    const CtsSpot spot = cts_spot_project (&warp->first, x, y);
-    const float bend = fabsf (spot.bend[0]) * grid->step[0] * CTS_WARP_WIDTH +
-        fabsf (spot.bend[1]) * grid->step[1] * CTS_WARP_HEIGHT;
-    if (spot.cover == 0.f || !(bend < .5f))
+    const CtsPosition pos = cts_position_project (&warp->first, x, y);
+    const float bend = fabsf (pos.bend[0]) * grid->step[0] * CTS_WARP_WIDTH +
+        fabsf (pos.bend[1]) * grid->step[1] * CTS_WARP_HEIGHT;
+    if (pos.coverage == 0.f || !(bend < .5f))
       return CTS_WARP_UNKNOWN;
     for (int a = 0; a < 2; a++) {
-      lo[a] = MIN (lo[a], spot.at[a]);
-      hi[a] = MAX (hi[a], spot.at[a]);
-      margin[a] += fabsf (spot.slope[a][0]) + fabsf (spot.slope[a][1]);
+      lo[a] = MIN (lo[a], pos.at[a]);
+      hi[a] = MAX (hi[a], pos.at[a]);
+      margin[a] += fabsf (pos.jacobian[a][0]) + fabsf (pos.jacobian[a][1]);
     }
   }
 
@@ -53,19 +53,19 @@ place_rows (const CtsWarpRow *row, int height)
 }
 
 CTS_INLINE void
-locate_within (CtsWarpRow *row, bool with_slopes)
+locate_within (CtsWarpRow *row, bool with_jacobian)
 {
   const CtsHomography map = row->step->warp.first;
   const CtsGrid grid = row->pass->grid;
   const int left = row->x;
   const float y = cts_grid_position (&grid, 1, row->y);
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-    const CtsSpot spot =
-        cts_spot_project (&map, cts_grid_position (&grid, 0, left + i), y);
-    if (with_slopes)
-      cts_warp_row_set (row, i, spot);
-    row->at[0][i] = spot.at[0];
-    row->at[1][i] = spot.at[1];
+    const CtsPosition pos =
+        cts_position_project (&map, cts_grid_position (&grid, 0, left + i), y);
+    if (with_jacobian)
+      cts_warp_row_set (row, i, pos);
+    row->at[0][i] = pos.at[0];
+    row->at[1][i] = pos.at[1];
     row->edge[i] = 1.f;
   }
 }
@@ -140,12 +140,12 @@ locate_without_edges (CtsWarpRow *row, CtsSensor sensor)
   warp.camera.view = CTS_OUTPUT_FLAT;
   int n_within = 0;
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-    CtsSpot spot = cts_spot_project (
+    CtsPosition pos = cts_position_project (
         &warp.first, cts_grid_position (&grid, 0, left + i), y);
-    cts_camera_apply (&warp.camera, false, false, &spot);
-    cts_warp_row_set (row, i, spot);
-    n_within += cts_spot_is_within (&spot, 0, warp.half_size[0]) &
-        cts_spot_is_within (&spot, 1, warp.half_size[1]);
+    cts_camera_apply (&warp.camera, false, false, &pos);
+    cts_warp_row_set (row, i, pos);
+    n_within += cts_position_is_within (&pos, 0, warp.half_size[0]) &
+        cts_position_is_within (&pos, 1, warp.half_size[1]);
   }
   return n_within == CTS_WARP_WIDTH;
 }

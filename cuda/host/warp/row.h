@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One row of a warp's tile, on its way from spots to pixels. */
+/* One row of a warp's tile, on its way from positions to pixels. */
 #pragma once
 
 #include "host/warp/bilinear8.h"
@@ -15,54 +15,54 @@
 
 typedef enum {
   CTS_WARP_UNKNOWN,
-  CTS_WARP_WITHIN, /* no spot needs an address mode */
-  CTS_WARP_BEYOND, /* no spot is drawn */
+  CTS_WARP_WITHIN, /* no position needs an address mode */
+  CTS_WARP_BEYOND, /* no position is drawn */
 } CtsWarpPlace;
 
 /* Loops may work on the whole of each array, whatever the row's width. */
 struct CtsWarpRow {
-  /* The members of each sample's CtsSpot. Slopes may be stale where the filter
-   * has no use for them. */
+  /* The members of each sample's CtsPosition. Slopes may be stale where the
+   * filter has no use for them. */
   _Alignas(CTS_CACHE_LINE_BYTES) float at[2][CTS_WARP_WIDTH];
-  float slope[2][2][CTS_WARP_WIDTH];
+  float jacobian[2][2][CTS_WARP_WIDTH];
   float edge[CTS_WARP_WIDTH];
   float other_lens[CTS_WARP_WIDTH]; /* stale but for two fisheyes */
   /* Each source's CtsSample. Components are CTS_WARP_AREA apart. */
-  float cover[CTS_N_SOURCES][CTS_WARP_WIDTH];
+  float coverage[CTS_N_SOURCES][CTS_WARP_WIDTH];
   float *values, *spare_values;
   CtsWarpPlace tile_place;
   bool has_border; /* some edge or cover may be other than 1 */
-  bool is_other_lens; /* these are the samples' second spots */
+  bool is_other_lens; /* these are the samples' second positions */
 
   const CtsStep *step;
   const CtsPass *pass;
-  const CtsDirect *direct;
+  const CtsBilinear8 *bilinear8;
   const CtsFrame *src;
   int x, y;
 };
 
-CTS_INLINE CtsSpot
+CTS_INLINE CtsPosition
 cts_warp_row_get (const CtsWarpRow *row, int i)
 {
-  return (CtsSpot){
+  return (CtsPosition){
     .at = { row->at[0][i], row->at[1][i] },
-    .slope = { { row->slope[0][0][i], row->slope[0][1][i] },
-        { row->slope[1][0][i], row->slope[1][1][i] } },
-    .cover = row->edge[i],
+    .jacobian = { { row->jacobian[0][0][i], row->jacobian[0][1][i] },
+        { row->jacobian[1][0][i], row->jacobian[1][1][i] } },
+    .coverage = row->edge[i],
   };
 }
 
 CTS_INLINE void
-cts_warp_row_set (CtsWarpRow *row, int i, CtsSpot spot)
+cts_warp_row_set (CtsWarpRow *row, int i, CtsPosition pos)
 {
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    row->at[a][i] = spot.at[a];
-    row->slope[a][0][i] = spot.slope[a][0];
-    row->slope[a][1][i] = spot.slope[a][1];
+    row->at[a][i] = pos.at[a];
+    row->jacobian[a][0][i] = pos.jacobian[a][0];
+    row->jacobian[a][1][i] = pos.jacobian[a][1];
   }
-  row->edge[i] = spot.cover;
-  row->other_lens[i] = spot.other_lens;
+  row->edge[i] = pos.coverage;
+  row->other_lens[i] = pos.other_lens;
 }
 
 /* Filters source @s at the @wanted samples, by plan/filter/warp-sample.h. */

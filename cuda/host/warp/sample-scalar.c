@@ -4,12 +4,13 @@
 #include "host/warp/row.h"
 
 static CtsTexture
-bind_texture (const CtsFrame *frame, CtsField field, const CtsPlane *plane)
+bind_texture (
+    const CtsFrame *frame, CtsComponent component, const CtsSourceGrid *plane)
 {
   return (CtsTexture){
-    .data = frame->data[field.plane],
-    .stride_bytes = frame->stride_bytes[field.plane],
-    .field = field,
+    .data = frame->data[component.plane],
+    .stride_bytes = frame->stride_bytes[component.plane],
+    .component = component,
     .size = { plane->lo[0] + plane->size[0], plane->lo[1] + plane->size[1] },
   };
 }
@@ -28,24 +29,24 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
     .count = count };
   CTS_EACH_COMPONENT (&sampler, c)
     fetcher.textures[c] =
-        bind_texture (row->src, step->in.format->fields[c], sampler.plane);
+        bind_texture (row->src, step->in.format->components[c], sampler.plane);
 
   for (; wanted; wanted &= wanted - 1) {
     const int i = __builtin_ctzll (wanted);
-    const CtsSpot spot = cts_warp_row_get (row, i);
-    const CtsFootprint print =
-        cts_footprint_of (&spot, &row->pass->grid, sampler.plane);
+    const CtsPosition pos = cts_warp_row_get (row, i);
+    const CtsFootprint footprint =
+        cts_footprint_of (&pos, &row->pass->grid, sampler.plane);
     CtsSample sample;
     if (!cts_sample_quickly (&sampler, warp->filter,
-            cts_step_uses_texture_unit (step), warp->antialias, &print,
+            cts_step_uses_texture_unit (step), warp->antialias, &footprint,
             &sample))
-      sample = cts_sample_general (
-          &sampler, warp->filter, print, cts_sample_seed (row->x + i, row->y));
+      sample = cts_sample_general (&sampler, warp->filter, footprint,
+          cts_sample_seed (row->x + i, row->y));
 
     CTS_EACH_COMPONENT (&sampler, c)
       row->values[c * CTS_WARP_AREA + i] = sample.pixel[c];
-    row->cover[s][i] = sample.cover;
-    row->has_border |= sample.cover != 1.f;
+    row->coverage[s][i] = sample.coverage;
+    row->has_border |= sample.coverage != 1.f;
   }
 }
 
@@ -72,7 +73,7 @@ static CtsSample
 get_sample (const CtsWarpRow *row, int s, int i)
 {
   const int first = cts_source_first (s);
-  CtsSample sample = { .cover = row->cover[s][i] };
+  CtsSample sample = { .coverage = row->coverage[s][i] };
   for (int c = 0; c < row->pass->sources[s].count; c++)
     sample.pixel[c] = row->values[(first + c) * CTS_WARP_AREA + i];
   return sample;
@@ -91,7 +92,7 @@ cts_warp_blend (CtsWarpRow *row, const CtsWarpRow *other, guint64 wanted)
       cts_sample_blend (&sample, &seen, row->other_lens[i]);
       for (int c = 0; c < count; c++)
         row->values[(first + c) * CTS_WARP_AREA + i] = sample.pixel[c];
-      row->cover[s][i] = sample.cover;
+      row->coverage[s][i] = sample.coverage;
     }
   }
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The filters of plan/filter/warp-sample.h for eight samples at a time, from a
- * row's spots, whatever map made them. */
+ * row's positions, whatever map made them. */
 #include "host/warp/stretched-tmpl.h"
 
 /* Footprints and weights, in loops left to the compiler's vectoriser */
@@ -10,17 +10,17 @@ CTS_INLINE bool
 find_footprints (Work *w, bool check, bool keep_stretches)
 {
   const CtsGrid grid = w->row->pass->grid;
-  const CtsPlane plane = *w->plane;
+  const CtsSourceGrid plane = *w->plane;
   const CtsWarpRow *row = w->row;
   int n_stretched = 0;
   CTS_INDEPENDENT
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-    const CtsSpot spot = cts_warp_row_get (row, i);
-    const CtsFootprint print = cts_footprint_of (&spot, &grid, &plane);
+    const CtsPosition pos = cts_warp_row_get (row, i);
+    const CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
     CtsStretch stretch;
-    const bool stretched = cts_footprint_stretch (&print, &stretch);
-    w->at[0].each[i] = print.at[0];
-    w->at[1].each[i] = print.at[1];
+    const bool stretched = cts_footprint_stretch (&footprint, &stretch);
+    w->at[0].each[i] = footprint.at[0];
+    w->at[1].each[i] = footprint.at[1];
     n_stretched += check && stretched;
     if (keep_stretches) {
       w->xx.each[i] = stretch.xx;
@@ -70,7 +70,7 @@ find_cubic_weights (Work *w)
  * have them all in the picture. */
 CTS_INLINE guint64
 place_group (
-    Work *w, const CtsPlane *plane, int g, const Ints start[2], int taps)
+    Work *w, const CtsSourceGrid *plane, int g, const Ints start[2], int taps)
 {
   const Ints inside = lanes_inside (plane, start, taps, taps);
   w->start[0][g] = start[0] & inside;
@@ -82,7 +82,7 @@ place_group (
 static guint64
 place_interpolated (Work *w)
 {
-  const CtsPlane plane = *w->plane;
+  const CtsSourceGrid plane = *w->plane;
   guint64 inside = 0;
   for (int g = 0; g < GROUPS; g++) {
     Ints start[2], part[2];
@@ -109,7 +109,7 @@ place_interpolated (Work *w)
 static guint64
 place_linear (Work *w)
 {
-  const CtsPlane plane = *w->plane;
+  const CtsSourceGrid plane = *w->plane;
   guint64 inside = 0;
   for (int g = 0; g < GROUPS; g++) {
     Ints start[2];
@@ -135,7 +135,7 @@ place_linear (Work *w)
 static guint64
 place_cubic (Work *w)
 {
-  const CtsPlane plane = *w->plane;
+  const CtsSourceGrid plane = *w->plane;
   guint64 inside = 0;
   find_cubic_weights (w);
   for (int g = 0; g < GROUPS; g++) {
@@ -164,7 +164,7 @@ sum_linear (const Work *w, const Reader *reader, Packing packing, int g,
       add_tap (reader, packing, loaded, x, w->weights[y][x].groups[g], sums);
   }
   /* The texture unit cannot weigh by alpha. */
-  if (packing.count == 4 && reader->color->weigh &&
+  if (packing.count == 4 && reader->color->premultiply &&
       cts_step_uses_texture_unit (w->row->step))
     return bits_of (sums[3] > .999999f);
   return ALL_LANES;
@@ -229,18 +229,19 @@ sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
 /* Rows */
 
 CTS_INLINE guint64
-sample_row (Work *w, Packing packing, const CtsField *fields, guint64 wanted)
+sample_row (
+    Work *w, Packing packing, const CtsComponent *components, guint64 wanted)
 {
   const CtsFrame *src = w->row->src;
   for (int r = 0; r < w->n_readers; r++) {
     Reader *reader = &w->readers[r];
-    reader->field = fields[r];
+    reader->component = components[r];
     reader->color = &w->row->step->color;
-    reader->stride_bytes = src->stride_bytes[fields[r].plane];
-    reader->data = src->data[fields[r].plane] +
+    reader->stride_bytes = src->stride_bytes[components[r].plane];
+    reader->data = src->data[components[r].plane] +
         w->plane->lo[1] * reader->stride_bytes +
         (gsize) w->plane->lo[0] * packing.word_bytes;
-    reader_pick (reader, packing, fields + r);
+    reader_pick (reader, packing, components + r);
   }
 
   const guint64 natural = wanted & ~w->stretched;
@@ -262,40 +263,44 @@ sample_row (Work *w, Packing packing, const CtsField *fields, guint64 wanted)
 
 /* Bytes of one word are read together, and other components one by one. */
 static guint64
-sample_fields (Work *w, const CtsField *fields, int count, guint64 wanted)
+sample_components (
+    Work *w, const CtsComponent *components, int count, guint64 wanted)
 {
-  const int size = fields[0].word_bytes;
-  if (cts_field_is_float (fields[0]) && size != 4)
+  const int size = components[0].word_bytes;
+  if (cts_component_is_float (components[0]) && size != 4)
     return wanted;
   bool bytes = true, together = true;
   for (int c = 0; c < count; c++) {
-    if (fields[c].word_bytes != size)
+    if (components[c].word_bytes != size)
       return wanted;
-    bytes &= fields[c].bits == 8 && fields[c].shift % 8 == 0;
-    together &= fields[c].plane == fields[0].plane;
+    bytes &= components[c].bits == 8 && components[c].shift % 8 == 0;
+    together &= components[c].plane == components[0].plane;
   }
 
   w->n_readers = 1;
   if (bytes && together && size == 4 && count == 4)
-    return sample_row (w, (Packing){ 4, 4, .bytes = true }, fields, wanted);
+    return sample_row (w, (Packing){ 4, 4, .bytes = true }, components, wanted);
   if (bytes && together && size == 4 && count == 3)
-    return sample_row (w, (Packing){ 4, 3, .bytes = true }, fields, wanted);
+    return sample_row (w, (Packing){ 4, 3, .bytes = true }, components, wanted);
   if (bytes && together && size == 3 && count == 3)
-    return sample_row (w, (Packing){ 3, 3, .bytes = true }, fields, wanted);
+    return sample_row (w, (Packing){ 3, 3, .bytes = true }, components, wanted);
   if (bytes && together && size == 2 && count == 2)
-    return sample_row (w, (Packing){ 2, 2, .bytes = true }, fields, wanted);
+    return sample_row (w, (Packing){ 2, 2, .bytes = true }, components, wanted);
   if (count == 4)
     return wanted;
 
   w->n_readers = count;
   if (bytes && size == 1)
-    return sample_row (w, (Packing){ 1, 1, .bytes = true }, fields, wanted);
+    return sample_row (w, (Packing){ 1, 1, .bytes = true }, components, wanted);
   if (size == 2)
-    return sample_row (w, (Packing){ 2, 1, .bytes = false }, fields, wanted);
-  if (cts_field_is_float (fields[0]))
-    return sample_row (w, (Packing){ 4, 1, .floats = true }, fields, wanted);
+    return sample_row (
+        w, (Packing){ 2, 1, .bytes = false }, components, wanted);
+  if (cts_component_is_float (components[0]))
+    return sample_row (
+        w, (Packing){ 4, 1, .floats = true }, components, wanted);
   if (size == 4)
-    return sample_row (w, (Packing){ 4, 1, .bytes = false }, fields, wanted);
+    return sample_row (
+        w, (Packing){ 4, 1, .bytes = false }, components, wanted);
   return wanted;
 }
 
@@ -309,13 +314,13 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
   w.warp = &row->step->warp;
   w.plane = &source->plane;
   w.values = row->values + first * CTS_WARP_AREA;
-  w.cover = row->cover[s];
+  w.coverage = row->coverage[s];
   if (w.warp->filter == CTS_FILTER_AREA)
     return wanted;
 
   for (int i = 0; i < CTS_WARP_WIDTH; i++)
-    w.cover[i] = 1.f;
+    w.coverage[i] = 1.f;
   find_stretches (&w);
-  return sample_fields (
-      &w, row->step->in.format->fields + first, source->count, wanted);
+  return sample_components (
+      &w, row->step->in.format->components + first, source->count, wanted);
 }

@@ -225,12 +225,12 @@ sample_folded (
 {
   const Reader *reader = &w->readers[r];
   Ints columns[MAX_TAPS], rows[MAX_TAPS];
-  Floats sums[4] = { 0 }, total = { 0 }, cover = { 0 };
+  Floats sums[4] = { 0 }, total = { 0 }, coverage = { 0 };
   fold_taps (w, box, 0, columns);
   fold_taps (w, box, 1, rows);
 
   for (int y = 0; y < box->taps[1]; y++) {
-    Floats line[4] = { 0 }, line_total = { 0 }, line_cover = { 0 };
+    Floats line[4] = { 0 }, line_total = { 0 }, line_coverage = { 0 };
     if (box->leans)
       box_weigh_row (box, w->warp->filter, y);
     for (int x = 0; x < box->taps[0]; x++) {
@@ -242,17 +242,17 @@ sample_folded (
       load_words (reader->data, at, packing, 1, loaded);
       add_tap (reader, packing, loaded, 0, weight, line);
       line_total += box->weights[0][x];
-      line_cover += weight;
+      line_coverage += weight;
     }
     const Floats down = box_row_weight (box, y);
     CTS_UNROLL
     for (int c = 0; c < packing.count; c++)
       sums[c] += line[c] * down;
     total += line_total * down;
-    cover += line_cover * down;
+    coverage += line_coverage * down;
   }
   store_sums (w, packing, r, g, lanes, sums, 1.f / total);
-  store_cover (w, g, lanes, cover / total);
+  store_coverage (w, g, lanes, coverage / total);
 }
 
 /* Does what it can of @lanes, and returns those. */
@@ -265,7 +265,7 @@ sample_box (const Work *w, Packing packing, int g, guint lanes)
   lanes = box_init (&box, w, g, lanes, &beyond);
   for (int r = 0; beyond && r < w->n_readers; r++) {
     store_sums (w, packing, r, g, beyond, zeros, zeros[0]);
-    store_cover (w, g, beyond, zeros[0]);
+    store_coverage (w, g, beyond, zeros[0]);
   }
   if (!lanes)
     return beyond;

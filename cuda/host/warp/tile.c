@@ -3,8 +3,8 @@
 #include "host/warp/bilinear8-taps.h"
 
 typedef struct {
-  CtsTiling parent;
-  CtsDirect direct;
+  CtsCpuKernel parent;
+  CtsBilinear8 bilinear8;
 } Warp;
 
 static guint64
@@ -43,7 +43,7 @@ fade (float *values, const float *edge)
 
 /* cts_sample_finish() for a whole row, by the loop that finishes tiles. */
 static void
-complete_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile)
+complete_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile)
 {
   static const float one = 1.f;
   CtsSums sums = *tile;
@@ -52,31 +52,31 @@ complete_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile)
 
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     const int count = row->pass->sources[s].count;
-    sums.cover_x[s] = row->cover[cts_source_or_other (row->pass, s)];
-    sums.cover_y[s] = &one;
+    sums.coverage_x[s] = row->coverage[cts_source_or_other (row->pass, s)];
+    sums.coverage_y[s] = &one;
     if (!row->has_border)
       continue;
-    fade (row->cover[s], row->edge);
+    fade (row->coverage[s], row->edge);
     for (int c = cts_source_first (s); c < cts_source_first (s) + count; c++)
       fade (row->values + c * CTS_WARP_AREA, row->edge);
   }
-  loops->complete (row->step, row->pass->kind, row->has_border, &sums);
+  dsp->complete (row->step, row->pass->kind, row->has_border, &sums);
 }
 
 /* Returns those of @wanted that are shown. */
 static guint64
-locate_row (const CtsLoops *loops, CtsWarpRow *row, guint64 wanted)
+locate_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 wanted)
 {
-  return wanted & (loops->locate ? loops->locate (row) : locate (row, wanted));
+  return wanted & (dsp->locate ? dsp->locate (row) : locate (row, wanted));
 }
 
 static void
-sample_row (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
+sample_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
 {
   for (int s = 0; shown && s < CTS_N_SOURCES; s++) {
     if (!row->pass->sources[s].count)
       continue;
-    const guint64 rest = loops->sample ? loops->sample (row, s, shown) : shown;
+    const guint64 rest = dsp->sample ? dsp->sample (row, s, shown) : shown;
     if (rest)
       cts_warp_sample (row, s, rest);
   }
@@ -84,7 +84,7 @@ sample_row (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
 
 /* Where two fisheyes overlap, the row is made again through the other one. */
 static void
-add_other_lens (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
+add_other_lens (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
 {
   guint64 shared = 0;
   for (int i = 0; i < CTS_WARP_WIDTH; i++)
@@ -95,41 +95,41 @@ add_other_lens (const CtsLoops *loops, CtsWarpRow *row, guint64 shown)
   CtsWarpRow other = *row;
   other.is_other_lens = true;
   other.values = row->spare_values;
-  const guint64 seen = locate_row (loops, &other, shared & shown);
-  sample_row (loops, &other, seen);
+  const guint64 seen = locate_row (dsp, &other, shared & shown);
+  sample_row (dsp, &other, seen);
   cts_warp_blend (row, &other, seen);
 }
 
 /* Returns whether @n_rows have gone straight to @dst. */
 static bool
-fill_directly (const CtsLoops *loops, const CtsWarpRow *row, int n_rows,
-    const CtsFrame *dst)
+fill_bilinear8 (
+    const CtsDsp *dsp, const CtsWarpRow *row, int n_rows, const CtsFrame *dst)
 {
-  CtsDirectTaps taps[CTS_WARP_HEIGHT];
-  if (!row->direct->n_planes || !loops->place_taps (row, n_rows, taps))
+  CtsBilinear8Taps taps[CTS_WARP_HEIGHT];
+  if (!row->bilinear8->n_planes || !dsp->place_taps (row, n_rows, taps))
     return false;
-  loops->fill_directly (row, n_rows, taps, dst);
+  dsp->fill_bilinear8 (row, n_rows, taps, dst);
   return true;
 }
 
 /* Returns false if the row has gone straight to @dst, and left no values. */
 static bool
-fill_row (const CtsLoops *loops, CtsWarpRow *row, const CtsSums *tile,
+fill_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile,
     const CtsFrame *dst)
 {
-  const guint64 shown = locate_row (loops, row, first_samples (tile->width));
+  const guint64 shown = locate_row (dsp, row, first_samples (tile->width));
   if (shown == G_MAXUINT64 && !row->has_border &&
-      fill_directly (loops, row, 1, dst))
+      fill_bilinear8 (dsp, row, 1, dst))
     return false;
-  sample_row (loops, row, shown);
+  sample_row (dsp, row, shown);
   if (row->step->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
-    add_other_lens (loops, row, shown);
-  complete_row (loops, row, tile);
+    add_other_lens (dsp, row, shown);
+  complete_row (dsp, row, tile);
   return true;
 }
 
 static void
-store_rows (const CtsTiling *self, const CtsSums *tile, int from, int to,
+store_rows (const CtsCpuKernel *self, const CtsSums *tile, int from, int to,
     const CtsFrame *dst)
 {
   if (from == to)
@@ -138,25 +138,25 @@ store_rows (const CtsTiling *self, const CtsSums *tile, int from, int to,
   sums.y += from;
   sums.height = to - from;
   sums.values += from * sums.row_stride;
-  self->loops->store (&self->step->color, self->pass, &sums, dst);
+  self->dsp->store (&self->step->color, self->pass, &sums, dst);
 }
 
 static void
-warp_fill (const CtsTiling *self, const CtsTile *tile)
+warp_fill (const CtsCpuKernel *self, const CtsTile *tile)
 {
   CtsSums sums = cts_tile_sums (self, tile);
   sums.component_stride = CTS_WARP_AREA;
   CtsWarpRow row = { .step = self->step,
     .pass = self->pass,
-    .direct = &((const Warp *) self)->direct,
+    .bilinear8 = &((const Warp *) self)->bilinear8,
     .src = tile->src };
   row.x = sums.x;
   row.y = sums.y;
-  if (self->loops->place_tile)
-    self->loops->place_tile (&row);
+  if (self->dsp->place_tile)
+    self->dsp->place_tile (&row);
   if (row.tile_place == CTS_WARP_WITHIN && sums.width == CTS_WARP_WIDTH &&
       sums.height > 1 &&
-      fill_directly (self->loops, &row, sums.height, tile->dst))
+      fill_bilinear8 (self->dsp, &row, sums.height, tile->dst))
     return;
 
   row.spare_values = sums.values + CTS_WARP_HEIGHT * sums.row_stride;
@@ -164,7 +164,7 @@ warp_fill (const CtsTiling *self, const CtsTile *tile)
   for (int y = 0; y < sums.height; y++) {
     row.y = sums.y + y;
     row.values = sums.values + y * sums.row_stride;
-    if (!fill_row (self->loops, &row, &sums, tile->dst)) {
+    if (!fill_row (self->dsp, &row, &sums, tile->dst)) {
       store_rows (self, &sums, written, y, tile->dst);
       written = y + 1;
     }
@@ -173,24 +173,24 @@ warp_fill (const CtsTiling *self, const CtsTile *tile)
 }
 
 static void
-warp_free (CtsTiling *self)
+warp_free (CtsCpuKernel *self)
 {
   g_free (self);
 }
 
-CtsTiling *
-cts_tiling_new_warp (
-    const CtsLoops *loops, const CtsStep *step, const CtsPass *pass)
+CtsCpuKernel *
+cts_cpu_kernel_new_warp (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass)
 {
   Warp *self = g_try_new0 (Warp, 1);
   if (!self)
     return NULL;
-  if (loops->fill_directly)
-    self->direct = cts_direct_of (step, pass);
-  self->parent = (CtsTiling){
+  if (dsp->fill_bilinear8)
+    self->bilinear8 = cts_bilinear8_of (step, pass);
+  self->parent = (CtsCpuKernel){
     .fill = warp_fill,
     .free = warp_free,
-    .loops = loops,
+    .dsp = dsp,
     .step = step,
     .pass = pass,
     .size = { CTS_WARP_WIDTH, CTS_WARP_HEIGHT },

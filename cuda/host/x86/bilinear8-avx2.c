@@ -29,8 +29,8 @@ add_words (const guint8 *base, const guint64 at[LANES], int word_bytes,
 }
 
 CTS_INLINE void
-fill_row (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
-    const CtsDirectTaps *taps)
+fill_row (CtsBilinear8Ends ends, const CtsBilinear8Plane *plane, int word_bytes,
+    const CtsBilinear8Taps *taps)
 {
   Reader reader;
   reader.stride_bytes = ends.from_stride_bytes;
@@ -46,7 +46,7 @@ fill_row (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
         at[g]);
 
   for (int g = 0; g < GROUPS; g++, out += (gsize) LANES * word_bytes) {
-    cts_direct_prefetch (&ends, ends.from + at[g][0], out, word_bytes);
+    cts_bilinear8_prefetch (&ends, ends.from + at[g][0], out, word_bytes);
     const Ints half = (Ints) _mm256_set1_epi32 (CTS_TAP_ONE / 2);
     Ints sums[4] = { half, half, half, half };
     CTS_UNROLL
@@ -54,13 +54,13 @@ fill_row (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
       add_words (ends.from + y * ends.from_stride_bytes, at[g], word_bytes,
           ((const Ints *) taps->weights[y])[g], sums);
 
-    __m256i pairs[2];
+    __m256i q14[2];
     CTS_UNROLL
     for (gsize i = 0; i < 2; i++)
-      pairs[i] = _mm256_packs_epi32 ((__m256i) (sums[2 * i] >> CTS_WEIGHT_BITS),
+      q14[i] = _mm256_packs_epi32 ((__m256i) (sums[2 * i] >> CTS_WEIGHT_BITS),
           (__m256i) (sums[2 * i + 1] >> CTS_WEIGHT_BITS));
     const __m256i words =
-        _mm256_shuffle_epi8 (_mm256_packus_epi16 (pairs[0], pairs[1]), order) |
+        _mm256_shuffle_epi8 (_mm256_packus_epi16 (q14[0], q14[1]), order) |
         fill;
     const __m128i sides[2] = { _mm256_castsi256_si128 (words),
       _mm256_extracti128_si256 (words, 1) };
@@ -71,12 +71,12 @@ fill_row (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
 }
 
 void
-cts_direct_fill_avx2 (const CtsWarpRow *row, int n_rows,
-    const CtsDirectTaps *taps, const CtsFrame *dst)
+cts_bilinear8_fill_avx2 (const CtsWarpRow *row, int n_rows,
+    const CtsBilinear8Taps *taps, const CtsFrame *dst)
 {
-  for (int p = 0; p < row->direct->n_planes; p++) {
-    const CtsDirectPlane *plane = &row->direct->planes[p];
-    CtsDirectEnds ends = cts_direct_ends (row, plane, dst);
+  for (int p = 0; p < row->bilinear8->n_planes; p++) {
+    const CtsBilinear8Plane *plane = &row->bilinear8->planes[p];
+    CtsBilinear8Ends ends = cts_bilinear8_ends (row, plane, dst);
     for (int r = 0; r < n_rows; r++) {
       if (r > 0)
         ends.to += ends.to_stride_bytes;

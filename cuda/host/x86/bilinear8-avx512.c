@@ -28,12 +28,12 @@ group_of (const gint32 *row, int g)
 /* Goes by the ends of each group, and returns whether the windows hold the rest
  * and are in the picture. */
 static bool
-find_windows (const CtsWarpRow *row, int n_rows, const CtsDirectTaps *taps,
+find_windows (const CtsWarpRow *row, int n_rows, const CtsBilinear8Taps *taps,
     Window windows[][GROUPS])
 {
-  const int width = row->pass->sources[row->direct->source].plane.size[0];
+  const int width = row->pass->sources[row->bilinear8->source].plane.size[0];
   /* With more, loading each tap by itself is faster. */
-  const int row_limit = row->direct->planes[0].word_bytes == 4 ? 4 : 10;
+  const int row_limit = row->bilinear8->planes[0].word_bytes == 4 ? 4 : 10;
   __mmask16 held = 0xffff;
   int most_rows = 0;
   for (int r = 0; r < n_rows; r++) {
@@ -81,7 +81,7 @@ pick_words (const guint8 *from, int word_bytes, Words picks, __m512i halves[2])
  * at @from. */
 CTS_INLINE void
 pick_taps (const guint8 *from, gsize stride_bytes, int word_bytes,
-    const CtsDirectTaps *taps, int g, const Window *window,
+    const CtsBilinear8Taps *taps, int g, const Window *window,
     __m512i halves[2][2])
 {
   const Words column = group_of (taps->start[0], g) - window->left;
@@ -109,8 +109,8 @@ pick_taps (const guint8 *from, gsize stride_bytes, int word_bytes,
 /* Each quarter of the result has four samples' first bytes, then their second,
  * and so on. */
 CTS_INLINE __m512i
-weigh_taps (
-    const CtsDirectTaps *taps, int g, int word_bytes, __m512i halves[2][2])
+premultiply_taps (
+    const CtsBilinear8Taps *taps, int g, int word_bytes, __m512i halves[2][2])
 {
   __m512i sums[4] = { 0 };
   CTS_UNROLL
@@ -130,8 +130,9 @@ weigh_taps (
 }
 
 CTS_INLINE void
-fill_plane (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
-    int n_rows, const CtsDirectTaps *taps, Window windows[][GROUPS])
+fill_plane (CtsBilinear8Ends ends, const CtsBilinear8Plane *plane,
+    int word_bytes, int n_rows, const CtsBilinear8Taps *taps,
+    Window windows[][GROUPS])
 {
   const gsize group_bytes = (gsize) LANES * word_bytes;
   const __m512i order = _mm512_broadcast_i32x4 (
@@ -145,13 +146,13 @@ fill_plane (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
       const guint8 *from = ends.from + window->top * ends.from_stride_bytes +
           (gsize) window->left * word_bytes;
       guint8 *to = ends.to + r * ends.to_stride_bytes + g * group_bytes;
-      cts_direct_prefetch (&ends, from, to, word_bytes);
+      cts_bilinear8_prefetch (&ends, from, to, word_bytes);
       __m512i halves[2][2] = { 0 };
       pick_taps (from, ends.from_stride_bytes, word_bytes, &taps[r], g, window,
           halves);
       __m512i words = fill |
           _mm512_shuffle_epi8 (
-              weigh_taps (&taps[r], g, word_bytes, halves), order);
+              premultiply_taps (&taps[r], g, word_bytes, halves), order);
       /* Each quarter starts with its four words. */
       if (word_bytes < 4)
         words = _mm512_maskz_compress_epi32 (
@@ -162,18 +163,18 @@ fill_plane (CtsDirectEnds ends, const CtsDirectPlane *plane, int word_bytes,
 }
 
 void
-cts_direct_fill_avx512 (const CtsWarpRow *row, int n_rows,
-    const CtsDirectTaps *taps, const CtsFrame *dst)
+cts_bilinear8_fill_avx512 (const CtsWarpRow *row, int n_rows,
+    const CtsBilinear8Taps *taps, const CtsFrame *dst)
 {
-  const CtsDirect *direct = row->direct;
+  const CtsBilinear8 *bilinear8 = row->bilinear8;
   Window windows[CTS_WARP_HEIGHT][GROUPS];
   if (!find_windows (row, n_rows, taps, windows)) {
-    cts_direct_fill_avx2 (row, n_rows, taps, dst);
+    cts_bilinear8_fill_avx2 (row, n_rows, taps, dst);
     return;
   }
-  for (int p = 0; p < direct->n_planes; p++) {
-    const CtsDirectPlane *plane = &direct->planes[p];
-    const CtsDirectEnds ends = cts_direct_ends (row, plane, dst);
+  for (int p = 0; p < bilinear8->n_planes; p++) {
+    const CtsBilinear8Plane *plane = &bilinear8->planes[p];
+    const CtsBilinear8Ends ends = cts_bilinear8_ends (row, plane, dst);
     if (plane->word_bytes == 4)
       fill_plane (ends, plane, 4, n_rows, taps, windows);
     else if (plane->word_bytes == 2)

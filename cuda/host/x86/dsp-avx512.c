@@ -26,32 +26,32 @@ store_transposed (
     _mm512_shuffle_ps (hi[0], hi[1], 0x44),
     _mm512_shuffle_ps (hi[0], hi[1], 0xee),
   };
-  const gsize apart = quarter_rows * stride;
+  const gsize per_plane = quarter_rows * stride;
   CTS_UNROLL
   for (int i = 0; i < 4; i++, out += stride) {
     _mm_storeu_ps (out, _mm512_castps512_ps128 (columns[i]));
-    _mm_storeu_ps (out + apart, _mm512_extractf32x4_ps (columns[i], 1));
-    _mm_storeu_ps (out + 2 * apart, _mm512_extractf32x4_ps (columns[i], 2));
-    _mm_storeu_ps (out + 3 * apart, _mm512_extractf32x4_ps (columns[i], 3));
+    _mm_storeu_ps (out + per_plane, _mm512_extractf32x4_ps (columns[i], 1));
+    _mm_storeu_ps (out + 2 * per_plane, _mm512_extractf32x4_ps (columns[i], 2));
+    _mm_storeu_ps (out + 3 * per_plane, _mm512_extractf32x4_ps (columns[i], 3));
   }
 }
 
 CTS_INLINE Integers
-multiply_add (Integers sum, __m512i pairs, gint32 weights)
+multiply_add (Integers sum, __m512i q14, gint32 weights)
 {
   return (Integers) _mm512_dpwssd_epi32 (
-      (__m512i) sum, pairs, _mm512_set1_epi32 (weights));
+      (__m512i) sum, q14, _mm512_set1_epi32 (weights));
 }
 
-/* One band of STEP bytes, from byte @e of the rows. */
+/* One group of STEP bytes, from byte @e of the rows. */
 CTS_INLINE void
-sum_bytes (const CtsFilterArgs *args, int e, const CtsPair *pair,
-    const CtsPair *end, const __m512i shuffles[2], float *out)
+sum_bytes (const CtsFilterArgs *args, int e, const CtsQ14Pair *pair,
+    const CtsQ14Pair *end, const __m512i shuffles[2], float *out)
 {
   /* By output, by half of each 16 bytes, and by shuffle. */
-  Integers sums[CTS_BAND][4];
+  Integers sums[CTS_GROUP][4];
   CTS_UNROLL
-  for (int o = 0; o < CTS_BAND; o++)
+  for (int o = 0; o < CTS_GROUP; o++)
     sums[o][0] = sums[o][1] = sums[o][2] = sums[o][3] =
         (Integers) _mm512_set1_epi32 (1 << (BYTES_SHIFT - 1));
 
@@ -64,16 +64,16 @@ sum_bytes (const CtsFilterArgs *args, int e, const CtsPair *pair,
     for (int i = 0; i < 4; i++) {
       const __m512i in = _mm512_shuffle_epi8 (rows[i / 2], shuffles[i % 2]);
       CTS_UNROLL
-      for (int o = 0; o < CTS_BAND; o++)
+      for (int o = 0; o < CTS_GROUP; o++)
         sums[o][i] = multiply_add (sums[o][i], in, pair_weights (pair, o));
     }
   }
 
   CTS_UNROLL
   for (gsize half = 0; half < 2; half++) {
-    __m512 v[CTS_BAND];
+    __m512 v[CTS_GROUP];
     CTS_UNROLL
-    for (int o = 0; o < CTS_BAND; o++)
+    for (int o = 0; o < CTS_GROUP; o++)
       v[o] = (__m512) _mm512_packs_epi32 (
           (__m512i) (sums[o][2 * half] >> BYTES_SHIFT),
           (__m512i) (sums[o][2 * half + 1] >> BYTES_SHIFT));
@@ -88,38 +88,38 @@ filter_bytes (const CtsFilterArgs *shared)
   __m512i shuffles[2];
   for (int i = 0; i < 2; i++)
     shuffles[i] =
-        _mm512_broadcast_i32x4 (pairing_shuffle (args.field.word_bytes, i));
-  const gsize *first_pair = args.pairs->first_pair + args.first_band;
+        _mm512_broadcast_i32x4 (pairing_shuffle (args.component.word_bytes, i));
+  const gsize *first_pair = args.q14->first_pair + args.first_group;
   /* The rest must be long enough for the other loop. */
   const int wide = args.length % STEP
       ? MAX (args.length - CTS_PAIR_STEP, 0) / STEP * STEP
       : args.length;
 
-  for (gsize band = 0; band < (gsize) args.n_bands; band++)
+  for (gsize group = 0; group < (gsize) args.n_groups; group++)
     for (int e = 0; e < wide; e += STEP)
-      sum_bytes (&args, e, args.pairs->pairs + first_pair[band],
-          args.pairs->pairs + first_pair[band + 1], shuffles,
-          args.out + (gsize) e * (CTS_BLOCK / 2) + band * CTS_BAND);
+      sum_bytes (&args, e, args.q14->q14 + first_pair[group],
+          args.q14->q14 + first_pair[group + 1], shuffles,
+          args.out + (gsize) e * (CTS_BLOCK / 2) + group * CTS_GROUP);
 
   args.lines = (const guint8 *) args.lines + wide;
   args.length -= wide;
   args.out += (gsize) wide * (CTS_BLOCK / 2);
-  cts_loops_avx2.filter_bytes (&args);
+  cts_dsp_avx2.filter_bytes (&args);
 }
 
 /* A column of CTS_BLOCK rows is a vector and a half. */
 static void
-filter_pairs (const CtsFilterArgs *shared)
+filter_q14 (const CtsFilterArgs *shared)
 {
   G_STATIC_ASSERT (CTS_BLOCK == 24);
   const CtsFilterArgs args = *shared;
-  const gsize *first_pair = args.pairs->first_pair + args.first_band;
+  const gsize *first_pair = args.q14->first_pair + args.first_group;
 
-  for (gsize band = 0; band < (gsize) args.n_bands; band++) {
-    const CtsPair *end = args.pairs->pairs + first_pair[band + 1];
-    Integers sums[CTS_BAND] = { 0 };
-    HalfIntegers last_sums[CTS_BAND] = { 0 };
-    for (const CtsPair *pair = args.pairs->pairs + first_pair[band]; pair < end;
+  for (gsize group = 0; group < (gsize) args.n_groups; group++) {
+    const CtsQ14Pair *end = args.q14->q14 + first_pair[group + 1];
+    Integers sums[CTS_GROUP] = { 0 };
+    HalfIntegers last_sums[CTS_GROUP] = { 0 };
+    for (const CtsQ14Pair *pair = args.q14->q14 + first_pair[group]; pair < end;
          pair++) {
       const guint8 *at =
           (const guint8 *) args.lines + pair->lines[0] * args.line_bytes;
@@ -127,7 +127,7 @@ filter_pairs (const CtsFilterArgs *shared)
       const __m256i last =
           _mm256_loadu_si256 ((const __m256i_u *) (at + sizeof in));
       CTS_UNROLL
-      for (int o = 0; o < CTS_BAND; o++) {
+      for (int o = 0; o < CTS_GROUP; o++) {
         const __m512i weights = _mm512_set1_epi32 (pair_weights (pair, o));
         sums[o] =
             (Integers) _mm512_dpwssd_epi32 ((__m512i) sums[o], in, weights);
@@ -136,14 +136,14 @@ filter_pairs (const CtsFilterArgs *shared)
       }
     }
 
-    __m512 v[CTS_BAND];
-    __m256 w[CTS_BAND];
+    __m512 v[CTS_GROUP];
+    __m256 w[CTS_GROUP];
     CTS_UNROLL
-    for (int o = 0; o < CTS_BAND; o++) {
+    for (int o = 0; o < CTS_GROUP; o++) {
       v[o] = __builtin_convertvector(sums[o], __m512) * PAIRS_TO_CODES;
       w[o] = __builtin_convertvector(last_sums[o], __m256) * PAIRS_TO_CODES;
     }
-    float *out = args.out + band * CTS_BAND;
+    float *out = args.out + group * CTS_GROUP;
     store_transposed (out, args.out_stride, 4, v);
     vector_store_transposed (
         out + 16 * args.out_stride, args.out_stride, w[0], w[1], w[2], w[3]);
@@ -151,10 +151,10 @@ filter_pairs (const CtsFilterArgs *shared)
 }
 
 void
-cts_loops_widen_avx512 (CtsLoops *loops)
+cts_dsp_widen_avx512 (CtsDsp *dsp)
 {
-  loops->filter_bytes = filter_bytes;
-  loops->filter_pairs = filter_pairs;
-  loops->place_taps = cts_direct_place_avx512;
-  loops->fill_directly = cts_direct_fill_avx512;
+  dsp->filter_bytes = filter_bytes;
+  dsp->filter_q14 = filter_q14;
+  dsp->place_taps = cts_bilinear8_place_avx512;
+  dsp->fill_bilinear8 = cts_bilinear8_fill_avx512;
 }

@@ -45,7 +45,7 @@ pairing_shuffle (int word_bytes, int i)
 
 /* Both of output @o's weights. */
 CTS_INLINE gint32
-pair_weights (const CtsPair *pair, int o)
+pair_weights (const CtsQ14Pair *pair, int o)
 {
   gint32 both;
   memcpy (&both, pair->weights[o], sizeof both);
@@ -54,7 +54,7 @@ pair_weights (const CtsPair *pair, int o)
 
 /* Byte @e of the pair's row @i. */
 CTS_INLINE const guint8 *
-pair_row (const CtsFilterArgs *args, const CtsPair *pair, int i, int e)
+pair_row (const CtsFilterArgs *args, const CtsQ14Pair *pair, int i, int e)
 {
   const guint8 *at = (const guint8 *) args->lines + e +
       (pair->lines[i] - args->first_sample) * args->line_bytes;

@@ -31,7 +31,7 @@ typedef struct {
   __m256i picks[4][4];
   const guint8 *data; /* the picture's first word */
   gsize stride_bytes;
-  CtsField field; /* of the first */
+  CtsComponent component; /* of the first */
   const CtsColor *color;
 } Reader;
 
@@ -68,7 +68,7 @@ keep (Ints mask, Floats v)
 }
 
 CTS_INLINE void
-reader_pick (Reader *reader, Packing packing, const CtsField *fields)
+reader_pick (Reader *reader, Packing packing, const CtsComponent *components)
 {
   const Ints lanes = { 0, 4, 8, 12, 0, 4, 8, 12 };
   CTS_UNROLL
@@ -76,7 +76,8 @@ reader_pick (Reader *reader, Packing packing, const CtsField *fields)
     CTS_UNROLL
     for (int k = 0; k < 4 / packing.word_bytes; k++)
       reader->picks[c][k] = (__m256i) (lanes +
-          ((int) 0x80808000 + k * packing.word_bytes + fields[c].shift / 8));
+          ((int) 0x80808000 + k * packing.word_bytes +
+              components[c].shift / 8));
   }
 }
 
@@ -139,15 +140,15 @@ load_lanes (const guint8 *base, const guint64 at[LANES], int bytes, Ints out[4])
   CTS_UNROLL
   for (gsize half = 0; half < (gsize) bytes / 8; half++) {
     /* 8 bytes each of lanes 0, 1, 4 and 5, and of the others. */
-    __m256i pairs[2];
+    __m256i q14[2];
     CTS_UNROLL
     for (gsize i = 0; i < 2; i++)
       if (bytes == 8)
-        pairs[i] = _mm256_blend_epi32 (v[i], v[i + 2], 0xf0);
+        q14[i] = _mm256_blend_epi32 (v[i], v[i + 2], 0xf0);
       else
-        pairs[i] = half ? _mm256_unpackhi_epi64 (v[2 * i], v[2 * i + 1])
-                        : _mm256_unpacklo_epi64 (v[2 * i], v[2 * i + 1]);
-    const Floats a = (Floats) pairs[0], b = (Floats) pairs[1];
+        q14[i] = half ? _mm256_unpackhi_epi64 (v[2 * i], v[2 * i + 1])
+                      : _mm256_unpacklo_epi64 (v[2 * i], v[2 * i + 1]);
+    const Floats a = (Floats) q14[0], b = (Floats) q14[1];
     out[2 * half] = (Ints) _mm256_shuffle_ps (a, b, 0x88);
     out[2 * half + 1] = (Ints) _mm256_shuffle_ps (a, b, 0xdd);
   }
@@ -188,10 +189,10 @@ unpack_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
   }
   if (!packing.bytes) {
     const int shift =
-        reader->field.shift + k % per_lane * 8 * packing.word_bytes;
+        reader->component.shift + k % per_lane * 8 * packing.word_bytes;
     pixel[0] =
         floats_of ((Ints) _mm256_srlv_epi32 (words, _mm256_set1_epi32 (shift)) &
-            ((1 << reader->field.bits) - 1));
+            ((1 << reader->component.bits) - 1));
     return;
   }
   CTS_UNROLL
@@ -200,7 +201,7 @@ unpack_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
         (Ints) _mm256_shuffle_epi8 (words, reader->picks[c][k % per_lane]));
 }
 
-/* Adds word @k to @sums, weighed as by cts_pixel_weigh(). */
+/* Adds word @k to @sums, weighed as by cts_pixel_premultiply(). */
 CTS_INLINE void
 add_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
     Floats weight, Floats sums[4])
@@ -209,7 +210,7 @@ add_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
   unpack_tap (reader, packing, loaded, k, pixel);
   if (packing.count == 4) {
     const Floats alpha = pixel[3] * reader->color->alpha_scale;
-    if (reader->color->weigh) {
+    if (reader->color->premultiply) {
       weight *= _mm256_max_ps (alpha, _mm256_set1_ps (CTS_MIN_ALPHA));
       sums[3] += weight;
     } else {

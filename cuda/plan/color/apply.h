@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Applies a step's colour operations.
  *
- * A back end includes this after defining the type CtsGradeTables, with a
+ * A back end includes this after defining the type CtsColorTables, with a
  * member `const float *curve`, and one read:
  *
  *   cts_lut_fetch (tables, CtsLutId id, const float at[3], float entry[4])
@@ -28,7 +28,7 @@ cts_curve_apply (const float *table, float x)
 
 /* Interpolates table @id along its first @dimensions axes. */
 CTS_SAMPLING void
-cts_lut_interpolate (const CtsColorOp *op, const CtsGradeTables *tables,
+cts_lut_interpolate (const CtsColorOp *op, const CtsColorTables *tables,
     CtsLutId id, int dimensions, const float at[3], float sum[4])
 {
   if (CTS_ON_GPU && op->interpolate) {
@@ -60,7 +60,7 @@ cts_safe_reciprocal (float x)
 /* @kind is the operation's own, for callers that know it as a constant. */
 CTS_SAMPLING void
 cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
-    const CtsGradeTables *tables, float pixel[4])
+    const CtsColorTables *tables, float pixel[4])
 {
   float at[3], entry[4];
   CTS_UNROLL
@@ -98,24 +98,24 @@ cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
  * border keeps its colour. This takes weighted sums to that share's own codes
  * and alpha. */
 CTS_INLINE void
-cts_pixel_isolate (
-    const CtsColor *color, float cover, float chroma_cover, float pixel[4])
+cts_pixel_isolate (const CtsColor *color, float coverage, float chroma_coverage,
+    float pixel[4])
 {
-  const bool weighed = color->weigh & color->has_alpha;
+  const bool premultiplied = color->premultiply & color->has_alpha;
   const float per_chroma =
-      cts_safe_reciprocal (weighed ? pixel[3] : chroma_cover);
-  pixel[0] *= cts_safe_reciprocal (weighed ? pixel[3] : cover);
+      cts_safe_reciprocal (premultiplied ? pixel[3] : chroma_coverage);
+  pixel[0] *= cts_safe_reciprocal (premultiplied ? pixel[3] : coverage);
   pixel[1] = color->reads_gray ? 0.f : pixel[1] * per_chroma;
   pixel[2] = color->reads_gray ? 0.f : pixel[2] * per_chroma;
-  pixel[3] = color->has_alpha ? pixel[3] * cts_safe_reciprocal (cover) : 1.f;
+  pixel[3] = color->has_alpha ? pixel[3] * cts_safe_reciprocal (coverage) : 1.f;
 }
 
 /* Takes the operations' result back to weighted sums. */
 CTS_INLINE void
-cts_pixel_rejoin (const CtsColor *color, float cover, float pixel[4])
+cts_pixel_rejoin (const CtsColor *color, float coverage, float pixel[4])
 {
-  pixel[3] *= cover;
+  pixel[3] *= coverage;
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
-    pixel[c] *= color->weigh ? pixel[3] : cover;
+    pixel[c] *= color->premultiply ? pixel[3] : coverage;
 }

@@ -13,9 +13,9 @@ static Coding
 coding_of (const CtsLayout *layout)
 {
   const double kr = layout->kr, kb = layout->kb;
-  const int bits = layout->format->fields[0].bits;
+  const int bits = layout->format->components[0].bits;
   const gboolean rgb = layout->format->model == CTS_MODEL_RGB;
-  const double unit = cts_field_is_float (layout->format->fields[0])
+  const double unit = cts_component_is_float (layout->format->components[0])
       ? 1. / 255
       : ldexp (1, bits - 8),
                kg = 1 - kr - kb;
@@ -26,7 +26,7 @@ coding_of (const CtsLayout *layout)
   } };
   Coding coding = {
     .matrix = rgb ? CTS_MATRIX_IDENTITY : to_yuv,
-    .max = cts_field_max (layout->format->fields[0]),
+    .max = cts_component_max (layout->format->components[0]),
   };
 
   for (int r = 0; r < 3; r++) {
@@ -47,18 +47,19 @@ init_border (CtsColor *color, const CtsStepRequest *request, const Coding *from)
   const CtsFormat *shown = request->shown.format;
   const Coding to = coding_of (&request->shown);
   const guint32 argb = request->settings.border_argb;
-  const double levels =
-      shown->fields[3].bits ? MIN (cts_field_max (shown->fields[3]), 255) : 255;
+  const double levels = shown->components[3].bits
+      ? MIN (cts_component_max (shown->components[3]), 255)
+      : 255;
   const double alpha = floor ((argb >> 24) * levels / 255 + .5) / levels;
   const gboolean premultiplied =
-      request->settings.premultiplied_alpha && shown->fields[3].bits;
+      request->settings.premultiplied_alpha && shown->components[3].bits;
 
   double v[3];
   for (int c = 0; c < 3; c++)
     v[c] = ((argb >> (16 - 8 * c)) & 0xff) / 255. * (premultiplied ? alpha : 1);
   cts_matrix_apply (&to.matrix, v, v);
   for (int c = 0; c < 3; c++)
-    if (shown->fields[c].bits)
+    if (shown->components[c].bits)
       v[c] = MIN (floor (v[c] + to.offset[c] + .5), to.max) - to.offset[c];
 
   CtsMatrix back =
@@ -103,7 +104,7 @@ add_luts (CtsColorOps *ops, const CtsStepRequest *request)
   const CtsLutTable *tables = request->lut->tables;
   bool interpolate = request->settings.read_mode == CTS_READ_NORMALIZED_FLOAT ||
       (request->settings.read_mode == CTS_READ_AUTO &&
-          request->shown.format->fields[0].bits == 8);
+          request->shown.format->components[0].bits == 8);
 
   /* The texture unit's 256 steps between entries would show in a coarse table.
    */
@@ -129,7 +130,8 @@ add_ops (CtsColorOps *ops, const CtsStepRequest *request, Coding from,
 {
   /* Curves and tables are for straight colour. */
   const gboolean premultiplied = request->settings.premultiplied_alpha &&
-      request->in.format->fields[3].bits && request->out.format->fields[3].bits;
+      request->in.format->components[3].bits &&
+      request->out.format->components[3].bits;
 
   if (request->in.format->model == CTS_MODEL_GRAY)
     from.offset[1] = from.offset[2] = 0;
@@ -160,37 +162,43 @@ cts_color_compile (
     from = rgb;
   }
 
-  const gboolean keeps_alpha = out->fields[3].bits > 0;
+  const gboolean keeps_alpha = out->components[3].bits > 0;
   *color = (CtsColor){
     .has_chroma = in->model != CTS_MODEL_GRAY || ops->count,
-    .has_alpha = in->fields[3].bits && keeps_alpha,
-    .alpha_scale = in->fields[3].bits ? 1.f / cts_field_max (in->fields[3]) : 1,
+    .has_alpha = in->components[3].bits && keeps_alpha,
+    .alpha_scale = in->components[3].bits
+        ? 1.f / cts_component_max (in->components[3])
+        : 1,
     .absent = { 0, (float) from.offset[1], (float) from.offset[2], 1 },
     .dither = request->dither,
     .dither_step = (float) (1 / (64 * to.max)),
-    .float_bits = cts_field_is_float (out->fields[0]) ? out->fields[0].bits : 0,
+    .float_bits = cts_component_is_float (out->components[0])
+        ? out->components[0].bits
+        : 0,
     .reads_gray = in->model == CTS_MODEL_GRAY,
   };
   for (int c = 0; c < 4; c++)
-    color->max[c] = cts_field_max (out->fields[c]);
+    color->max[c] = cts_component_max (out->components[c]);
   color->mixes = init_matrix (color->matrix, &from, &to);
   /* Between limited ranges, losing bits divides by a power of two, which puts
    * whole codes exactly between two. Rounding noise must not settle such ties,
    * or a flat picture would come out speckled. Elsewhere the nudge would only
    * tip near-ties the wrong way. */
-  const gboolean has_ties = out->fields[0].bits < in->fields[0].bits &&
+  const gboolean has_ties = out->components[0].bits < in->components[0].bits &&
       !request->in.full_range && !request->out.full_range && !color->mixes;
   for (int c = 0; c < 3 && has_ties; c++)
     color->matrix[c][3] += (float) (1 / (512 * to.max));
-  color->converts = color->mixes || out->fields[0].type != in->fields[0].type ||
-      out->fields[0].bits != in->fields[0].bits ||
+  color->converts = color->mixes ||
+      out->components[0].type != in->components[0].type ||
+      out->components[0].bits != in->components[0].bits ||
       !request->in.full_range != !request->out.full_range;
   /* Rounding to 16 bits could move a deeper border by a code, and floats have
    * no codes to round to. */
   if (color->converts && !request->dither && !ops->count &&
-      !cts_field_is_float (in->fields[0]) && out->fields[0].bits <= 12)
-    color->settle = ldexpf (1.5f, 23 - 16 + in->fields[0].bits);
+      !cts_component_is_float (in->components[0]) &&
+      out->components[0].bits <= 12)
+    color->preround = ldexpf (1.5f, 23 - 16 + in->components[0].bits);
   init_border (color, request, &from);
-  color->weigh = keeps_alpha && !request->settings.premultiplied_alpha &&
+  color->premultiply = keeps_alpha && !request->settings.premultiplied_alpha &&
       (color->has_alpha || color->border[3] < 1);
 }

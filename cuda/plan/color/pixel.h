@@ -21,12 +21,12 @@ typedef struct {
   float absent[4]; /* stands in for chroma or alpha that the input lacks */
   bool has_chroma, has_alpha; /* the input has it, and it is read */
   bool reads_gray; /* even if operations then give it chroma */
-  bool weigh; /* straight alpha weighs colour, the border's too */
+  bool premultiply; /* straight alpha weighs colour, the border's too */
   bool mixes; /* @matrix is not diagonal */
   bool converts; /* codes change: by a matrix, a range or a depth */
   bool dither;
   uint8_t float_bits; /* of the output's components; 0 for integers */
-  float settle; /* for cts_pixel_settle(); 0 leaves pixels alone */
+  float preround; /* for cts_pixel_preround(); 0 leaves pixels alone */
   float dither_step; /* a 64th of a code */
 } CtsColor;
 
@@ -41,10 +41,10 @@ typedef struct {
 /* Turns the four codes of an input pixel with alpha into what the filter sums.
  */
 CTS_INLINE void
-cts_pixel_weigh (const CtsColor *color, float pixel[4])
+cts_pixel_premultiply (const CtsColor *color, float pixel[4])
 {
   pixel[3] *= color->alpha_scale;
-  if (!color->weigh)
+  if (!color->premultiply)
     return;
   pixel[3] = pixel[3] > CTS_MIN_ALPHA ? pixel[3] : CTS_MIN_ALPHA;
   CTS_UNROLL
@@ -53,24 +53,24 @@ cts_pixel_weigh (const CtsColor *color, float pixel[4])
 }
 
 /* Completes a pixel of weighted sums over the picture: gives the border its
- * share, supplies absent components and undoes the weighing. @cover is the
- * picture's share of the weights, and @chroma_cover the same for components 1
- * and 2, which may have had a grid of their own. With both at 1 and no
- * color->weigh, only absent components change. @weigh is color->weigh, for
- * callers that know it as a constant. */
+ * share, supplies absent components and undoes the weighing. @coverage is the
+ * picture's share of the weights, and @chroma_coverage the same for components
+ * 1 and 2, which may have had a grid of their own. With both at 1 and no
+ * color->premultiply, only absent components change. @premultiply is
+ * color->premultiply, for callers that know it as a constant. */
 CTS_INLINE void
-cts_pixel_complete_as (const CtsColor *color, bool weigh, float cover,
-    float chroma_cover, float pixel[4])
+cts_pixel_complete_as (const CtsColor *color, bool premultiply, float coverage,
+    float chroma_coverage, float pixel[4])
 {
-  float border_weight = weigh ? color->border[3] : 1.f;
+  float border_weight = premultiply ? color->border[3] : 1.f;
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
-    float share = c == 0 ? cover : chroma_cover;
+    float share = c == 0 ? coverage : chroma_coverage;
     float rest = (1.f - share) * border_weight;
     if (c > 0 && !color->has_chroma)
       pixel[c] = color->absent[c] * share;
     pixel[c] += rest * color->border[c];
-    if (weigh) {
+    if (premultiply) {
       float weight = (color->has_alpha ? pixel[3] : share) + rest;
       /* Subsampled chroma rings further than alpha does, so its weight can be
        * negative in a pixel that shows. */
@@ -79,15 +79,16 @@ cts_pixel_complete_as (const CtsColor *color, bool weigh, float cover,
     }
   }
   if (!color->has_alpha)
-    pixel[3] = color->absent[3] * cover;
-  pixel[3] += (1.f - cover) * color->border[3];
+    pixel[3] = color->absent[3] * coverage;
+  pixel[3] += (1.f - coverage) * color->border[3];
 }
 
 CTS_INLINE void
-cts_pixel_complete (
-    const CtsColor *color, float cover, float chroma_cover, float pixel[4])
+cts_pixel_complete (const CtsColor *color, float coverage,
+    float chroma_coverage, float pixel[4])
 {
-  cts_pixel_complete_as (color, color->weigh, cover, chroma_cover, pixel);
+  cts_pixel_complete_as (
+      color, color->premultiply, coverage, chroma_coverage, pixel);
 }
 
 /* cts_pixel_complete() for a pixel that is all picture and has no alpha. */
@@ -113,11 +114,11 @@ cts_pixel_set_border (const CtsColor *color, float pixel[4])
  * to the middle between two, where the filter's own rounding noise would
  * speckle a flat picture. */
 CTS_INLINE void
-cts_pixel_settle (const CtsColor *color, float pixel[4])
+cts_pixel_preround (const CtsColor *color, float pixel[4])
 {
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
-    pixel[c] = (pixel[c] + color->settle) - color->settle;
+    pixel[c] = (pixel[c] + color->preround) - color->preround;
 }
 
 /* Output component @c of a complete pixel, in which 0 to 1 is the range of its

@@ -56,10 +56,10 @@ cts_separable_accepts (const CtsStep *step)
   return lines[0].from != lines[1].from;
 }
 
-/* Narrows the cover to the pixels whose centres @line takes to @lo or beyond
+/* Narrows the coverage to the pixels whose centres @line takes to @lo or beyond
  * and short of @hi, and the chroma of those pixels. */
 static void
-limit_cover (CtsAxis *axis, Line line, double lo, double hi, int sub)
+limit_coverage (CtsAxis *axis, Line line, double lo, double hi, int sub)
 {
   double p = (lo - line.offset) / line.scale,
          q = (hi - line.offset) / line.scale;
@@ -102,9 +102,9 @@ init_position (CtsAxis *axis, const CtsStep *step, int p, int s, int a)
   axis->address = geometry->address[a];
   axis->cover_hi = axis->n_out;
   if (axis->address == CTS_ADDRESS_AUTO)
-    limit_cover (axis, line, lo, hi, to.sub);
+    limit_coverage (axis, line, lo, hi, to.sub);
   if (geometry->masked && find_line (&geometry->to_mask, a, &step->out, &mask))
-    limit_cover (axis, mask, 0, 1, to.sub);
+    limit_coverage (axis, mask, 0, 1, to.sub);
 }
 
 /* Restates the vertical axis of a frame for the one field that is stored, so
@@ -115,16 +115,16 @@ keep_one_field (CtsAxis *axis, int parity, int frame_rows)
 {
   const int end = axis->lo + axis->n_in;
   /* With an odd number of rows, the bottom field is stored with one more. */
-  const int field_end = (end + 1 - (end < frame_rows ? parity : 0)) / 2;
-  const int field_lo = MIN ((axis->lo + 1 - parity) / 2, (end - 1) / 2);
-  const double shift = (axis->lo - parity + .5) / 2 - field_lo;
+  const int component_end = (end + 1 - (end < frame_rows ? parity : 0)) / 2;
+  const int component_lo = MIN ((axis->lo + 1 - parity) / 2, (end - 1) / 2);
+  const double shift = (axis->lo - parity + .5) / 2 - component_lo;
   const int hi_parity = axis->cover_hi < axis->n_out ? parity : 0;
 
   axis->origin = (axis->origin + axis->step * parity) / 2 + shift;
   axis->picture_start = axis->picture_start / 2 + shift;
   axis->picture_size /= 2;
-  axis->lo = field_lo;
-  axis->n_in = MAX (field_end - field_lo, 1);
+  axis->lo = component_lo;
+  axis->n_in = MAX (component_end - component_lo, 1);
   axis->n_out = (axis->n_out + 1) / 2;
   axis->cover_lo = (axis->cover_lo + 1 - parity) / 2;
   axis->cover_hi = (axis->cover_hi + 1 - hi_parity) / 2;

@@ -31,7 +31,8 @@ typedef struct {
 typedef struct {
   int first; /* counted from the axis's lo */
   int count; /* 0 where the output is all border */
-  float cover; /* the weights' sum: exactly 1 unless the border has a share */
+  float
+      coverage; /* the weights' sum: exactly 1 unless the border has a share */
 } CtsRow;
 
 /* The sample in the plane. Only `wrap` makes a row run on past the last sample
@@ -143,7 +144,7 @@ cts_axis_fold_span (const CtsAxis *axis, int first, int last, int n)
 
 /* An output's taps, and the row onto which they fold. */
 typedef struct {
-  CtsRow row; /* with no cover yet */
+  CtsRow row; /* with no coverage yet */
   /* In the @n samples that the taps can fall on: all, or in an interlaced axis
    * every second one from @phase. */
   double position;
@@ -222,15 +223,15 @@ cts_taps_weight (const CtsAxis *axis, const CtsTaps *taps, int i)
   return (float) sum;
 }
 
-/* Sets @row's cover from the sums of its own weights and of the border's, and
- * returns the factor that normalises them. */
+/* Sets @row's coverage from the sums of its own weights and of the border's,
+ * and returns the factor that normalises them. */
 CTS_INLINE float
 cts_row_normalize (CtsRow *row, float inside, float border)
 {
   if (row->count == 0)
     return 0.f;
   const float scale = 1 / (inside + border);
-  row->cover = border == 0 ? 1.f : inside * scale;
+  row->coverage = border == 0 ? 1.f : inside * scale;
   return scale;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
   float at[2]; /* from the edge of the picture's first sample */
-  float slope[2][2]; /* J: of at[a], for each output sample along axis b */
+  float jacobian[2][2]; /* J: of at[a], for each output sample along axis b */
 } CtsFootprint;
 
 /* The symmetric matrix S by which the kernel is stretched. */
@@ -17,25 +17,26 @@ typedef struct {
 
 CTS_INLINE CtsFootprint
 cts_footprint_of (
-    const CtsSpot *spot, const CtsGrid *grid, const CtsPlane *plane)
+    const CtsPosition *pos, const CtsGrid *grid, const CtsSourceGrid *plane)
 {
-  CtsFootprint print;
+  CtsFootprint footprint;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    print.at[a] = plane->offset[a] + plane->scale[a] * spot->at[a];
+    footprint.at[a] = plane->offset[a] + plane->scale[a] * pos->at[a];
     CTS_UNROLL
     for (int b = 0; b < 2; b++)
-      print.slope[a][b] = spot->slope[a][b] * (plane->scale[a] * grid->step[b]);
+      footprint.jacobian[a][b] =
+          pos->jacobian[a][b] * (plane->scale[a] * grid->step[b]);
   }
-  return print;
+  return footprint;
 }
 
 /* Whether the position is at least @margin samples inside the picture. */
 CTS_INLINE bool
 cts_footprint_is_inside (
-    const CtsFootprint *print, const CtsPlane *plane, float margin)
+    const CtsFootprint *footprint, const CtsSourceGrid *plane, float margin)
 {
-  const float x = print->at[0], y = print->at[1];
+  const float x = footprint->at[0], y = footprint->at[1];
   return (x >= margin) & (x + margin <= (float) plane->size[0]) &
       (y >= margin) & (y + margin <= (float) plane->size[1]);
 }
@@ -43,9 +44,9 @@ cts_footprint_is_inside (
 /* S = sqrt (J J^T), with its eigenvalues raised to at least 1. False where
  * that is the identity, to within rounding. */
 CTS_INLINE bool
-cts_footprint_stretch (const CtsFootprint *print, CtsStretch *stretch)
+cts_footprint_stretch (const CtsFootprint *footprint, CtsStretch *stretch)
 {
-  const float (*j)[2] = print->slope;
+  const float (*j)[2] = footprint->jacobian;
   const float xx = j[0][0] * j[0][0] + j[0][1] * j[0][1];
   const float yy = j[1][0] * j[1][0] + j[1][1] * j[1][1];
   const float xy = j[0][0] * j[1][0] + j[0][1] * j[1][1];
@@ -88,9 +89,9 @@ cts_area_beside_edge (float px, float py, float qx, float qy)
 /* How much of the sample centred @dx, @dy from the position lies in the
  * output sample's parallelogram. */
 CTS_INLINE float
-cts_footprint_overlap (const CtsFootprint *print, float dx, float dy)
+cts_footprint_overlap (const CtsFootprint *footprint, float dx, float dy)
 {
-  const float (*j)[2] = print->slope;
+  const float (*j)[2] = footprint->jacobian;
   float x[4], y[4], area = 0.f;
   CTS_UNROLL
   for (int i = 0; i < 4; i++) {

@@ -35,7 +35,7 @@ typedef struct {
   const CtsFetcher *fetcher;
   const CtsColor *color;
   const CtsWarp *warp;
-  const CtsPlane *plane;
+  const CtsSourceGrid *plane;
   int first, count;
   /* The caller promises that no footprint reaches an edge. */
   bool inside;
@@ -48,7 +48,7 @@ typedef struct {
 /* Weighted sums over the picture, and its share of the weights. */
 typedef struct {
   float pixel[4];
-  float cover;
+  float coverage;
 } CtsSample;
 
 #define CTS_EACH_COMPONENT(sampler, c) \
@@ -83,7 +83,7 @@ cts_sample_scale (const CtsSampler *self, CtsSample *sample, float factor)
 {
   CTS_EACH_COMPONENT (self, c)
     sample->pixel[c] *= factor;
-  sample->cover *= factor;
+  sample->coverage *= factor;
 }
 
 /* Adds the tap at @x, @y of the picture, wherever the address modes put it. */
@@ -91,7 +91,7 @@ CTS_SAMPLING void
 cts_sample_tap (
     const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
 {
-  const CtsPlane *plane = self->plane;
+  const CtsSourceGrid *plane = self->plane;
   float pixel[4];
   if ((unsigned) x >= (unsigned) plane->size[0] ||
       (unsigned) y >= (unsigned) plane->size[1]) {
@@ -105,9 +105,9 @@ cts_sample_tap (
   cts_fetch (self->fetcher, self->first, self->count, plane->lo[0] + x,
       plane->lo[1] + y, pixel);
   if (self->count == 4)
-    cts_pixel_weigh (self->color, pixel);
+    cts_pixel_premultiply (self->color, pixel);
   cts_sample_add (self, sample->pixel, weight, pixel);
-  sample->cover += weight;
+  sample->coverage += weight;
 }
 
 /* The factors for weights along axis @a that make quads into codes. */
@@ -128,7 +128,7 @@ cts_sample_quad (const CtsSampler *self, float rows[2][4], int x, int y,
   CTS_UNROLL
   for (int k = 0; k < 4; k++) {
     if (self->count == 4)
-      cts_pixel_weigh (self->color, quad[k / 2][k % 2]);
+      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
     cts_sample_add (self, rows[k / 2], k % 2 ? right_weight : left_weight,
         quad[k / 2][k % 2]);
   }
@@ -149,35 +149,35 @@ cts_sample_is_inside (
  * cannot weigh by alpha. */
 CTS_SAMPLING bool
 cts_sample_interpolated (
-    const CtsSampler *self, const CtsFootprint *print, CtsSample *sample)
+    const CtsSampler *self, const CtsFootprint *footprint, CtsSample *sample)
 {
-  const CtsPlane *plane = self->plane;
+  const CtsSourceGrid *plane = self->plane;
   const bool inside =
-      self->inside || cts_footprint_is_inside (print, plane, .5f);
+      self->inside || cts_footprint_is_inside (footprint, plane, .5f);
   /* A texture can be read anywhere, and a branch would keep fetches apart. */
   if (!inside && !CTS_ON_GPU)
     return false;
   cts_fetch_linear (self->fetcher, self->first, self->count,
-      (float) plane->lo[0] + print->at[0], (float) plane->lo[1] + print->at[1],
-      sample->pixel);
-  sample->cover = 1.f;
+      (float) plane->lo[0] + footprint->at[0],
+      (float) plane->lo[1] + footprint->at[1], sample->pixel);
+  sample->coverage = 1.f;
   if (self->count < 4)
     return inside;
   sample->pixel[3] *= self->color->alpha_scale;
-  return inside && (!self->color->weigh || sample->pixel[3] > .999999f);
+  return inside && (!self->color->premultiply || sample->pixel[3] > .999999f);
 }
 
 /* Catmull-Rom at its natural size. */
 CTS_SAMPLING bool
 cts_sample_cubic (
-    const CtsSampler *self, const CtsFootprint *print, CtsSample *sample)
+    const CtsSampler *self, const CtsFootprint *footprint, CtsSample *sample)
 {
   float weights[2][4];
   int start[2];
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    const float whole = floorf (print->at[a] - .5f);
-    cts_cubic_weights (print->at[a] - .5f - whole, weights[a]);
+    const float whole = floorf (footprint->at[a] - .5f);
+    cts_cubic_weights (footprint->at[a] - .5f - whole, weights[a]);
     start[a] = (int) whole - 1;
     CTS_UNROLL
     for (int i = 0; i < 4; i++)
@@ -196,14 +196,14 @@ cts_sample_cubic (
     cts_sample_add (self, sample->pixel, weights[1][y], rows[0]);
     cts_sample_add (self, sample->pixel, weights[1][y + 1], rows[1]);
   }
-  sample->cover = 1.f;
+  sample->coverage = 1.f;
   return true;
 }
 
 /* Any kernel, stretched along the axes. */
 CTS_SAMPLING bool
 cts_sample_upright (const CtsSampler *self, CtsFilter filter,
-    const CtsFootprint *print, const CtsStretch *stretch, CtsSample *sample)
+    const CtsFootprint *footprint, const CtsStretch *stretch, CtsSample *sample)
 {
   const float size[2] = { stretch->xx, stretch->yy };
   const float radius = cts_filter_radius (filter);
@@ -215,7 +215,7 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
   float unit[2], first_e[2];
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    const float centre = print->at[a] - .5f, reach = radius * size[a];
+    const float centre = footprint->at[a] - .5f, reach = radius * size[a];
     const float first = floorf (centre - reach) + 1.f;
     start[a] = (int) first;
     taps[a] = 2 * (int) ceilf (.5f * (centre - first + reach));
@@ -262,7 +262,7 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
   }
   cts_sample_scale (
       self, sample, cts_sample_gain (self, 1) * cts_reciprocal (across * down));
-  sample->cover = 1.f;
+  sample->coverage = 1.f;
   return true;
 }
 
@@ -272,12 +272,12 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
  * with e = S^-1 d. */
 CTS_SAMPLING float
 cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
-    const CtsFootprint *print, const CtsStretch *s, CtsSample *sample)
+    const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
 {
   const float radius = cts_filter_radius (filter);
   const float scale = cts_reciprocal (s->xx * s->yy - s->xy * s->xy);
   const float xx = s->yy * scale, yy = s->xx * scale, xy = -s->xy * scale;
-  const float cx = print->at[0] - .5f, cy = print->at[1] - .5f;
+  const float cx = footprint->at[0] - .5f, cy = footprint->at[1] - .5f;
   const float reach = radius * (s->yy + fabsf (s->xy));
   /* Each component of e keeps a row's taps within a span. */
   const float per_ex = cts_reciprocal (xx);
@@ -304,7 +304,7 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
       row_total += weight;
     }
     cts_sample_add (self, sample->pixel, 1.f, row.pixel);
-    sample->cover += row.cover;
+    sample->coverage += row.coverage;
     total += row_total;
   }
   return total;
@@ -312,17 +312,17 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
 
 /* Every tap under the output sample's parallelogram, by its overlap. */
 CTS_SAMPLING float
-cts_sample_area (const CtsSampler *self, const CtsFootprint *print,
+cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
     const float reach[2], CtsSample *sample)
 {
-  const float *at = print->at;
+  const float *at = footprint->at;
   float total = 0.f;
   for (int y = (int) floorf (at[1] - reach[1]); (float) y - at[1] < reach[1];
        y++)
     for (int x = (int) floorf (at[0] - reach[0]); (float) x - at[0] < reach[0];
          x++) {
       const float weight = cts_footprint_overlap (
-          print, (float) x + .5f - at[0], (float) y + .5f - at[1]);
+          footprint, (float) x + .5f - at[0], (float) y + .5f - at[1]);
       cts_sample_tap (self, sample, x, y, weight);
       total += weight;
     }
@@ -363,7 +363,7 @@ cts_sample_group (
   for (int r = 0; r < 2; r++)
     cts_sample_add (
         self, sample->pixel, weight * cts_sample_gain (self, 1), rows[r]);
-  sample->cover += 4.f * weight;
+  sample->coverage += 4.f * weight;
 }
 
 /* An estimate from one random place in each cell of a grid over the kernel,
@@ -405,7 +405,7 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
       part_total += 4.f * weight;
     }
     cts_sample_add (self, sample->pixel, 1.f, part.pixel);
-    sample->cover += part.cover;
+    sample->coverage += part.coverage;
     total += part_total;
   }
   return total;
@@ -415,9 +415,9 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
  * differs from sample to sample. */
 CTS_SAMPLING CtsSample
 cts_sample_general_as (const CtsSampler *self, CtsFilter filter, bool antialias,
-    CtsFootprint print, uint32_t seed)
+    CtsFootprint footprint, uint32_t seed)
 {
-  const float (*j)[2] = (const float (*)[2]) print.slope;
+  const float (*j)[2] = (const float (*)[2]) footprint.jacobian;
   const float reach[2] = { .5f * (fabsf (j[0][0]) + fabsf (j[0][1])),
     .5f * (fabsf (j[1][0]) + fabsf (j[1][1])) };
   const float radius = cts_filter_radius (filter);
@@ -428,7 +428,7 @@ cts_sample_general_as (const CtsSampler *self, CtsFilter filter, bool antialias,
 
   if (filter != CTS_FILTER_POINT) {
     if (!area && antialias)
-      cts_footprint_stretch (&print, &s);
+      cts_footprint_stretch (&footprint, &s);
     /* The diagonal's sum guards the determinant against cancellation. */
     const float taps = area ? (2.f * reach[0] + 1.f) * (2.f * reach[1] + 1.f)
                             : 4.f * radius * radius *
@@ -436,56 +436,57 @@ cts_sample_general_as (const CtsSampler *self, CtsFilter filter, bool antialias,
     const float axes[2][2] = { { area ? j[0][0] : s.xx, area ? j[0][1] : s.xy },
       { area ? j[1][0] : s.xy, area ? j[1][1] : s.yy } };
     if ((area || antialias) && !(taps <= CTS_MAX_EXACT_TAPS))
-      total =
-          cts_sample_scattered (self, filter, print.at, axes, seed, &sample);
+      total = cts_sample_scattered (
+          self, filter, footprint.at, axes, seed, &sample);
     else if (area &&
         fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) <
             1e-3f * (reach[0] + reach[1]))
       total = 0.f;
     else if (area)
-      total = cts_sample_area (self, &print, reach, &sample);
+      total = cts_sample_area (self, &footprint, reach, &sample);
     else
-      total = cts_sample_leaning (self, filter, &print, &s, &sample);
+      total = cts_sample_leaning (self, filter, &footprint, &s, &sample);
   }
   /* That leaves `point`, and an area too small or too thin to measure. */
   if (!(total > 1e-12f)) {
     const CtsSample none = { { 0.f }, 0.f };
     sample = none;
     total = 1.f;
-    cts_sample_tap (self, &sample, (int) floorf (print.at[0]),
-        (int) floorf (print.at[1]), 1.f);
+    cts_sample_tap (self, &sample, (int) floorf (footprint.at[0]),
+        (int) floorf (footprint.at[1]), 1.f);
   }
-  const bool whole = fabsf (sample.cover - total) <= 1e-6f * total;
+  const bool whole = fabsf (sample.coverage - total) <= 1e-6f * total;
   cts_sample_scale (self, &sample, cts_reciprocal (total));
-  sample.cover = whole ? 1.f : sample.cover;
+  sample.coverage = whole ? 1.f : sample.coverage;
   return sample;
 }
 
 CTS_SAMPLING CtsSample
-cts_sample_general (
-    const CtsSampler *self, CtsFilter filter, CtsFootprint print, uint32_t seed)
+cts_sample_general (const CtsSampler *self, CtsFilter filter,
+    CtsFootprint footprint, uint32_t seed)
 {
   return cts_sample_general_as (
-      self, filter, self->warp->antialias, print, seed);
+      self, filter, self->warp->antialias, footprint, seed);
 }
 
 /* Tries the fast ways; where this is false, use cts_sample_general().
  * @interpolate and @antialias are the step's. */
 CTS_SAMPLING bool
 cts_sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
-    bool antialias, const CtsFootprint *print, CtsSample *sample)
+    bool antialias, const CtsFootprint *footprint, CtsSample *sample)
 {
   const CtsSample none = { { 0.f }, 0.f };
   CtsStretch stretch = { 1.f, 1.f, 0.f };
   *sample = none;
   if (interpolate)
-    return cts_sample_interpolated (self, print, sample);
+    return cts_sample_interpolated (self, footprint, sample);
   if (filter == CTS_FILTER_POINT || filter == CTS_FILTER_AREA)
     return false;
-  const bool stretched = antialias && cts_footprint_stretch (print, &stretch);
+  const bool stretched =
+      antialias && cts_footprint_stretch (footprint, &stretch);
   if (filter == CTS_FILTER_CUBIC && !stretched)
-    return cts_sample_cubic (self, print, sample);
-  return cts_sample_upright (self, filter, print, &stretch, sample);
+    return cts_sample_cubic (self, footprint, sample);
+  return cts_sample_upright (self, filter, footprint, &stretch, sample);
 }
 
 /* Gives @other, from the other of two lenses, its @share in @sample. */
@@ -495,11 +496,11 @@ cts_sample_blend (CtsSample *sample, const CtsSample *other, float share)
   CTS_UNROLL
   for (int c = 0; c < 4; c++)
     sample->pixel[c] += share * (other->pixel[c] - sample->pixel[c]);
-  sample->cover += share * (other->cover - sample->cover);
+  sample->coverage += share * (other->coverage - sample->coverage);
 }
 
 /* The sums of a pass's sources, as one pixel; give one source twice if there is
- * no other. @edge is the spot's cover. */
+ * no other. @edge is the position's coverage. */
 CTS_INLINE void
 cts_sample_merge (
     float edge, const CtsSample *main, const CtsSample *chroma, float pixel[4])
@@ -509,21 +510,21 @@ cts_sample_merge (
     pixel[c] = edge * (c == 1 || c == 2 ? chroma : main)->pixel[c];
 }
 
-/* The same, completed; not for graded steps. */
+/* The same, completed; not for steps with colour operations. */
 CTS_INLINE void
 cts_sample_finish (const CtsColor *color, CtsPassKind kind, float edge,
     const CtsSample *main, const CtsSample *chroma, float pixel[4])
 {
   const bool full = kind == CTS_PASS_FULL;
   cts_sample_merge (edge, main, chroma, pixel);
-  if (edge == 1.f && main->cover == 1.f && chroma->cover == 1.f &&
+  if (edge == 1.f && main->coverage == 1.f && chroma->coverage == 1.f &&
       !(full && color->has_alpha)) {
     if (full)
       cts_pixel_supply (color, pixel);
     return;
   }
-  cts_pixel_complete_as (color, full && color->weigh, edge * main->cover,
-      edge * chroma->cover, pixel);
+  cts_pixel_complete_as (color, full && color->premultiply,
+      edge * main->coverage, edge * chroma->coverage, pixel);
 }
 
 CTS_INLINE uint32_t

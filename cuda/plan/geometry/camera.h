@@ -35,15 +35,15 @@ typedef struct {
 
 typedef struct {
   float v[3];
-  float slope[2][3]; /* for each output pixel along each axis */
+  float jacobian[2][3]; /* for each output pixel along each axis */
 } CtsRay;
 
 CTS_INLINE CtsRay
 cts_camera_ray (
-    const CtsCamera *camera, CtsOutputProjection view, CtsSpot *spot)
+    const CtsCamera *camera, CtsOutputProjection view, CtsPosition *pos)
 {
-  const float x = spot->at[0], y = spot->at[1];
-  /* The ray, and its slopes along the view's x and y. */
+  const float x = pos->at[0], y = pos->at[1];
+  /* The ray, and its Jacobian along the view's x and y. */
   float v[3] = { x, y, 1.f }, dx[3] = { 1.f, 0.f, 0.f },
         dy[3] = { 0.f, 1.f, 0.f };
 
@@ -56,7 +56,7 @@ cts_camera_ray (
     const float sine = cts_sinpi (x), cosine = cts_sinpi (.5f - fabsf (x));
     float level = 1.f;
     if (view == CTS_OUTPUT_EQUIRECT) {
-      cts_spot_require (spot, fabsf (y) <= .5f);
+      cts_position_require (pos, fabsf (y) <= .5f);
       v[1] = cts_sinpi (y);
       level = cts_sinpi (.5f - fabsf (y));
       dy[0] = (float) -CTS_PI * v[1] * sine;
@@ -80,52 +80,54 @@ cts_camera_ray (
     ray.v[i] = m[0] * v[0] + (m[1] * v[1] + m[2] * v[2]);
     CTS_UNROLL
     for (int b = 0; b < 2; b++)
-      ray.slope[b][i] =
-          along_x * spot->slope[0][b] + along_y * spot->slope[1][b];
+      ray.jacobian[b][i] =
+          along_x * pos->jacobian[0][b] + along_y * pos->jacobian[1][b];
   }
   return ray;
 }
 
 /* Fades out over the last output pixel before a measure, which has @gap to go
- * and slopes of @x and @y, reaches its limit. */
+ * and Jacobian of @x and @y, reaches its limit. */
 CTS_INLINE void
-cts_spot_fade (
-    const CtsCamera *camera, CtsSpot *spot, float gap, float x, float y)
+cts_position_fade (
+    const CtsCamera *camera, CtsPosition *pos, float gap, float x, float y)
 {
-  spot->to_rim = gap * cts_reciprocal (cts_sqrt (x * x + y * y + 1e-30f));
-  spot->cover *= camera->is_hard ? 1.f : cts_saturate (spot->to_rim);
-  cts_spot_require (spot, gap > 0.f);
+  pos->to_rim = gap * cts_reciprocal (cts_sqrt (x * x + y * y + 1e-30f));
+  pos->coverage *= camera->is_hard ? 1.f : cts_saturate (pos->to_rim);
+  cts_position_require (pos, gap > 0.f);
 }
 
 /* OpenCV's radial factor at the squared radius @r2, and its slope in that. */
 CTS_INLINE float
-cts_pinhole_radial (const float k[12], float r2, float *slope)
+cts_pinhole_radial (const float k[12], float r2, float *jacobian)
 {
   const float above = 1.f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
   const float below =
       cts_reciprocal (1.f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
   const float factor = above * below;
-  *slope = (k[0] + r2 * (2.f * k[1] + r2 * 3.f * k[4]) -
-               factor * (k[5] + r2 * (2.f * k[6] + r2 * 3.f * k[7]))) *
+  *jacobian = (k[0] + r2 * (2.f * k[1] + r2 * 3.f * k[4]) -
+                  factor * (k[5] + r2 * (2.f * k[6] + r2 * 3.f * k[7]))) *
       below;
   return factor;
 }
 
 CTS_INLINE void
-cts_sense_pinhole (const CtsCamera *camera, const CtsRay *ray, CtsSpot *spot)
+cts_sense_pinhole (const CtsCamera *camera, const CtsRay *ray, CtsPosition *pos)
 {
   const float *k = camera->distortion;
   const float scale = cts_reciprocal (ray->v[2]);
   const float x = ray->v[0] * scale, y = ray->v[1] * scale, r2 = x * x + y * y;
   CTS_UNROLL
   for (int b = 0; b < 2; b++) {
-    spot->slope[0][b] = (ray->slope[b][0] - x * ray->slope[b][2]) * scale;
-    spot->slope[1][b] = (ray->slope[b][1] - y * ray->slope[b][2]) * scale;
+    pos->jacobian[0][b] =
+        (ray->jacobian[b][0] - x * ray->jacobian[b][2]) * scale;
+    pos->jacobian[1][b] =
+        (ray->jacobian[b][1] - y * ray->jacobian[b][2]) * scale;
   }
-  cts_spot_fade (camera, spot, .5f * (camera->limit * camera->limit - r2),
-      x * spot->slope[0][0] + y * spot->slope[1][0],
-      x * spot->slope[0][1] + y * spot->slope[1][1]);
-  cts_spot_require (spot, ray->v[2] > 0.f);
+  cts_position_fade (camera, pos, .5f * (camera->limit * camera->limit - r2),
+      x * pos->jacobian[0][0] + y * pos->jacobian[1][0],
+      x * pos->jacobian[0][1] + y * pos->jacobian[1][1]);
+  cts_position_require (pos, ray->v[2] > 0.f);
 
   float rise;
   const float radial = cts_pinhole_radial (k, r2, &rise);
@@ -135,18 +137,18 @@ cts_sense_pinhole (const CtsCamera *camera, const CtsRay *ray, CtsSpot *spot)
     y * factor + r2 * (k[2] + k[10] + r2 * k[11]) };
   const float gx = 2.f * (x * rise + k[3] + k[8] + 2.f * r2 * k[9]);
   const float gy = 2.f * (y * rise + k[2] + k[10] + 2.f * r2 * k[11]);
-  const float slope[2][2] = { { factor + x * (2.f * k[3] + gx),
-                                  2.f * k[2] * x + y * gx },
+  const float jacobian[2][2] = { { factor + x * (2.f * k[3] + gx),
+                                     2.f * k[2] * x + y * gx },
     { 2.f * k[3] * y + x * gy, factor + y * (2.f * k[2] + gy) } };
-  cts_spot_move (spot, at, slope);
+  cts_position_move (pos, at, jacobian);
 }
 
 /* The radius at which a fisheye shows the angle @theta, and its slope. */
 CTS_INLINE float
-cts_fisheye_radius (const float k[12], float theta, float *slope)
+cts_fisheye_radius (const float k[12], float theta, float *jacobian)
 {
   const float t = theta * theta;
-  *slope = 1.f +
+  *jacobian = 1.f +
       t * (3.f * k[0] + t * (5.f * k[1] + t * (7.f * k[2] + t * 9.f * k[3])));
   return theta * (1.f + t * (k[0] + t * (k[1] + t * (k[2] + t * k[3]))));
 }
@@ -154,31 +156,31 @@ cts_fisheye_radius (const float k[12], float theta, float *slope)
 /* Returns the angle from the axis. With @bounded, fades out at the limit. */
 CTS_INLINE float
 cts_sense_fisheye (
-    const CtsCamera *camera, const CtsRay *ray, bool bounded, CtsSpot *spot)
+    const CtsCamera *camera, const CtsRay *ray, bool bounded, CtsPosition *pos)
 {
   const float *v = ray->v;
   const float off_axis = cts_sqrt (v[0] * v[0] + v[1] * v[1] + 1e-24f);
   const float per_off_axis = cts_reciprocal (off_axis);
   const float per_length2 = cts_reciprocal (off_axis * off_axis + v[2] * v[2]);
   const float outward[2] = { v[0] * per_off_axis, v[1] * per_off_axis };
-  const float theta = atan2f (off_axis, v[2]);
+  const float theta = cts_atan2 (off_axis, v[2]);
   float rise, theta_slope[2];
   const float radius = cts_fisheye_radius (camera->distortion, theta, &rise);
 
   CTS_UNROLL
   for (int b = 0; b < 2; b++) {
-    const float *d = ray->slope[b];
+    const float *d = ray->jacobian[b];
     const float away = outward[0] * d[0] + outward[1] * d[1];
     theta_slope[b] = (v[2] * away - off_axis * d[2]) * per_length2;
-    spot->at[b] = radius * outward[b];
+    pos->at[b] = radius * outward[b];
     CTS_UNROLL
     for (int a = 0; a < 2; a++)
-      spot->slope[a][b] = outward[a] * rise * theta_slope[b] +
+      pos->jacobian[a][b] = outward[a] * rise * theta_slope[b] +
           radius * per_off_axis * (d[a] - outward[a] * away);
   }
   if (bounded)
-    cts_spot_fade (
-        camera, spot, camera->limit - theta, theta_slope[0], theta_slope[1]);
+    cts_position_fade (
+        camera, pos, camera->limit - theta, theta_slope[0], theta_slope[1]);
   return theta;
 }
 
@@ -186,42 +188,42 @@ cts_sense_fisheye (
  * with @other to the one that does not. */
 CTS_INLINE void
 cts_sense_dual_fisheye (
-    const CtsCamera *camera, CtsRay ray, bool other, CtsSpot *spot)
+    const CtsCamera *camera, CtsRay ray, bool other, CtsPosition *pos)
 {
   const float quarter = (float) (CTS_PI / 2), overlap = camera->limit - quarter;
   const float side = (ray.v[2] >= 0.f) != other ? 1.f : -1.f;
   CTS_UNROLL
   for (int i = 0; i < 3; i += 2) {
     ray.v[i] *= side;
-    ray.slope[0][i] *= side;
-    ray.slope[1][i] *= side;
+    ray.jacobian[0][i] *= side;
+    ray.jacobian[1][i] *= side;
   }
-  const float theta = cts_sense_fisheye (camera, &ray, overlap < -1e-6f, spot);
-  spot->at[0] += side * camera->lens_offset;
+  const float theta = cts_sense_fisheye (camera, &ray, overlap < -1e-6f, pos);
+  pos->at[0] += side * camera->lens_offset;
   if (overlap > 1e-6f && !camera->is_hard)
-    spot->other_lens =
+    pos->other_lens =
         cts_saturate (.5f + .5f * (theta - quarter) * cts_reciprocal (overlap));
 }
 
 /* Longitude, and latitude downwards. */
 CTS_INLINE void
-cts_sense_equirect (const CtsRay *ray, CtsSpot *spot)
+cts_sense_equirect (const CtsRay *ray, CtsPosition *pos)
 {
   const float *v = ray->v;
   const float level2 = v[0] * v[0] + v[2] * v[2] + 1e-24f,
               level = cts_sqrt (level2);
   const float per_level2 = cts_reciprocal (level2);
   const float per_length2 = cts_reciprocal (level2 + v[1] * v[1]);
-  spot->at[0] = atan2f (v[0], v[2]);
-  spot->at[1] = atan2f (v[1], level);
+  pos->at[0] = cts_atan2 (v[0], v[2]);
+  pos->at[1] = cts_atan2 (v[1], level);
   CTS_UNROLL
   for (int b = 0; b < 2; b++) {
-    const float *d = ray->slope[b];
+    const float *d = ray->jacobian[b];
     const float away = (v[0] * d[0] + v[2] * d[2]) * level * per_level2;
     /* At a pole a pixel spans every longitude, and no more. */
-    spot->slope[0][b] = cts_clampf ((v[2] * d[0] - v[0] * d[2]) * per_level2,
+    pos->jacobian[0][b] = cts_clampf ((v[2] * d[0] - v[0] * d[2]) * per_level2,
         (float) -CTS_PI, (float) CTS_PI);
-    spot->slope[1][b] = (level * d[1] - v[1] * away) * per_length2;
+    pos->jacobian[1][b] = (level * d[1] - v[1] * away) * per_length2;
   }
 }
 
@@ -245,15 +247,15 @@ cts_table_step (const CtsCamera *camera, const int node[2], int a,
 /* Bilinear between nodes. Maps mark holes with NaN or a far position, and may
  * jump; there a node goes on as it came, and does not slide across the jump. */
 CTS_INLINE void
-cts_sense_table (const CtsCamera *camera, CtsSpot *spot)
+cts_sense_table (const CtsCamera *camera, CtsPosition *pos)
 {
   const int width = camera->table_size[0];
   int node[2], towards[2];
-  float offset[2], at[2], slope[2][2];
+  float offset[2], at[2], jacobian[2][2];
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     const float last = (float) (camera->table_size[a] - 1);
-    const float position = cts_clampf (spot->at[a], -.5f, last + .5f);
+    const float position = cts_clampf (pos->at[a], -.5f, last + .5f);
     node[a] = (int) cts_clampf (floorf (position + .5f), 0.f, last);
     offset[a] = position - (float) node[a];
     towards[a] = offset[a] < 0.f ? -1 : 1;
@@ -275,7 +277,7 @@ cts_sense_table (const CtsCamera *camera, CtsSpot *spot)
     tolerance += size_ahead;
     CTS_UNROLL
     for (int a = 0; a < 2; a++)
-      slope[a][b] =
+      jacobian[a][b] =
           !jumps ? ahead[a] : (size_behind < INFINITY ? behind[a] : 0.f);
   }
 
@@ -283,15 +285,16 @@ cts_sense_table (const CtsCamera *camera, CtsSpot *spot)
       smooth ? here + 2 * (towards[1] * width + towards[0]) : here;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    const float twist = across[a] - here[a] - slope[a][0] * (float) towards[0] -
-        slope[a][1] * (float) towards[1];
-    at[a] = here[a] + slope[a][0] * offset[0] + slope[a][1] * offset[1] +
+    const float twist = across[a] - here[a] -
+        jacobian[a][0] * (float) towards[0] -
+        jacobian[a][1] * (float) towards[1];
+    at[a] = here[a] + jacobian[a][0] * offset[0] + jacobian[a][1] * offset[1] +
         (smooth && fabsf (twist) < tolerance
                 ? twist * fabsf (offset[0] * offset[1])
                 : 0.f);
   }
-  cts_spot_move (spot, at, (const float (*)[2]) slope);
-  cts_spot_require (spot, fabsf (at[0]) + fabsf (at[1]) < CTS_FAR);
+  cts_position_move (pos, at, (const float (*)[2]) jacobian);
+  cts_position_require (pos, fabsf (at[0]) + fabsf (at[1]) < CTS_FAR);
 }
 
 /* Whether positions alone are cheap, and change smoothly with the view's. */
@@ -303,27 +306,27 @@ cts_camera_is_lens (const CtsCamera *camera)
           camera->sensor == CTS_SENSOR_FISHEYE);
 }
 
-/* Takes @spot from the view to the picture. @is_lens is cts_camera_is_lens(),
+/* Takes @pos from the view to the picture. @is_lens is cts_camera_is_lens(),
  * or false. */
 CTS_INLINE void
 cts_camera_apply (
-    const CtsCamera *camera, bool is_lens, bool other_lens, CtsSpot *spot)
+    const CtsCamera *camera, bool is_lens, bool other_lens, CtsPosition *pos)
 {
   if (!is_lens && camera->sensor == CTS_SENSOR_TABLE) {
-    cts_sense_table (camera, spot);
+    cts_sense_table (camera, pos);
   } else {
     const CtsRay ray =
-        cts_camera_ray (camera, is_lens ? CTS_OUTPUT_FLAT : camera->view, spot);
+        cts_camera_ray (camera, is_lens ? CTS_OUTPUT_FLAT : camera->view, pos);
     if (camera->sensor == CTS_SENSOR_PINHOLE)
-      cts_sense_pinhole (camera, &ray, spot);
+      cts_sense_pinhole (camera, &ray, pos);
     else if (is_lens || camera->sensor == CTS_SENSOR_FISHEYE)
-      cts_sense_fisheye (camera, &ray, true, spot);
+      cts_sense_fisheye (camera, &ray, true, pos);
     else if (camera->sensor == CTS_SENSOR_DUAL_FISHEYE)
-      cts_sense_dual_fisheye (camera, ray, other_lens, spot);
+      cts_sense_dual_fisheye (camera, ray, other_lens, pos);
     else
-      cts_sense_equirect (&ray, spot);
+      cts_sense_equirect (&ray, pos);
   }
   /* Edges are curved from here on; only their nearest part is found. */
-  spot->bend[0] = spot->bend[1] = 0.f;
-  cts_spot_chain (spot, &camera->to_picture);
+  pos->bend[0] = pos->bend[1] = 0.f;
+  cts_position_chain (pos, &camera->to_picture);
 }

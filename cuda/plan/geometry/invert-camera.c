@@ -12,7 +12,7 @@
 /* Points along each side of a rectangle. */
 #define OUTLINE_STEPS 8
 #define OUTLINE_HALVINGS 5
-#define MAX_CLIMBS 48
+#define MAX_EDGE_STEPS 48
 /* How closely a rectangle's edges are found, in output pixels. */
 #define FINEST .01
 
@@ -21,38 +21,38 @@ typedef struct {
   bool other_lens;
 } Tracer;
 
-/* The spot of an output position, with its own in the input frame. */
-static CtsSpot
+/* The position of an output position, with its own in the input frame. */
+static CtsPosition
 trace (gconstpointer data, double x, double y)
 {
   const Tracer *self = data;
   const CtsStep *step = self->step;
   const CtsGeometry *geometry = &step->geometry;
-  CtsSpot spot = cts_spot_project (&step->warp.first,
+  CtsPosition pos = cts_position_project (&step->warp.first,
       (float) (x - step->out.width / 2.), (float) (y - step->out.height / 2.));
   if (step->warp.masked)
-    cts_spot_chain (&spot, &step->warp.second);
+    cts_position_chain (&pos, &step->warp.second);
   /* A table ends where its view does. */
   for (int a = 0; geometry->camera.table && a < 2; a++)
-    cts_spot_require (&spot,
-        spot.at[a] > -.51f &&
-            spot.at[a] < (float) geometry->camera.table_size[a] - .49f);
-  cts_camera_apply (&geometry->camera, false, self->other_lens, &spot);
-  cts_spot_require (
-      &spot, !self->other_lens || (spot.other_lens > 0 && spot.other_lens < 1));
+    cts_position_require (&pos,
+        pos.at[a] > -.51f &&
+            pos.at[a] < (float) geometry->camera.table_size[a] - .49f);
+  cts_camera_apply (&geometry->camera, false, self->other_lens, &pos);
+  cts_position_require (
+      &pos, !self->other_lens || (pos.other_lens > 0 && pos.other_lens < 1));
   for (int a = 0; a < 2; a++)
-    spot.at[a] +=
+    pos.at[a] +=
         (float) ((geometry->picture_lo[a] + geometry->picture_hi[a]) / 2);
-  return spot;
+  return pos;
 }
 
 gboolean
-cts_curved_unmap_point (const CtsStep *step, const double out[2], double in[2])
+cts_camera_unmap_point (const CtsStep *step, const double out[2], double in[2])
 {
-  const CtsSpot spot = trace (&(Tracer){ step, false }, out[0], out[1]);
-  in[0] = spot.at[0];
-  in[1] = spot.at[1];
-  return spot.exists && isfinite (in[0] + in[1]);
+  const CtsPosition pos = trace (&(Tracer){ step, false }, out[0], out[1]);
+  in[0] = pos.at[0];
+  in[1] = pos.at[1];
+  return pos.exists && isfinite (in[0] + in[1]);
 }
 
 typedef struct {
@@ -62,13 +62,13 @@ typedef struct {
 
 /* From edge to edge of the output, both included. */
 static void
-sow (const CtsStep *step, Seed seeds[SEEDS * SEEDS])
+sample_seeds (const CtsStep *step, Seed seeds[SEEDS * SEEDS])
 {
   for (int i = 0; i < SEEDS * SEEDS; i++) {
     const int column = i % SEEDS, row = i / SEEDS;
     seeds[i].out[0] = step->out.width * (double) column / (SEEDS - 1);
     seeds[i].out[1] = step->out.height * (double) row / (SEEDS - 1);
-    seeds[i].exists = cts_curved_unmap_point (step, seeds[i].out, seeds[i].in);
+    seeds[i].exists = cts_camera_unmap_point (step, seeds[i].out, seeds[i].in);
   }
 }
 
@@ -119,13 +119,13 @@ search (const CtsStep *step, const Seed *seeds, const double in[2], int tries,
     /* A point deep in the overlap is where the other lens leads. */
     for (int lens = 0; lens < lenses && !arrived; lens++) {
       if (lens) {
-        const CtsSpot edge = trace (&(Tracer){ step, false }, at[0], at[1]);
+        const CtsPosition edge = trace (&(Tracer){ step, false }, at[0], at[1]);
         at[0] += copysign (.01,
-            (in[0] - edge.at[0]) * edge.slope[0][0] +
-                (in[1] - edge.at[1]) * edge.slope[1][0]);
+            (in[0] - edge.at[0]) * edge.jacobian[0][0] +
+                (in[1] - edge.at[1]) * edge.jacobian[1][0]);
         at[1] += copysign (.01,
-            (in[0] - edge.at[0]) * edge.slope[0][1] +
-                (in[1] - edge.at[1]) * edge.slope[1][1]);
+            (in[0] - edge.at[0]) * edge.jacobian[0][1] +
+                (in[1] - edge.at[1]) * edge.jacobian[1][1]);
       }
       arrived = cts_solve (trace, &(Tracer){ step, lens }, in, period, at) <
           FOUND_WITHIN;
@@ -142,11 +142,11 @@ search (const CtsStep *step, const Seed *seeds, const double in[2], int tries,
 }
 
 gboolean
-cts_curved_map_point (const CtsStep *step, const double in[2], double out[2])
+cts_camera_map_point (const CtsStep *step, const double in[2], double out[2])
 {
   Seed seeds[SEEDS * SEEDS];
   const double target[2] = { in[0], in[1] };
-  sow (step, seeds);
+  sample_seeds (step, seeds);
   return search (step, seeds, target, TRIES, out);
 }
 
@@ -186,10 +186,10 @@ shows (const Region *self, const double out[2])
 {
   if (!is_in_view (self->step, out))
     return FALSE;
-  CtsSpot spot = trace (&(Tracer){ self->step, false }, out[0], out[1]);
-  if (spot.other_lens > 0 && !holds (self, spot.at[0], spot.at[1]))
-    spot = trace (&(Tracer){ self->step, true }, out[0], out[1]);
-  return spot.exists && holds (self, spot.at[0], spot.at[1]);
+  CtsPosition pos = trace (&(Tracer){ self->step, false }, out[0], out[1]);
+  if (pos.other_lens > 0 && !holds (self, pos.at[0], pos.at[1]))
+    pos = trace (&(Tracer){ self->step, true }, out[0], out[1]);
+  return pos.exists && holds (self, pos.at[0], pos.at[1]);
 }
 
 static gboolean
@@ -212,7 +212,7 @@ include (Region *self, const double out[2])
 /* Includes the last point shown on the way from @shown along axis @a, within
  * the seeds' spacing. */
 static void
-push (Region *self, const double shown[2], int a, int far)
+bisect_edge (Region *self, const double shown[2], int a, int far)
 {
   double at[2] = { shown[0], shown[1] }, advance = self->spacing[a];
   while (advance > FINEST) {
@@ -245,7 +245,7 @@ include_seeds (Region *self)
         continue;
       const int next = far ? i + stride : i - stride;
       if (!shown[next] && is_beyond (self, self->seeds[next].out, a, far))
-        push (self, self->seeds[i].out, a, far);
+        bisect_edge (self, self->seeds[i].out, a, far);
     }
 }
 
@@ -293,21 +293,21 @@ include_outline (Region *self)
 }
 
 /* Follows the edge from one side's furthest point to the top of its bulge or
- * corner, by looking ever less far to either hand for a way further out. */
+ * corner, by looking ever less far to either side for a way further out. */
 static void
-climb (Region *self, int a, int far)
+follow_edge (Region *self, int a, int far)
 {
   const double *best = self->furthest[a][far];
   double aside = self->spacing[!a];
-  for (int i = 0; i < MAX_CLIMBS && aside > FINEST; i++) {
+  for (int i = 0; i < MAX_EDGE_STEPS && aside > FINEST; i++) {
     gboolean rises = FALSE;
-    for (int hand = -1; hand <= 1 && !rises; hand += 2) {
+    for (int side_sign = -1; side_sign <= 1 && !rises; side_sign += 2) {
       double at[2];
       at[a] = best[a] + (far ? 2 : -2) * FINEST;
-      at[!a] = best[!a] + hand * aside;
+      at[!a] = best[!a] + side_sign * aside;
       rises = shows (self, at);
       if (rises)
-        push (self, at, a, far);
+        bisect_edge (self, at, a, far);
     }
     if (!rises)
       aside /= 2;
@@ -315,7 +315,7 @@ climb (Region *self, int a, int far)
 }
 
 gboolean
-cts_curved_map_rect (
+cts_camera_map_rect (
     const CtsStep *step, const CtsRect *in, double lo[2], double hi[2])
 {
   const CtsGeometry *geometry = &step->geometry;
@@ -331,13 +331,13 @@ cts_curved_map_rect (
   if (region.end[0] <= region.start[0] || region.end[1] <= region.start[1])
     return FALSE;
 
-  sow (step, region.seeds);
+  sample_seeds (step, region.seeds);
   include_outline (&region);
   include_seeds (&region);
   if (!region.found)
     return FALSE;
   for (int side = 0; side < 4; side++)
-    climb (&region, side / 2, side % 2);
+    follow_edge (&region, side / 2, side % 2);
   for (int a = 0; a < 2; a++) {
     lo[a] = region.furthest[a][0][a];
     hi[a] = region.furthest[a][1][a];

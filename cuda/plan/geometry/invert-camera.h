@@ -5,9 +5,9 @@
 
 #include "plan/step.h"
 
-gboolean cts_curved_map_point (
+gboolean cts_camera_map_point (
     const CtsStep *step, const double in[2], double out[2]);
-gboolean cts_curved_unmap_point (
+gboolean cts_camera_unmap_point (
     const CtsStep *step, const double out[2], double in[2]);
-gboolean cts_curved_map_rect (
+gboolean cts_camera_map_rect (
     const CtsStep *step, const CtsRect *in, double lo[2], double hi[2]);

@@ -70,15 +70,15 @@ tilt_of (double tau_x, double tau_y)
       turn);
 }
 
-static CtsSpot
+static CtsPosition
 look_through (gconstpointer camera, double x, double y)
 {
   const CtsHomography same = cts_homography_of (CTS_MATRIX_IDENTITY);
-  CtsSpot spot = cts_spot_project (&same, (float) x, (float) y);
-  cts_camera_apply (camera, true, false, &spot);
-  cts_spot_require (
-      &spot, x * x + y * y < MAX_BALANCED_RADIUS * MAX_BALANCED_RADIUS);
-  return spot;
+  CtsPosition pos = cts_position_project (&same, (float) x, (float) y);
+  cts_camera_apply (camera, true, false, &pos);
+  cts_position_require (
+      &pos, x * x + y * y < MAX_BALANCED_RADIUS * MAX_BALANCED_RADIUS);
+  return pos;
 }
 
 typedef struct {

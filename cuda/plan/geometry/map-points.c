@@ -21,7 +21,7 @@ gboolean
 cts_plan_map_point (const CtsPlan *plan, const double in[2], double out[2])
 {
   if (has_camera (plan))
-    return cts_curved_map_point (plan->mapping, in, out);
+    return cts_camera_map_point (plan->mapping, in, out);
   const CtsMatrix map = cts_matrix_invert (plan->mapping->geometry.to_input);
   return cts_matrix_project (&map, in, out);
 }
@@ -30,7 +30,7 @@ gboolean
 cts_plan_unmap_point (const CtsPlan *plan, const double out[2], double in[2])
 {
   if (has_camera (plan))
-    return cts_curved_unmap_point (plan->mapping, out, in);
+    return cts_camera_unmap_point (plan->mapping, out, in);
   return cts_matrix_project (&plan->mapping->geometry.to_input, out, in);
 }
 
@@ -125,7 +125,7 @@ gboolean
 cts_plan_map_rect (const CtsPlan *plan, const CtsRect *in, CtsRect *out)
 {
   double lo[2] = { G_MAXDOUBLE, G_MAXDOUBLE }, hi[2] = { 0, 0 };
-  if (!(has_camera (plan) ? cts_curved_map_rect : bound_rect) (
+  if (!(has_camera (plan) ? cts_camera_map_rect : bound_rect) (
           plan->mapping, in, lo, hi))
     return FALSE;
   /* Rounding must not add a pixel. */

@@ -25,7 +25,7 @@ static gboolean
 find_picture (CtsPicture *picture, const CtsSettings *settings,
     const CtsLayout *in, GError **error)
 {
-  CtsRect window = settings->window;
+  CtsRect window = settings->crop_meta;
   if (!window.x && !window.y && !window.width && !window.height)
     window = (CtsRect){ 0, 0, in->width, in->height };
   if (window.x < 0 || window.y < 0 || window.width < 1 || window.height < 1 ||
@@ -78,7 +78,7 @@ cts_settings_get_shape (const CtsSettings *settings, const CtsLayout *in,
   CtsPicture picture = { 0 };
   if (!cts_settings_check (settings, error) ||
       !find_picture (&picture, settings, in, error) ||
-      !cts_view_get_shape (settings, in, &picture, shape, error))
+      !cts_projection_get_shape (settings, in, &picture, shape, error))
     return FALSE;
   *shape = turned (*shape, settings);
   return TRUE;
@@ -233,13 +233,13 @@ cts_geometry_init (CtsGeometry *geometry, const CtsSettings *settings,
   CtsShape view;
   CtsMatrix from_square;
   if (!find_picture (&picture, settings, in, error) ||
-      !cts_view_get_shape (settings, in, &picture, &view, error))
+      !cts_projection_get_shape (settings, in, &picture, &view, error))
     return FALSE;
   if (view.projected)
     view = turned (
         (CtsShape){ out->width, out->height, out->par_n, out->par_d, TRUE },
         settings);
-  if (!cts_view_init (
+  if (!cts_projection_init (
           &geometry->camera, &from_square, settings, &picture, &view, error))
     return FALSE;
 

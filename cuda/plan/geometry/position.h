@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A position on its way from the output to the picture, with its slopes. */
+/* A position on its way from the output to the picture, with its Jacobian. */
 #pragma once
 
 #include "plan/portable.h"
@@ -10,72 +10,75 @@ typedef struct {
 
 typedef struct {
   float at[2];
-  float slope[2][2]; /* of at[a], for each output pixel along axis b */
+  float jacobian[2][2]; /* of at[a], for each output pixel along axis b */
   float bend[2]; /* the depth's slope over the depth, which finds far edges */
-  bool exists; /* the map has such a point; known without the slopes */
-  float cover; /* the picture's share by the smooth edges; 0: do not read */
+  bool exists; /* the map has such a point; known without the Jacobian */
+  float coverage; /* the picture's share by the smooth edges; 0: do not read */
   float to_rim; /* output pixels to where a lens ends */
   float other_lens; /* the share of that to take from the other of two */
-} CtsSpot;
+} CtsPosition;
 
-/* Keeps positions and slopes where whole numbers and squares can hold them. */
+/* Keeps positions and Jacobian where whole numbers and squares can hold them.
+ */
 #define CTS_FAR 4e6f
 
-/* Starts a spot at @x, @y and takes it through @map. */
-CTS_INLINE CtsSpot
-cts_spot_project (const CtsHomography *map, float x, float y)
+/* Starts a position at @x, @y and takes it through @map. */
+CTS_INLINE CtsPosition
+cts_position_project (const CtsHomography *map, float x, float y)
 {
   const float (*m)[3] = map->m;
   const float depth = m[2][1] * y + (m[2][0] * x + m[2][2]);
   const float scale = cts_reciprocal (depth);
-  CtsSpot spot;
+  CtsPosition pos;
   /* Within rounding of the horizon counts as on it. */
-  spot.exists = depth > 2e-7f;
-  spot.cover = spot.exists ? 1.f : 0.f;
-  spot.to_rim = CTS_FAR;
-  spot.other_lens = 0.f;
+  pos.exists = depth > 2e-7f;
+  pos.coverage = pos.exists ? 1.f : 0.f;
+  pos.to_rim = CTS_FAR;
+  pos.other_lens = 0.f;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    spot.bend[a] = m[2][a] * scale;
-    spot.at[a] = (m[a][1] * y + (m[a][0] * x + m[a][2])) * scale;
+    pos.bend[a] = m[2][a] * scale;
+    pos.at[a] = (m[a][1] * y + (m[a][0] * x + m[a][2])) * scale;
     CTS_UNROLL
     for (int b = 0; b < 2; b++)
-      spot.slope[a][b] = (m[a][b] - spot.at[a] * m[2][b]) * scale;
+      pos.jacobian[a][b] = (m[a][b] - pos.at[a] * m[2][b]) * scale;
   }
-  return spot;
+  return pos;
 }
 
-/* Moves @spot to @at, whose slopes along the spot's old axes are @slope. */
+/* Moves @pos to @at, whose Jacobian along the position's old axes are
+ * @jacobian. */
 CTS_INLINE void
-cts_spot_move (CtsSpot *spot, const float at[2], const float slope[2][2])
+cts_position_move (
+    CtsPosition *pos, const float at[2], const float jacobian[2][2])
 {
-  const CtsSpot before = *spot;
+  const CtsPosition before = *pos;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    spot->at[a] = at[a];
+    pos->at[a] = at[a];
     CTS_UNROLL
     for (int b = 0; b < 2; b++)
-      spot->slope[a][b] =
-          slope[a][0] * before.slope[0][b] + slope[a][1] * before.slope[1][b];
+      pos->jacobian[a][b] = jacobian[a][0] * before.jacobian[0][b] +
+          jacobian[a][1] * before.jacobian[1][b];
   }
 }
 
 CTS_INLINE void
-cts_spot_require (CtsSpot *spot, bool condition)
+cts_position_require (CtsPosition *pos, bool condition)
 {
-  spot->exists &= condition;
-  spot->cover = condition ? spot->cover : 0.f;
+  pos->exists &= condition;
+  pos->coverage = condition ? pos->coverage : 0.f;
 }
 
-/* Takes @spot on through @map. */
+/* Takes @pos on through @map. */
 CTS_INLINE void
-cts_spot_chain (CtsSpot *spot, const CtsHomography *map)
+cts_position_chain (CtsPosition *pos, const CtsHomography *map)
 {
-  const CtsSpot next = cts_spot_project (map, spot->at[0], spot->at[1]);
+  const CtsPosition next = cts_position_project (map, pos->at[0], pos->at[1]);
   CTS_UNROLL
   for (int b = 0; b < 2; b++)
-    spot->bend[b] +=
-        next.bend[0] * spot->slope[0][b] + next.bend[1] * spot->slope[1][b];
-  cts_spot_move (spot, next.at, next.slope);
-  cts_spot_require (spot, next.exists);
+    pos->bend[b] +=
+        next.bend[0] * pos->jacobian[0][b] + next.bend[1] * pos->jacobian[1][b];
+  cts_position_move (pos, next.at, next.jacobian);
+  cts_position_require (pos, next.exists);
 }

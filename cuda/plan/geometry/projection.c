@@ -44,7 +44,7 @@ check_sources (const CtsSettings *settings, GError **error)
 }
 
 gboolean
-cts_view_get_shape (const CtsSettings *settings, const CtsLayout *in,
+cts_projection_get_shape (const CtsSettings *settings, const CtsLayout *in,
     const CtsPicture *picture, CtsShape *shape, GError **error)
 {
   if (!check_sources (settings, error))
@@ -142,7 +142,7 @@ spread_view (CtsMatrix *from_square, CtsOutputProjection view, double degrees,
 }
 
 static void
-init_table (CtsCamera *camera, CtsMatrix *from_square, const CtsMap *map,
+init_table (CtsCamera *camera, CtsMatrix *from_square, const CtsRemapTable *map,
     const CtsPicture *picture)
 {
   camera->sensor = CTS_SENSOR_TABLE;
@@ -156,7 +156,7 @@ init_table (CtsCamera *camera, CtsMatrix *from_square, const CtsMap *map,
 }
 
 gboolean
-cts_view_init (CtsCamera *camera, CtsMatrix *from_square,
+cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
     const CtsSettings *settings, const CtsPicture *picture,
     const CtsShape *shape, GError **error)
 {

@@ -10,12 +10,13 @@ G_BEGIN_DECLS
 
 /* The view's shape before turning. FALSE for settings that exclude each other.
  */
-gboolean cts_view_get_shape (const CtsSettings *settings, const CtsLayout *in,
-    const CtsPicture *picture, CtsShape *shape, GError **error);
+gboolean cts_projection_get_shape (const CtsSettings *settings,
+    const CtsLayout *in, const CtsPicture *picture, CtsShape *shape,
+    GError **error);
 
 /* For a view of @shape, sets up @camera, and gives the map to its positions
  * from the view's unit square. With no camera those are the input's pixels. */
-gboolean cts_view_init (CtsCamera *camera, CtsMatrix *from_square,
+gboolean cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
     const CtsSettings *settings, const CtsPicture *picture,
     const CtsShape *shape, GError **error);
 

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/geometry/remap-table.h"
 
-CtsMap *
-cts_map_new (int width, int height, float *positions)
+CtsRemapTable *
+cts_remap_table_new (int width, int height, float *positions)
 {
-  CtsMap *map = g_atomic_rc_box_new (CtsMap);
-  *map = (CtsMap){ width, height, positions };
+  CtsRemapTable *map = g_atomic_rc_box_new (CtsRemapTable);
+  *map = (CtsRemapTable){ width, height, positions };
   return map;
 }
 
-CtsMap *
-cts_map_ref (CtsMap *map)
+CtsRemapTable *
+cts_remap_table_ref (CtsRemapTable *map)
 {
   return g_atomic_rc_box_acquire (map);
 }
@@ -18,11 +18,11 @@ cts_map_ref (CtsMap *map)
 static void
 clear_map (gpointer map)
 {
-  g_free (((CtsMap *) map)->positions);
+  g_free (((CtsRemapTable *) map)->positions);
 }
 
 void
-cts_map_unref (CtsMap *map)
+cts_remap_table_unref (CtsRemapTable *map)
 {
   g_atomic_rc_box_release_full (map, clear_map);
 }

@@ -4,7 +4,7 @@
 
 #include "cts.h"
 
-struct CtsMap {
+struct CtsRemapTable {
   int width, height;
   float *positions;
 };

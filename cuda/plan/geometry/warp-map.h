@@ -30,28 +30,29 @@ typedef struct {
 typedef struct {
   int lo[2], size[2];
   float scale[2], offset[2];
-} CtsPlane;
+} CtsSourceGrid;
 
-/* Whether a pixel around @spot surely lies within @half of the centre along
+/* Whether a pixel around @pos surely lies within @half of the centre along
  * axis @a. */
 CTS_INLINE bool
-cts_spot_is_within (const CtsSpot *spot, int a, float half)
+cts_position_is_within (const CtsPosition *pos, int a, float half)
 {
   /* Over half a pixel, a bend under 1 cannot double the slope. */
-  return (fabsf (spot->at[a]) + fabsf (spot->slope[a][0]) +
-                 fabsf (spot->slope[a][1]) <=
+  return (fabsf (pos->at[a]) + fabsf (pos->jacobian[a][0]) +
+                 fabsf (pos->jacobian[a][1]) <=
              half) &
-      (fabsf (spot->bend[0]) + fabsf (spot->bend[1]) < 1.f);
+      (fabsf (pos->bend[0]) + fabsf (pos->bend[1]) < 1.f);
 }
 
-/* How far the point @back pixels from @spot is short of the line where axis @a
+/* How far the point @back pixels from @pos is short of the line where axis @a
  * reaches @edge, in output pixels. */
 CTS_INLINE float
-cts_edge_distance (const CtsSpot *spot, int a, float edge, const float back[2])
+cts_edge_distance (
+    const CtsPosition *pos, int a, float edge, const float back[2])
 {
-  const float gap = edge - spot->at[a];
-  const float x = spot->slope[a][0] - gap * spot->bend[0];
-  const float y = spot->slope[a][1] - gap * spot->bend[1];
+  const float gap = edge - pos->at[a];
+  const float x = pos->jacobian[a][0] - gap * pos->bend[0];
+  const float y = pos->jacobian[a][1] - gap * pos->bend[1];
   return (gap + x * back[0] + y * back[1]) *
       cts_reciprocal (cts_sqrt (x * x + y * y + 1e-30f));
 }
@@ -59,11 +60,11 @@ cts_edge_distance (const CtsSpot *spot, int a, float edge, const float back[2])
 /* The share of a pixel that is within @half of the centre along axis @a: a ramp
  * one output pixel wide at each edge. */
 CTS_INLINE float
-cts_edge_cover (
-    const CtsSpot *spot, int a, float half, const float back[2], bool hard)
+cts_edge_coverage (
+    const CtsPosition *pos, int a, float half, const float back[2], bool hard)
 {
-  const float to_end = cts_edge_distance (spot, a, half, back);
-  const float to_start = cts_edge_distance (spot, a, -half, back);
+  const float to_end = cts_edge_distance (pos, a, half, back);
+  const float to_start = cts_edge_distance (pos, a, -half, back);
   if (hard)
     return to_start <= 0.f && to_end > 0.f ? 1.f : 0.f;
   return cts_saturate (
@@ -75,11 +76,11 @@ cts_edge_cover (
  * Edges are judged @back pixels from the sample, which keeps the last chroma
  * sample of an odd side inside the frame. */
 CTS_INLINE void
-cts_spot_address (CtsSpot *spot, const CtsWarp *warp, int a, float half,
+cts_position_address (CtsPosition *pos, const CtsWarp *warp, int a, float half,
     bool is_mask, const float back[2])
 {
   const CtsAddress address = (is_mask ? warp->mask_address : warp->address)[a];
-  float *slope = spot->slope[a], at = spot->at[a], gain = 1.f;
+  float *jacobian = pos->jacobian[a], at = pos->at[a], gain = 1.f;
 
   if (address == CTS_ADDRESS_WRAP) {
     at -= 2.f * half * floorf ((at + half) * cts_reciprocal (2.f * half));
@@ -95,12 +96,12 @@ cts_spot_address (CtsSpot *spot, const CtsWarp *warp, int a, float half,
       gain = 0.f;
     }
   } else if (address == CTS_ADDRESS_AUTO || is_mask) {
-    spot->cover *=
-        cts_edge_cover (spot, a, half, back, warp->filter == CTS_FILTER_POINT);
+    pos->coverage *= cts_edge_coverage (
+        pos, a, half, back, warp->filter == CTS_FILTER_POINT);
   }
-  spot->at[a] = cts_clampf (at, -CTS_FAR, CTS_FAR);
-  slope[0] = cts_clampf (slope[0] * gain, -CTS_FAR, CTS_FAR);
-  slope[1] = cts_clampf (slope[1] * gain, -CTS_FAR, CTS_FAR);
+  pos->at[a] = cts_clampf (at, -CTS_FAR, CTS_FAR);
+  jacobian[0] = cts_clampf (jacobian[0] * gain, -CTS_FAR, CTS_FAR);
+  jacobian[1] = cts_clampf (jacobian[1] * gain, -CTS_FAR, CTS_FAR);
 }
 
 /* Whether the map is a single homography. */
@@ -117,10 +118,11 @@ cts_grid_position (const CtsGrid *grid, int a, int i)
   return grid->origin[a] + grid->step[a] * (float) i;
 }
 
-/* The spot of sample @x, @y of a pass. Unless its cover is 0, its numbers are
- * within CTS_FAR. @plain is cts_warp_is_plain(), or false. With @other_lens, it
- * is the second spot of a sample whose first has a share for one. */
-CTS_INLINE CtsSpot
+/* The position of sample @x, @y of a pass. Unless its cover is 0, its numbers
+ * are within CTS_FAR. @plain is cts_warp_is_plain(), or false. With
+ * @other_lens, it is the second position of a sample whose first has a share
+ * for one. */
+CTS_INLINE CtsPosition
 cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
     bool other_lens, int x, int y)
 {
@@ -128,27 +130,27 @@ cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
   const float py = cts_grid_position (grid, 1, y);
   const float back[2] = { px > grid->last[0] ? px - grid->last[0] : 0.f,
     py > grid->last[1] ? py - grid->last[1] : 0.f };
-  CtsSpot spot = cts_spot_project (&warp->first, px, py);
+  CtsPosition pos = cts_position_project (&warp->first, px, py);
 
   if (!plain && warp->masked) {
     CTS_UNROLL
     for (int a = 0; a < 2; a++)
-      if (!cts_spot_is_within (&spot, a, 1.f))
-        cts_spot_address (&spot, warp, a, 1.f, true, back);
-    cts_spot_chain (&spot, &warp->second);
+      if (!cts_position_is_within (&pos, a, 1.f))
+        cts_position_address (&pos, warp, a, 1.f, true, back);
+    cts_position_chain (&pos, &warp->second);
   }
   if (!plain && warp->camera.sensor != CTS_SENSOR_NONE)
-    cts_camera_apply (&warp->camera, false, other_lens, &spot);
-  if (!cts_spot_is_within (&spot, 0, warp->half_size[0]) ||
-      !cts_spot_is_within (&spot, 1, warp->half_size[1])) {
+    cts_camera_apply (&warp->camera, false, other_lens, &pos);
+  if (!cts_position_is_within (&pos, 0, warp->half_size[0]) ||
+      !cts_position_is_within (&pos, 1, warp->half_size[1])) {
     CTS_UNROLL
     for (int a = 0; a < 2; a++)
-      cts_spot_address (&spot, warp, a, warp->half_size[a], false, back);
+      cts_position_address (&pos, warp, a, warp->half_size[a], false, back);
   }
-  return spot;
+  return pos;
 }
 
-CTS_INLINE CtsSpot
+CTS_INLINE CtsPosition
 cts_warp_locate (
     const CtsWarp *warp, const CtsGrid *grid, bool plain, int x, int y)
 {

@@ -12,7 +12,7 @@ to_floats (CtsMatrix map, double half_x, double half_y)
 }
 
 static void
-init_plane (CtsPlane *plane, const CtsStep *step, int c)
+init_plane (CtsSourceGrid *plane, const CtsStep *step, int c)
 {
   for (int a = 0; a < 2; a++) {
     const CtsSiting from = cts_siting_of (&step->in, c, a);

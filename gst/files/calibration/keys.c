@@ -24,7 +24,7 @@ is_one_of (const char *word, gsize length, const char *stems)
 }
 
 gboolean
-cts_lookup_matches (const char *name, const char *stems, const char *mark)
+cts_keys_matches (const char *name, const char *stems, const char *mark)
 {
   const gsize length = strlen (name), marked = strlen (mark);
 
@@ -40,11 +40,11 @@ static gboolean
 is_wanted (const CtsNode *node, const char *stems, const char *mark)
 {
   return (node->kind != CTS_NODE_TEXT || *node->text) &&
-      cts_lookup_matches (node->name, stems, mark);
+      cts_keys_matches (node->name, stems, mark);
 }
 
 const CtsNode *
-cts_lookup_first (const CtsNode *map, const char *stems, const char *mark)
+cts_keys_first (const CtsNode *map, const char *stems, const char *mark)
 {
   int left = CTS_MAX_MEMBERS;
 
@@ -97,7 +97,7 @@ gboolean
 cts_node_is_array (const CtsNode *node)
 {
   return node->kind == CTS_NODE_LIST ||
-      cts_lookup_first (node, "data rows cols", "");
+      cts_keys_first (node, "data rows cols", "");
 }
 
 static gboolean
@@ -141,7 +141,7 @@ append (const CtsNode *node, int depth, CtsValues *values, GError **error)
 static gboolean
 read_values (const CtsNode *node, CtsValues *values, GError **error)
 {
-  const CtsNode *data = cts_lookup_first (node, "data", "");
+  const CtsNode *data = cts_keys_first (node, "data", "");
 
   if (!data)
     return append (node, 0, values, error);
@@ -153,8 +153,8 @@ read_values (const CtsNode *node, CtsValues *values, GError **error)
     return FALSE;
 
   /* Only the product counts: some writers swap the two. */
-  const CtsNode *rows = cts_lookup_first (node, "rows", "");
-  const CtsNode *cols = cts_lookup_first (node, "cols", "");
+  const CtsNode *rows = cts_keys_first (node, "rows", "");
+  const CtsNode *cols = cts_keys_first (node, "cols", "");
   CtsValues shape = { 0 };
   if (!rows || !cols)
     return TRUE;

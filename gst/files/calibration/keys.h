@@ -18,11 +18,11 @@ struct CtsScope {
 
 /* Whether the folded @name is one of the space-separated @stems, with @mark
  * after it or, if that is a word, before it. */
-gboolean cts_lookup_matches (
+gboolean cts_keys_matches (
     const char *name, const char *stems, const char *mark);
 
 /* The first member of @map that matches, or NULL. Nulls do not count. */
-const CtsNode *cts_lookup_first (
+const CtsNode *cts_keys_first (
     const CtsNode *map, const char *stems, const char *mark);
 
 /* The same in one scope, among members that @accept (or NULL) takes. Fails if

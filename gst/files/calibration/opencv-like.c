@@ -51,7 +51,7 @@ says (const CtsNode *node, const char *names)
 {
   g_autofree char *word = g_strndup (node ? node->text : "", 64);
 
-  return cts_lookup_matches (cts_document_fold (word), names, "");
+  return cts_keys_matches (cts_document_fold (word), names, "");
 }
 
 static gboolean
@@ -112,7 +112,7 @@ read_model (const CtsScope *scope, CtsFileCamera *camera, GError **error)
   hint = NULL;
   for (const CtsScope *s = scope; s && !hint && !gyroflow; s = s->outer)
     for (const CtsNode *node = s->map->first; node; node = node->next)
-      if (cts_lookup_matches (node->name,
+      if (cts_keys_matches (node->name,
               "cameramodel model lensmodel modeltype cameratype", s->mark) &&
           says (node, PINHOLE_NAMES " " FISHEYE_NAMES " " OTHER_NAMES) && !hint)
         hint = node;
@@ -224,7 +224,7 @@ read_projection (const CtsScope *scope, CtsLens *lens, GError **error)
     return TRUE;
   }
   /* A bare P may be K [R | t], which places the camera in the world. */
-  return cts_lookup_matches (node->name, "p", scope->mark) ||
+  return cts_keys_matches (node->name, "p", scope->mark) ||
       cts_file_refuse (error, node->line,
           "%s must start with a camera matrix: fx s cx, 0 fy cy, 0 0 1",
           node->key);
@@ -235,7 +235,7 @@ read_rectification (const CtsScope *scope, CtsLens *lens, GError **error)
 {
   /* A bare R is a pose, unless it goes with a P and has no T. */
   const gboolean paired = lens->has_projection &&
-      !cts_lookup_first (scope->map, "t translation", scope->mark);
+      !cts_keys_first (scope->map, "t translation", scope->mark);
   const CtsNode *node;
   CtsValues values = { 0 };
 
@@ -310,7 +310,7 @@ read_pair (const CtsNode *node, CtsLens *lens, GError **error)
   const CtsScope inside = { node, "", NULL };
   int size[2] = { 1, 1 };
 
-  if (cts_lookup_first (node, "w width h height", ""))
+  if (cts_keys_first (node, "w width h height", ""))
     return read_sides (&inside, "w width", "h height", lens, error);
   if (!read_lengths (node, 2, size, error))
     return FALSE;
@@ -346,7 +346,7 @@ read_size (const CtsScope *scope, CtsLens *lens, GError **error)
                : read_sides (scope, "width", "height", lens, error)))
       return FALSE;
     /* Such as "720p": to pass over it would skip the rescaling. */
-    pair = cts_lookup_first (scope->map, SIZE_KEYS, scope->mark);
+    pair = cts_keys_first (scope->map, SIZE_KEYS, scope->mark);
     if (!lens->width && pair)
       return cts_file_refuse (
           error, pair->line, "%s must be [width, height]", pair->key);

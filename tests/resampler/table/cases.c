@@ -37,7 +37,7 @@
 /* One output for each way of storing. */
 #define TARGETS "NV12|I420_10LE|YUY2|GRAY8|RGBA|BGR|RGBP|RGB10A2_LE"
 #define PAIRS(from) \
-  from " 23x15 -> " EVERY_DOOR_FORMAT " 17x19 fit=stretch" UNDITHERED
+  from " 23x15 -> " EVERY_RESAMPLER_FORMAT " 17x19 fit=stretch" UNDITHERED
 #define TRANSFERS "srgb|gamma709|pq"
 #define LINEAR_LIGHT " linear-light=true"
 
@@ -145,7 +145,7 @@ const Case cases[] = {
     PATTERN_BARS, CASE_SWEEP, BARS (0, 128) },
   { "bars", "P010_10LE 640x480 -> 1280x720",
     PATTERN_BARS, CASE_SWEEP, BARS (4096, 32768) },
-  { "bars", EVERY_DOOR_FORMAT " 14x14 bt601|bt709|bt2020 limited|full -> 30x10 "
+  { "bars", EVERY_RESAMPLER_FORMAT " 14x14 bt601|bt709|bt2020 limited|full -> 30x10 "
     "border-color=0xffd2691e|0x80ffffff address-mode=auto|border",
     PATTERN_NOISE, CASE_SWEEP, NULL },
 
@@ -157,17 +157,17 @@ const Case cases[] = {
     LITERALS ({ 'Y', 0, 0, 63, 31, 60160, 0, 0 },
         { 'U', 0, 0, 31, 15, 32768, 0, 0 }) },
 
-  { "formats", EVERY_DOOR_FORMAT " 256x72 -> 128x36|170x48|384x108",
+  { "formats", EVERY_RESAMPLER_FORMAT " 256x72 -> 128x36|170x48|384x108",
     PATTERN_NOISE, 0, NULL },
-  { "formats", EVERY_DOOR_FORMAT " 67x23 -> 29x11|101x39 " EVERY_FILTER ANTIALIAS,
+  { "formats", EVERY_RESAMPLER_FORMAT " 67x23 -> 29x11|101x39 " EVERY_FILTER ANTIALIAS,
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "formats", EVERY_DOOR_FORMAT " 67x23 -> 50x17|101x39 filter-mode=cubic|lanczos "
+  { "formats", EVERY_RESAMPLER_FORMAT " 67x23 -> 50x17|101x39 filter-mode=cubic|lanczos "
     "read-mode=element-type|normalized-float", PATTERN_EXTREMES, CASE_SWEEP, NULL },
-  { "flat", EVERY_DOOR_FORMAT " 131x39 -> 13x5|100x31|190x49 fit=stretch "
+  { "flat", EVERY_RESAMPLER_FORMAT " 131x39 -> 13x5|100x31|190x49 fit=stretch "
     EVERY_FILTER, PATTERN_FLAT, CASE_SWEEP, NULL },
-  { "flat", EVERY_DOOR_FORMAT " 131x77 -> 37x21|190x99 fit=stretch",
+  { "flat", EVERY_RESAMPLER_FORMAT " 131x77 -> 37x21|190x99 fit=stretch",
     PATTERN_WHITE, CASE_SWEEP, NULL },
-  { "copies", EVERY_DOOR_FORMAT " 36x22 -> 36x22|80x22|36x51 filter-mode=mitchell|linear"
+  { "copies", EVERY_RESAMPLER_FORMAT " 36x22 -> 36x22|80x22|36x51 filter-mode=mitchell|linear"
     ANTIALIAS " address-mode=" ADDRESSES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "copies", "NV12|I420_10LE|RGBA 37x21 " SITES " -> 37x21|37x9|50x21 fit=stretch "
     "filter-mode=point|mitchell|area address-mode=" ADDRESSES,
@@ -207,7 +207,7 @@ const Case cases[] = {
   { "crops", "NV12 1366x768 -> 854x480 crop-left=1", PATTERN_NOISE, 0, NULL },
   { "crops", "NV12 720x576 window:688x480+16+48 -> 688x480",
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "crops", EVERY_DOOR_FORMAT " 67x45 -> 58x36|29x23 crop-left=4|3.25 crop-right=5 "
+  { "crops", EVERY_RESAMPLER_FORMAT " 67x45 -> 58x36|29x23 crop-left=4|3.25 crop-right=5 "
     "crop-top=2|1 crop-bottom=7", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "crops", "NV12|RGBA 41x33 window:41x33+0+0|window:30x24+5+3 -> 50x20 crop-left=2.7 "
     "crop-top=3 crop-bottom=0.4 " EVERY_FILTER ANTIALIAS " address-mode=" ADDRESSES,
@@ -222,9 +222,9 @@ const Case cases[] = {
     LITERALS ({ 'Y', 0, 0, 49, 39, 128, 0, 0 }) },
 
   /* Wherever samples land on samples, the reference asks for exact copies. */
-  { "directions", EVERY_DOOR_FORMAT " 70x38 center -> 38x70" QUARTER_TURNS,
+  { "directions", EVERY_RESAMPLER_FORMAT " 70x38 center -> 38x70" QUARTER_TURNS,
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "directions", EVERY_DOOR_FORMAT " 70x38 center -> video-direction=180|horiz|vert "
+  { "directions", EVERY_RESAMPLER_FORMAT " 70x38 center -> video-direction=180|horiz|vert "
     "filter-mode=mitchell", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "directions", "NV12|Y42B|RGBA 37x21 " SITES " -> 21x37|37x21 video-direction=" DIRECTIONS,
     PATTERN_NOISE, CASE_SWEEP, NULL },
@@ -239,7 +239,7 @@ const Case cases[] = {
     "crop-bottom=5" QUARTER_TURNS, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "large-turns", "NV12|I420|GRAY8 200x136 -> 131x197 fit=stretch crop-left=1 crop-right=2 "
     "crop-top=5" QUARTER_TURNS, PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "turned-scaling", EVERY_DOOR_FORMAT " 67x45 -> 31x29|70x91 video-direction=90r|180|ur-ll" BLUE,
+  { "turned-scaling", EVERY_RESAMPLER_FORMAT " 67x45 -> 31x29|70x91 video-direction=90r|180|ur-ll" BLUE,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "turned-scaling", "I420|RGBA 33x21 par:16/15 -> 40x26 crop-left=3 crop-top=1.5 "
     "video-direction=" DIRECTIONS " address-mode=" ADDRESSES " address-mode-y=same|mirror "
@@ -263,9 +263,9 @@ const Case cases[] = {
     PATTERN_DOT, 0, LITERALS ({ 'Y', 40, 40, 49, 49, 255, 0, 0 },
         { 'Y', 0, 0, 39, 89, 0, 0, 0 }, { 'Y', 0, 50, 89, 89, 0, 0, 0 }) },
 
-  { "warp-formats", EVERY_DOOR_FORMAT " 37x29 -> 41x27" KEYSTONE FIXED_FILTERS BLUE,
+  { "warp-formats", EVERY_RESAMPLER_FORMAT " 37x29 -> 41x27" KEYSTONE FIXED_FILTERS BLUE,
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "warp-formats", EVERY_DOOR_FORMAT " 29x21 -> 41x27 zoom=1.2 rotation=-25 " EVERY_FILTER,
+  { "warp-formats", EVERY_RESAMPLER_FORMAT " 29x21 -> 41x27 zoom=1.2 rotation=-25 " EVERY_FILTER,
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "warp-formats", "NV12|Y42B 37x25 " SITES " -> 35x27 " SITES " rotation=33 "
     "antialias=false address-mode=auto|wrap", PATTERN_NOISE, CASE_SWEEP, NULL },
@@ -300,7 +300,7 @@ const Case cases[] = {
   { "warp-alpha", "BGRA 60x44 -> 30x26 rotation=17 border-color=0x00c08040 "
     "filter-mode=linear|cubic|area", PATTERN_SCENE, CASE_SWEEP, NULL },
 
-  { "warp-reduction", EVERY_DOOR_FORMAT " 67x45 -> 28x22 rotation=30" BLUE,
+  { "warp-reduction", EVERY_RESAMPLER_FORMAT " 67x45 -> 28x22 rotation=30" BLUE,
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "warp-reduction", "NV12 60x44 -> 30x24 dest-corners=<9,3,22,4,28,21,1,23>" BLUE
     WIDE_FILTERS " address-mode=" ADDRESSES, PATTERN_SCENE, CASE_SWEEP, NULL },
@@ -308,7 +308,7 @@ const Case cases[] = {
     WIDE_FILTERS READ_MODES, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "warp-reduction", "GRAY8 400x300 -> 16x12 rotation=30 address-mode=mirror "
     "filter-mode=linear|cubic|area", PATTERN_SCENE, CASE_SWEEP, NULL },
-  { "warp-flat", EVERY_DOOR_FORMAT " 40x30 -> 13x9 rotation=30 address-mode=clamp "
+  { "warp-flat", EVERY_RESAMPLER_FORMAT " 40x30 -> 13x9 rotation=30 address-mode=clamp "
     "filter-mode=linear|cubic|area", PATTERN_FLAT, CASE_SWEEP, NULL },
   { "warp-flat", "GRAY8 64x64 -> 24x20 src-corners=<28,8,36,8,56,56,8,56> " EVERY_FILTER,
     PATTERN_WHITE, CASE_SWEEP, LITERALS ({ 'Y', 0, 0, 23, 19, 255, 0, 0 }) },
@@ -381,17 +381,17 @@ const Case cases[] = {
     PATTERN_EXTREMES, 0, NULL },
   { "converted-layouts", "NV12|RGB|YUY2 64x36 -> RGBP|BGRA|NV12 41x23|99x50" ONE_FETCH READ_MODES
     UNDITHERED, PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "converted-flat", EVERY_DOOR_FORMAT " 37x21 -> " TARGETS " 13x9|50x24 fit=stretch" UNDITHERED,
+  { "converted-flat", EVERY_RESAMPLER_FORMAT " 37x21 -> " TARGETS " 13x9|50x24 fit=stretch" UNDITHERED,
     PATTERN_FLAT, CASE_SWEEP | CASE_FLAT, NULL },
-  { "converted-bars", EVERY_DOOR_FORMAT " 13x13 -> " TARGETS " 30x10 address-mode=auto|border "
+  { "converted-bars", EVERY_RESAMPLER_FORMAT " 13x13 -> " TARGETS " 30x10 address-mode=auto|border "
     "border-color=0x80d2691e", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "converted-bars", "RGB|YUY2|GRAY8 640x480 -> NV12 1280x720" ONE_FETCH,
     PATTERN_BARS, CASE_SWEEP, BARS (16, 128) },
   { "converted-bars", "NV12 640x480 -> P010_10LE 1280x720",
     PATTERN_BARS, CASE_SWEEP, BARS (4096, 32768) },
-  { "converted-turns", EVERY_DOOR_FORMAT " 23x15 -> " TARGETS " 15x23|20x17 video-direction=90r" BLUE,
+  { "converted-turns", EVERY_RESAMPLER_FORMAT " 23x15 -> " TARGETS " 15x23|20x17 video-direction=90r" BLUE,
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "converted-warps", EVERY_DOOR_FORMAT " 19x15 -> " TARGETS " 21x13" KEYSTONE BLUE
+  { "converted-warps", EVERY_RESAMPLER_FORMAT " 19x15 -> " TARGETS " 21x13" KEYSTONE BLUE
     " antialias=false filter-mode=linear|cubic", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "converted-warps", "NV12|P010_10LE|YUY2|RGB|RGBA 41x29 -> " TARGETS " 20x14 rotation=30" BLUE,
     PATTERN_SCENE, CASE_SWEEP, NULL },
@@ -461,7 +461,7 @@ const Case cases[] = {
     PATTERN_BLACK_AND_WHITE, 0, LITERALS ({ 'Y', 0, 0, 15, 7, 188, 0, 0 }) },
   { "linear-light", "NV12 64x32 srgb -> RGB 16x8 filter-mode=area" LINEAR_LIGHT,
     PATTERN_BLACK_AND_WHITE, 0, LITERALS (RGB_IN (0, 0, 15, 7, 188, 188, 188, 0)) },
-  { "linear-light", EVERY_DOOR_FORMAT " 23x15 -> 23x15|14x11|30x30" LINEAR_LIGHT BLUE,
+  { "linear-light", EVERY_RESAMPLER_FORMAT " 23x15 -> 23x15|14x11|30x30" LINEAR_LIGHT BLUE,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "linear-light", "NV12|P010_10LE|RGBA 23x15 " TRANSFERS " -> " TARGETS " 17x19 "
     "address-mode=auto|border|wrap" LINEAR_LIGHT BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
@@ -469,12 +469,12 @@ const Case cases[] = {
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "linear-light", "NV12|RGBA|GBR_10LE 23x15 -> NV12|RGBA 21x19 rotation=20|90 antialias=false"
     LINEAR_LIGHT BLUE, PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "linear-light", EVERY_DOOR_FORMAT " 23x15 " TRANSFERS " -> 14x21 fit=stretch" LINEAR_LIGHT,
+  { "linear-light", EVERY_RESAMPLER_FORMAT " 23x15 " TRANSFERS " -> 14x21 fit=stretch" LINEAR_LIGHT,
     PATTERN_FLAT, CASE_SWEEP | CASE_FLAT, NULL },
 
   { "luts", "NV12|P010_10LE|RGB 23x15 -> RGBx|NV12|I420_10LE|GBR_16LE 23x15|17x19 fit=stretch "
     EVERY_LUT READ_MODES UNDITHERED, PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "luts", EVERY_DOOR_FORMAT " 23x15 -> 30x13 lut-file=both read-mode=element-type" BLUE,
+  { "luts", EVERY_RESAMPLER_FORMAT " 23x15 -> 30x13 lut-file=both read-mode=element-type" BLUE,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "luts", "NV12|RGBA 67x45 -> RGB|I420 50x40 lut-file=domains", PATTERN_NOISE, 0, NULL },
   { "luts", "NV12 32x32 -> RGBP 64x32 lut-file=invert border-color=0xff727272", PATTERN_LUMA_235, 0,
@@ -564,7 +564,7 @@ const Case cases[] = {
     BLUE ONE_FETCH, PATTERN_NOISE, CASE_SWEEP, NULL },
 
   /* Last, because a misaligned access ends all work on the GPU. */
-  { "odd-addresses", EVERY_DOOR_FORMAT " 67x45 -> 40x27 filter-mode=linear|lanczos "
+  { "odd-addresses", EVERY_RESAMPLER_FORMAT " 67x45 -> 40x27 filter-mode=linear|lanczos "
     "antialias=false", PATTERN_NOISE, CASE_ODD_ADDRESSES, NULL },
   { "odd-addresses", "NV12|YUY2|RGB|RGB10A2_LE 37x25 -> " TARGETS " 30x27 rotation=0|30 antialias=false",
     PATTERN_NOISE, CASE_ODD_ADDRESSES, NULL },

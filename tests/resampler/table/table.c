@@ -214,7 +214,7 @@ make_plans (Trial *trial)
   for (guint i = 0; i < G_N_ELEMENTS (trial->plans) && !error; i++) {
     job.settings.texture_memory = i;
     g_clear_pointer (&trial->plans[i], cts_plan_unref);
-    trial->plans[i] = door_plan_new (&job, &error);
+    trial->plans[i] = resampler_plan_new (&job, &error);
   }
   if (error)
     report (trial, 0, "no plan", error->message);

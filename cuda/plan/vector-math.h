@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Takes the place of sinf() and atan2f() in what is included after it. A call
+/* cts_sin() and cts_atan2() for files that define CTS_VECTOR_MATH. A call
  * to the C library's keeps a loop from being vectorised, and few C libraries
  * have vector versions. These are within 4e-7 for angles up to a turn. */
 #pragma once
@@ -10,7 +10,7 @@
 
 /* Taylor's series, within a quarter turn of a multiple of pi. */
 static inline __attribute__ ((always_inline)) float
-cts_inline_sin (float angle)
+cts_sin (float angle)
 {
   const float halves = floorf (angle * (float) (1 / G_PI) + .5f);
   const float x = fmaf (halves, (float) ((float) G_PI - G_PI),
@@ -27,7 +27,7 @@ cts_inline_sin (float angle)
 
 /* Taylor's series, within a sixteenth of a turn of an axis or a diagonal. */
 static inline __attribute__ ((always_inline)) float
-cts_inline_atan2 (float y, float x)
+cts_atan2 (float y, float x)
 {
   const float lo = MIN (fabsf (x), fabsf (y)), hi = MAX (fabsf (x), fabsf (y));
   const float diagonal = lo > (float) (G_SQRT2 - 1) * hi ? 1.f : 0.f;
@@ -44,6 +44,3 @@ cts_inline_atan2 (float y, float x)
   angle = fabsf (y) > fabsf (x) ? (float) G_PI_2 - angle : angle;
   return copysignf (x < 0.f ? (float) G_PI - angle : angle, y);
 }
-
-#define sinf cts_inline_sin
-#define atan2f cts_inline_atan2
