@@ -84,9 +84,9 @@ device_sources = [
     'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
     'memory/textures.c', 'memory/upload.c'),
   # The slowest come first.
-  cuda_compiler.process('warp/general.cu', 'banded/instances-joint.cu',
+  cuda_compiler.process('warp/general-warp.cu', 'banded/instances-joint.cu',
     'banded/instances-per-plane.cu', 'warp/cubic.cu', 'warp/mipmap.cu',
-    'scale/general.cu', 'scale/bilinear.cu', 'banded/choose.cu',
+    'scale/general-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/weights.cu', 'scale/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),
 ]

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Frames for the resampler's door, on the host or the GPU, in a block whose
+/* Frames for the resampler, on the host or the GPU, in a block whose
  * padding is watched. */
 #pragma once
 

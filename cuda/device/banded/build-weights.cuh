@@ -63,8 +63,8 @@ struct BandBuilder {
   }
 
   /* For every block of the grid. Each draws one ticket that is past the last
-   * band, and the last of those takes the counter back to 0. */
-  __device__ __forceinline__ void build_unclaimed () const
+   * band, and the last of those takes the counter back to 0. A copy in each kernel would lengthen the build by half. */
+__device__ __noinline__ void build_unclaimed () const
   {
     __shared__ int ticket;
 #pragma unroll 1
