@@ -27,7 +27,6 @@ typedef struct {
   CtsVideo in, out; /* as the caps say */
   CtsVideo frame; /* @in, or the larger frame that @crop_meta is cut from */
   CtsRect crop_meta;
-  CtsCurveCache curves;
   gboolean must_copy; /* these caps have brought buffers that cannot pass */
   gboolean stale; /* one of these has changed since the last plan */
 
@@ -42,11 +41,11 @@ typedef struct {
   CtsShape sized_for; /* the picture that it was chosen for */
   CtsSizing sized_with; /* what made that picture */
   gboolean resize; /* the next negotiation chooses it afresh */
-  gboolean fresh; /* no frame has come since the input's caps changed */
+  gboolean fresh; /* no frame has come since the input's layout changed */
 
   /* Messages that are not repeated. */
   gboolean warned; /* that the present settings cannot work */
-  gboolean warned_of_mipmap, warned_of_hdr;
+  gboolean warned_of_mipmap;
   char *refusal; /* why negotiation last failed, until a frame gets through */
 } CtsState;
 

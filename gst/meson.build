@@ -24,8 +24,8 @@ readers_dep = declare_dependency(
 plugin_sources = files(
   'caps/fixate-format.c',
   'caps/fixate-size.c',
+  'caps/hdr.c',
   'caps/multiview.c',
-  'caps/transfer.c',
   'caps/transform.c',
   'caps/video-info.c',
   'element.c',

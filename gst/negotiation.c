@@ -2,6 +2,7 @@
 #include "negotiation.h"
 
 #include "memory/allocation.h"
+#include "caps/hdr.h"
 #include "caps/transform.h"
 #include "planning.h"
 #include "messages.h"
@@ -54,10 +55,15 @@ cts_needs_new_size (const CtsState *state)
       (shape.width != sized_for->width || shape.height != sized_for->height);
 }
 
+/* HDR metadata aside, since that has no bearing on the size or the memory. */
 static gboolean
 is_present_input (const CtsState *state, const GstCaps *caps)
 {
-  return state->plan && gst_caps_is_equal (caps, state->in_caps);
+  if (!state->plan)
+    return FALSE;
+  g_autoptr (GstCaps) present = cts_hdr_strip_caps (state->in_caps);
+  g_autoptr (GstCaps) offered = cts_hdr_strip_caps (caps);
+  return gst_caps_is_equal (offered, present);
 }
 
 /* The settings that the next plan will have. Those that cannot work are
@@ -101,13 +107,26 @@ fixate_views (GstCaps *caps, const GstCaps *allowed, const CtsVideo *frame,
       caps, allowed, frame, !plan || cts_multiview_is_kept (plan, frame, &out));
 }
 
+/* The part of @allowed that differs from the present output in HDR metadata at
+ * most; NULL if there is none. */
+static GstCaps *
+find_present_output (GstBaseTransform *base, GstCaps *allowed)
+{
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
+  if (!out)
+    return NULL;
+  g_autoptr (GstCaps) present = cts_hdr_strip_caps (out);
+  return gst_caps_can_intersect (present, allowed)
+      ? gst_caps_intersect_full (present, allowed, GST_CAPS_INTERSECT_FIRST)
+      : NULL;
+}
+
 GstCaps *
 cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *other_caps)
 {
   CtsState *state = &SELF (base)->state;
   g_autoptr (GstCaps) allowed = other_caps;
-  g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
   const gboolean same_input = is_present_input (state, caps);
   const CtsSettings settings =
       foresee_settings (state, same_input ? state->crop_meta : (CtsRect){ 0 });
@@ -119,29 +138,73 @@ cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
   const CtsVideo *frame = same_input ? &state->frame : &in;
 
   /* A negotiation that only replaces the pools must not follow the crop. */
-  if (!same_input || state->resize || !out ||
-      !gst_caps_can_intersect (out, allowed)) {
+  g_autoptr (GstCaps) kept =
+      same_input && !state->resize ? find_present_output (base, allowed) : NULL;
+  if (!kept) {
     state->resize = FALSE;
     choose_picture (state, frame, &settings);
-    gst_clear_caps (&out);
-    out = cts_caps_fixate (
-        &in, allowed, &state->sized_for, state->properties.settings.fit);
   }
-  return fixate_views (g_steal_pointer (&out), allowed, frame, &settings);
+  GstCaps *out = cts_caps_fixate (caps, &in, kept ? kept : allowed,
+      &state->sized_for, state->properties.settings.fit);
+  return fixate_views (out, allowed, frame, &settings);
+}
+
+static void
+set_input_metadata (GstCudaTexScale *self, GstCaps *caps)
+{
+  CtsState *state = &self->state;
+  CtsColorSpace *space = &state->in.layout.space;
+
+  gst_caps_replace (&state->in_caps, caps);
+  space->peak = cts_hdr_get_input_peak (
+      gst_caps_get_structure (caps, 0), space->transfer, self);
+  state->frame.layout.space = *space;
+  state->stale = TRUE;
 }
 
 static gboolean
-set_input (CtsState *state, GstCaps *caps, GError **error)
+set_input (GstCudaTexScale *self, GstCaps *caps, GError **error)
 {
-  if (is_present_input (state, caps))
-    return TRUE;
-  if (!cts_video_from_caps (&state->in, caps, error))
+  CtsState *state = &self->state;
+  if (!is_present_input (state, caps)) {
+    if (!cts_video_from_caps (&state->in, caps, error))
+      return FALSE;
+    state->frame = state->in;
+    state->crop_meta = (CtsRect){ 0 };
+    state->must_copy = FALSE;
+    state->fresh = TRUE;
+  }
+  set_input_metadata (self, caps);
+  return TRUE;
+}
+
+static gboolean
+set_output (CtsState *state, GstCaps *caps, GError **error)
+{
+  CtsColorSpace *space = &state->out.layout.space;
+  if (!cts_video_from_caps (&state->out, caps, error))
     return FALSE;
-  gst_caps_replace (&state->in_caps, caps);
-  state->frame = state->in;
-  state->crop_meta = (CtsRect){ 0 };
-  state->must_copy = FALSE;
-  state->fresh = TRUE;
+  space->peak =
+      cts_hdr_get_output_peak (gst_caps_get_structure (state->in_caps, 0),
+          state->in.layout.space.transfer, gst_caps_get_structure (caps, 0),
+          space->transfer);
+  return TRUE;
+}
+
+/* For any new caps, the base class would send an allocation query, which waits
+ * for downstream's queues to empty, and would then replace the pool. */
+gboolean
+cts_absorb_caps (GstCudaTexScale *self, GstEvent *event)
+{
+  const CtsState *state = &self->state;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (state->resize || !is_present_input (state, caps) ||
+      gst_caps_is_equal (caps, state->in_caps) ||
+      cts_transfer_is_hdr (state->out.layout.space.transfer))
+    return FALSE;
+  set_input_metadata (self, caps);
   return TRUE;
 }
 
@@ -153,8 +216,8 @@ cts_element_set_caps (
   CtsState *state = &self->state;
   g_autoptr (GError) error = NULL;
 
-  if (set_input (state, in_caps, &error) &&
-      cts_video_from_caps (&state->out, out_caps, &error) &&
+  if (set_input (self, in_caps, &error) &&
+      set_output (state, out_caps, &error) &&
       cts_caps_check_pair (&state->in, &state->out, &error) &&
       cts_update_plan (self, &error)) {
     if (!cts_is_flowing (self))

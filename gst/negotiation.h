@@ -6,6 +6,10 @@
 
 gboolean cts_needs_new_size (const CtsState *state);
 
+/* Takes the caps in @event, and returns TRUE, if they change only HDR metadata
+ * and the output is SDR. There is then nothing to negotiate. */
+gboolean cts_absorb_caps (GstCudaTexScale *self, GstEvent *event);
+
 /* GstBaseTransform's methods. */
 GstCaps *cts_element_fixate_caps (GstBaseTransform *base,
     GstPadDirection direction, GstCaps *caps, GstCaps *other_caps);

@@ -66,25 +66,14 @@ report_choices (GstCudaTexScale *self)
          "linear instead"),
         (NULL));
   }
-  if (!state->warned_of_hdr && !state->settings.lut &&
-      cts_look_needs_tone_mapping (&state->in, &state->out)) {
-    state->warned_of_hdr = TRUE;
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("The caps ask for HDR to become SDR, but no tone mapping is done: "
-         "the picture will look wrong unless lut-file converts it"),
-        (NULL));
-  }
 }
 
 /* After a failure the last plan stays. */
 static gboolean
-try_settings (GstCudaTexScale *self, CtsSettings settings,
-    gboolean linear_light, GError **error)
+try_settings (GstCudaTexScale *self, CtsSettings settings, GError **error)
 {
   CtsState *state = &self->state;
   settings.crop_meta = state->crop_meta;
-  settings.linear_light =
-      linear_light ? cts_curve_cache_get (&state->curves, &state->in) : NULL;
   CtsPlan *plan =
       cts_plan_new (&settings, &state->frame.layout, &state->out.layout, error);
   if (!plan)
@@ -113,13 +102,11 @@ cts_update_plan (GstCudaTexScale *self, GError **error)
 
   if (cts_properties_resolve (
           &state->properties, state->orientation.direction, &wanted, &fault) &&
-      try_settings (self, wanted, state->properties.linear_light, &fault)) {
+      try_settings (self, wanted, &fault)) {
     state->warned = FALSE;
     return TRUE;
   }
-  if (!cts_is_flowing (self) ||
-      !try_settings (
-          self, state->settings, state->settings.linear_light != NULL, NULL)) {
+  if (!cts_is_flowing (self) || !try_settings (self, state->settings, NULL)) {
     g_propagate_error (error, g_steal_pointer (&fault));
     return FALSE;
   }

@@ -37,6 +37,10 @@ cts_element_sink_event (GstBaseTransform *base, GstEvent *event)
   if (type == GST_EVENT_CAPS) {
     cts_read_properties (self);
     state->resize |= gst_pad_needs_reconfigure (base->srcpad);
+    if (cts_absorb_caps (self, event)) {
+      gst_event_unref (event);
+      return TRUE;
+    }
   } else if (type == GST_EVENT_TAG || type == GST_EVENT_STREAM_START) {
     const CtsDirection before = state->orientation.direction;
     if (type == GST_EVENT_TAG && !cts_is_flowing (self)) {
@@ -252,7 +256,6 @@ cts_element_stop (GstBaseTransform *base)
   cts_properties_clear (&state->properties);
   cts_settings_keep (&state->settings, &(CtsSettings){ 0 });
   g_clear_pointer (&state->sized_with.map, cts_remap_table_unref);
-  cts_curve_cache_clear (&state->curves);
   g_free (state->refusal);
   *state = (CtsState){ 0 };
   cts_set_phase (self, CTS_PHASE_OPEN);

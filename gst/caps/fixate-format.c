@@ -2,6 +2,7 @@
 /* The rules are under "Output format" in docs/properties.md. */
 #include "caps/fixate-format.h"
 
+#include "caps/hdr.h"
 #include "gpu/gpu.h"
 
 #include <string.h>
@@ -52,8 +53,9 @@ matrix_for (GstVideoColorPrimaries primaries, gboolean high_definition)
   }
 }
 
+/* @in's colorimetry, in the terms of another @model. */
 static GstVideoColorimetry
-natural_color (const CtsVideo *in, CtsModel model, int height)
+kept_color (const CtsVideo *in, CtsModel model, int height)
 {
   const CtsModel from = in->layout.format->model;
   GstVideoColorimetry color = in->info.colorimetry;
@@ -70,23 +72,64 @@ natural_color (const CtsVideo *in, CtsModel model, int height)
   return color;
 }
 
+/* Eight bits are too few for HDR, and readers of 8-bit RGB ignore its tags. */
+static GstVideoColorimetry
+natural_color (const CtsVideo *in, const CtsFormat *format, int height)
+{
+  GstVideoColorimetry color = kept_color (in, format->model, height);
+  const gboolean rgb = format->model == CTS_MODEL_RGB;
+  if (format->components[0].bits > 8)
+    return color;
+
+  const gboolean to_sdr = cts_transfer_is_hdr (in->layout.space.transfer) &&
+      (rgb || in->layout.format->components[0].bits > 8);
+  if (to_sdr)
+    gst_video_colorimetry_from_string (
+        &color, rgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709);
+  if (to_sdr && format->model == CTS_MODEL_GRAY)
+    color.range = GST_VIDEO_COLOR_RANGE_0_255;
+  if (rgb)
+    color.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+  return color;
+}
+
 /* How far the string @text lies from what @wanted points to. */
 typedef int (*Distance) (const char *text, gconstpointer wanted);
 
-/* Transfer and primaries weigh the most, since they are not converted. */
+/* Unlike the primaries of SD and HD television, which are nearly one. */
+static gboolean
+is_wide (CtsPrimaries primaries)
+{
+  return primaries > CTS_PRIMARIES_SMPTE240M &&
+      primaries != CTS_PRIMARIES_EBU3213;
+}
+
+/* The more that a difference would change the picture, the more it weighs. */
 static int
 color_distance (const char *text, gconstpointer data)
 {
   const GstVideoColorimetry *wanted = data;
   GstVideoColorimetry color;
   if (!gst_video_colorimetry_from_string (&color, text))
-    return 32;
-  return 16 *
-      ((color.matrix == GST_VIDEO_COLOR_MATRIX_RGB) !=
-          (wanted->matrix == GST_VIDEO_COLOR_MATRIX_RGB)) +
-      8 * (color.transfer != wanted->transfer) +
-      4 * (color.primaries != wanted->primaries) +
-      2 * (color.matrix != wanted->matrix) + (color.range != wanted->range);
+    return G_MAXUINT8;
+
+  const CtsColorSpace a = cts_color_space_from_colorimetry (&color);
+  const CtsColorSpace b = cts_color_space_from_colorimetry (wanted);
+  const gboolean differs[] = {
+    (color.matrix == GST_VIDEO_COLOR_MATRIX_RGB) !=
+        (wanted->matrix == GST_VIDEO_COLOR_MATRIX_RGB),
+    cts_transfer_is_hdr (a.transfer) != cts_transfer_is_hdr (b.transfer),
+    (a.transfer == CTS_TRANSFER_LINEAR) != (b.transfer == CTS_TRANSFER_LINEAR),
+    is_wide (a.primaries) != is_wide (b.primaries),
+    a.primaries != b.primaries,
+    a.transfer != b.transfer,
+    color.matrix != wanted->matrix,
+    color.range != wanted->range,
+  };
+  int distance = 0;
+  for (guint i = 0; i < G_N_ELEMENTS (differs); i++)
+    distance = 2 * distance + differs[i];
+  return distance;
 }
 
 static int
@@ -130,7 +173,7 @@ cts_choice_fixate_color (GstStructure *out, const CtsVideo *in)
   int height = 0;
   gst_structure_get_int (out, "height", &height);
 
-  const GstVideoColorimetry color = natural_color (in, format->model, height);
+  const GstVideoColorimetry color = natural_color (in, format, height);
   settle (out, "colorimetry",
       nearest_string (out, "colorimetry", color_distance, &color),
       gst_video_colorimetry_to_string (&color));
@@ -153,7 +196,7 @@ typedef struct {
   guint8 alpha_lost, color_lost, depth_lost, chroma_lost, other_model;
   guint8 other_memory;
   guint8 depth_added, chroma_added, alpha_added, other_format;
-  guint8 other_color;
+  guint8 other_color, fixed_peak;
 } Cost;
 
 static guint8
@@ -176,8 +219,7 @@ cost_of (
 {
   const GstStructure *out = gst_caps_get_structure (caps, index);
   const CtsFormat *from = in->layout.format;
-  const GstVideoColorimetry color =
-      natural_color (in, to->model, in->info.height);
+  const GstVideoColorimetry color = natural_color (in, to, in->info.height);
   const char *nearest =
       nearest_string (out, "colorimetry", color_distance, &color);
 
@@ -197,6 +239,7 @@ cost_of (
     .alpha_added = excess (to->components[3].bits, from->components[3].bits),
     .other_format = to != from,
     .other_color = nearest ? (guint8) color_distance (nearest, &color) : 0,
+    .fixed_peak = cts_hdr_has_fields (out),
   };
 }
 

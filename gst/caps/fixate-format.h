@@ -9,5 +9,5 @@
 GstCaps *cts_choice_pick_format (const GstCaps *allowed, const CtsVideo *in);
 
 /* Fixes colorimetry and chroma-site in @out, whose format and size are fixed,
- * as near to @in's as it allows. */
+ * as near as it allows to what they would be if left open. */
 void cts_choice_fixate_color (GstStructure *out, const CtsVideo *in);

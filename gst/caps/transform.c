@@ -2,6 +2,7 @@
 #include "caps/transform.h"
 
 #include "caps/fixate-format.h"
+#include "caps/hdr.h"
 #include "gpu/gpu.h"
 #include "caps/multiview.h"
 #include "caps/fixate-size.h"
@@ -108,6 +109,7 @@ add_opened (GstCaps *opened, const GstCaps *caps, GstPadDirection direction,
     kind.cuda = kind.cuda != other_memory;
     open_size (structure);
     gst_structure_remove_fields (structure, "colorimetry", "chroma-site", NULL);
+    cts_hdr_remove_fields (structure);
     if (any_format)
       gst_structure_remove_field (structure, "format");
     GstStructure *other_views =
@@ -141,9 +143,19 @@ cts_caps_transform (GstPadDirection direction, GstCaps *caps, GstCaps *filter,
   return g_steal_pointer (&result);
 }
 
+static CtsTransfer
+transfer_of (const GstStructure *structure)
+{
+  const char *text = gst_structure_get_string (structure, "colorimetry");
+  GstVideoColorimetry color;
+  return text && gst_video_colorimetry_from_string (&color, text)
+      ? cts_color_space_from_colorimetry (&color).transfer
+      : CTS_TRANSFER_UNKNOWN;
+}
+
 GstCaps *
-cts_caps_fixate (const CtsVideo *in, const GstCaps *allowed,
-    const CtsShape *picture, CtsFit fit)
+cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
+    const GstCaps *allowed, const CtsShape *picture, CtsFit fit)
 {
   GstCaps *caps = cts_choice_pick_format (allowed, in);
   if (gst_caps_is_empty (caps))
@@ -158,6 +170,8 @@ cts_caps_fixate (const CtsVideo *in, const GstCaps *allowed,
 
   cts_size_fixate (out, picture, step, fit);
   cts_choice_fixate_color (out, in);
+  cts_hdr_fixate (gst_caps_get_structure (in_caps, 0),
+      in->layout.space.transfer, out, transfer_of (out));
   if (gst_structure_has_field (out, "interlace-mode"))
     gst_structure_fixate_field_string (out, "interlace-mode",
         gst_video_interlace_mode_to_string (in->info.interlace_mode));

@@ -13,10 +13,10 @@ GstCaps *cts_caps_new_supported (gboolean with_cuda);
 GstCaps *cts_caps_transform (GstPadDirection direction, GstCaps *caps,
     GstCaps *filter, gboolean with_cuda);
 
-/* Picks the output's caps from @allowed. @picture is what is
- * left of @in after cropping and turning. */
-GstCaps *cts_caps_fixate (const CtsVideo *in, const GstCaps *allowed,
-    const CtsShape *picture, CtsFit fit);
+/* Picks the output's caps from @allowed. @in is what @in_caps say, and @picture
+ * what is left of it after cropping and turning. */
+GstCaps *cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
+    const GstCaps *allowed, const CtsShape *picture, CtsFit fit);
 
 /* Fails if @out asks for a conversion that the element does not make. */
 gboolean cts_caps_check_pair (

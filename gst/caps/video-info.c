@@ -30,6 +30,57 @@ cts_video_get_scan (const CtsVideo *self, GstBuffer *buffer)
   return scan_of (self->info.interlace_mode, GST_BUFFER_FLAGS (buffer));
 }
 
+#define SAME_TRANSFER(ours, theirs) \
+  G_STATIC_ASSERT ( \
+      (int) CTS_TRANSFER_##ours == (int) GST_VIDEO_TRANSFER_##theirs)
+#define SAME_PRIMARIES(ours, theirs) \
+  G_STATIC_ASSERT ( \
+      (int) CTS_PRIMARIES_##ours == (int) GST_VIDEO_COLOR_PRIMARIES_##theirs)
+
+SAME_TRANSFER (UNKNOWN, UNKNOWN);
+SAME_TRANSFER (LINEAR, GAMMA10);
+SAME_TRANSFER (GAMMA18, GAMMA18);
+SAME_TRANSFER (GAMMA20, GAMMA20);
+SAME_TRANSFER (GAMMA22, GAMMA22);
+SAME_TRANSFER (BT709, BT709);
+SAME_TRANSFER (SMPTE240M, SMPTE240M);
+SAME_TRANSFER (SRGB, SRGB);
+SAME_TRANSFER (GAMMA28, GAMMA28);
+SAME_TRANSFER (LOG100, LOG100);
+SAME_TRANSFER (LOG316, LOG316);
+SAME_TRANSFER (BT2020_12, BT2020_12);
+SAME_TRANSFER (ADOBE_RGB, ADOBERGB);
+SAME_TRANSFER (BT2020_10, BT2020_10);
+SAME_TRANSFER (PQ, SMPTE2084);
+SAME_TRANSFER (HLG, ARIB_STD_B67);
+SAME_TRANSFER (BT601, BT601);
+
+SAME_PRIMARIES (UNKNOWN, UNKNOWN);
+SAME_PRIMARIES (BT709, BT709);
+SAME_PRIMARIES (BT470M, BT470M);
+SAME_PRIMARIES (BT470BG, BT470BG);
+SAME_PRIMARIES (SMPTE170M, SMPTE170M);
+SAME_PRIMARIES (SMPTE240M, SMPTE240M);
+SAME_PRIMARIES (FILM, FILM);
+SAME_PRIMARIES (BT2020, BT2020);
+SAME_PRIMARIES (ADOBE_RGB, ADOBERGB);
+SAME_PRIMARIES (XYZ, SMPTEST428);
+SAME_PRIMARIES (DCI_P3, SMPTERP431);
+SAME_PRIMARIES (DISPLAY_P3, SMPTEEG432);
+SAME_PRIMARIES (EBU3213, EBU3213);
+
+CtsColorSpace
+cts_color_space_from_colorimetry (const GstVideoColorimetry *color)
+{
+  const guint transfer = color->transfer, primaries = color->primaries;
+  return (CtsColorSpace){
+    .transfer =
+        transfer <= CTS_TRANSFER_BT601 ? transfer : CTS_TRANSFER_UNKNOWN,
+    .primaries =
+        primaries <= CTS_PRIMARIES_EBU3213 ? primaries : CTS_PRIMARIES_UNKNOWN,
+  };
+}
+
 static CtsLayout
 layout_from_info (const GstVideoInfo *info, const CtsFormat *format)
 {
@@ -48,6 +99,7 @@ layout_from_info (const GstVideoInfo *info, const CtsFormat *format)
         (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED),
     .cosited_y = format->sub_y > 1 &&
         (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED),
+    .space = cts_color_space_from_colorimetry (color),
   };
   /* Grey may name no matrix, yet border-color needs one. */
   if (!gst_video_color_matrix_get_Kr_Kb (color->matrix, &layout.kr, &layout.kb))

@@ -14,9 +14,14 @@ typedef struct {
   int row_bytes[CTS_MAX_PLANES], rows[CTS_MAX_PLANES];
 } CtsVideo;
 
-/* Fails if @caps do not describe frames in one of the resampler's formats. */
+/* Fails if @caps do not describe frames in one of the resampler's formats.
+ * Leaves the peak at 0, since its meaning depends on the pad: see hdr.h. */
 gboolean cts_video_from_caps (
     CtsVideo *self, const GstCaps *caps, GError **error);
+
+/* Values that the resampler does not know count as unknown. */
+CtsColorSpace cts_color_space_from_colorimetry (
+    const GstVideoColorimetry *color);
 
 /* Describes a frame of another size, whose planes a video meta must locate: the
  * strides and offsets in @self's info stay those of the caps. */

@@ -187,12 +187,6 @@ check_rows (const Parser *self, GError **error)
         "the file ends after %" G_GSIZE_FORMAT " of its %" G_GSIZE_FORMAT
         " rows",
         self->n_rows, promised_rows (self));
-
-  for (CtsLutId id = 0; id < CTS_N_LUTS; id++)
-    if (self->settings[KEY_1D_RANGE + id].line && !table_size (self, id))
-      return cts_file_refuse (error, self->settings[KEY_1D_RANGE + id].line,
-          "%s is given without %s", keywords[KEY_1D_RANGE + id].name,
-          keywords[KEY_1D_SIZE + id].name);
   return TRUE;
 }
 

@@ -219,10 +219,12 @@ carry_analytics (const CtsMetaRoute *route, GstMeta *meta)
   cts_analytics_carry (meta, spare, route->plan, route->out_buffer);
 }
 
+/* An output with a peak of its own may be tone-mapped within one colorimetry.
+ */
 static gboolean
 keeps_colors (const CtsMetaRoute *route)
 {
-  return !route->recolored &&
+  return !route->recolored && route->out->layout.space.peak == 0 &&
       route->in->layout.format == route->out->layout.format &&
       gst_video_colorimetry_is_equal (
           &route->in->info.colorimetry, &route->out->info.colorimetry);

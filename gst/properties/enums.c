@@ -57,6 +57,20 @@ DEFINE_ENUM (output_projections, "OutputProjection",
   { CTS_OUTPUT_EQUIRECT, "Equirectangular", "equirect" },
   { CTS_OUTPUT_CYLINDRICAL, "A panorama with straight verticals", "cylindrical" },
   { CTS_OUTPUT_STEREOGRAPHIC, "A wide view that keeps small shapes", "stereographic" });
+DEFINE_ENUM (gamma_modes, "GammaMode",
+  { CTS_CONVERT_AUTO, "Convert to and from PQ, HLG and linear", "auto" },
+  { CTS_CONVERT_NEVER, "Only relabel", "none" },
+  { CTS_CONVERT_ALWAYS, "Convert between the SDR curves too", "remap" });
+DEFINE_ENUM (primaries_modes, "PrimariesMode",
+  { CTS_CONVERT_AUTO, "Convert, except among the SD and HD primaries", "auto" },
+  { CTS_CONVERT_NEVER, "Only relabel", "none" },
+  { CTS_CONVERT_ALWAYS, "Convert whenever they differ", "fast" });
+DEFINE_ENUM (tone_mappings, "ToneMapping",
+  { CTS_TONE_BT2390, "Roll highlights off as BT.2390 does, and keep hue", "bt2390" },
+  { CTS_TONE_CLIP, "Clip each channel", "clip" });
+DEFINE_ENUM (lut_interpolations, "LutInterpolation",
+  { CTS_LUT_TETRAHEDRAL, "From four entries, which keeps grays gray", "tetrahedral" },
+  { CTS_LUT_TRILINEAR, "From eight entries, as a 3D texture does", "trilinear" });
 DEFINE_ENUM (backends, "Backend",
   { CTS_BACKEND_AUTO, "The GPU if it can be used, else the CPU", "auto" },
   { CTS_BACKEND_CUDA, "The GPU, or an error", "cuda" },

@@ -5,7 +5,7 @@
 
 #include <gst/video/video.h>
 
-#include "caps/transfer.h"
+#include "cts.h"
 #include "properties/enums.h"
 #include "properties/file-value.h"
 
@@ -19,7 +19,6 @@ typedef enum {
 /* Holds references to @files. A plain copy serves for reading the rest. */
 typedef struct {
   CtsSettings settings; /* but for what cts_properties_resolve() adds */
-  gboolean linear_light;
   CtsUserFile *files[CTS_N_FILES]; /* NULL where there is none */
   guint lens_camera;
   CtsLensModel lens_model; /* CTS_LENS_NONE stands for auto */
@@ -54,7 +53,7 @@ gboolean cts_properties_set (CtsProperties *self, guint index,
     const GValue *value, CtsUserFile *file, CtsPhase phase, GError **error);
 
 /* Gives the settings, with @tagged for video-direction=auto. They borrow the
- * LUT and the map, and have no curve: that depends on the input. */
+ * LUT and the map. */
 gboolean cts_properties_resolve (const CtsProperties *self, CtsDirection tagged,
     CtsSettings *settings, GError **error);
 
