@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct {
   GstVideoInfo in, out;
-  CtsSettings settings; /* its curve, LUT and map are not read: these are */
+  double in_peak, out_peak; /* in nits, as HDR caps state them; or 0 */
+  /* Its linear_light, LUT and map are not read: these are. */
+  CtsSettings settings;
   gboolean linear_light; /* by the input's transfer */
   const CtsLutTable *lut; /* NULL, or CTS_N_LUTS tables */
   const RefPoints *points; /* or NULL */

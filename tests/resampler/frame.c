@@ -20,6 +20,8 @@ resampler_layout (const GstVideoInfo *info)
     .full_range = info->colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235,
     .cosited_x = (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
     .cosited_y = (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0,
+    .space = { .transfer = (CtsTransfer) info->colorimetry.transfer,
+        .primaries = (CtsPrimaries) info->colorimetry.primaries },
   };
 
   if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED)
@@ -30,31 +32,8 @@ resampler_layout (const GstVideoInfo *info)
   return layout;
 }
 
-static double
-to_linear (double x, gpointer transfer)
-{
-  return ref_to_linear (*(GstVideoTransferFunction *) transfer, x);
-}
-
-static double
-from_linear (double x, gpointer transfer)
-{
-  return ref_from_linear (*(GstVideoTransferFunction *) transfer, x);
-}
-
-/* Kept for the program's life, as each takes milliseconds to make. */
-static CtsCurve *
-curve_of (GstVideoTransferFunction transfer)
-{
-  static CtsCurve *curves[GST_VIDEO_TRANSFER_BT601 + 1];
-
-  if (!curves[transfer])
-    curves[transfer] = cts_curve_new (to_linear, from_linear, &transfer);
-  return curves[transfer];
-}
-
 CtsRemapTable *
-door_map_new (const RefPoints *points)
+resampler_map_new (const RefPoints *points)
 {
   return cts_remap_table_new (points->width, points->height,
       g_memdup2 (points->positions,
@@ -69,14 +48,15 @@ resampler_plan_new (const RefJob *job, GError **error)
   CtsSettings settings = job->settings;
   g_autoptr (CtsLut) lut = job->lut ? cts_lut_new (job->lut, error) : NULL;
   g_autoptr (CtsRemapTable) map =
-      job->points ? door_map_new (job->points) : NULL;
+      job->points ? resampler_map_new (job->points) : NULL;
 
   if (job->lut && !lut)
     return NULL;
   settings.lut = lut;
   settings.map = map;
-  if (job->linear_light)
-    settings.linear_light = curve_of (job->in.colorimetry.transfer);
+  settings.linear_light = job->linear_light;
+  in.space.peak = job->in_peak;
+  out.space.peak = job->out_peak;
   return cts_plan_new (&settings, &in, &out, error);
 }
 

@@ -28,7 +28,7 @@ typedef struct {
 } Frame;
 
 CtsLayout resampler_layout (const GstVideoInfo *info);
-CtsRemapTable *door_map_new (const RefPoints *points);
+CtsRemapTable *resampler_map_new (const RefPoints *points);
 CtsPlan *resampler_plan_new (const RefJob *job, GError **error);
 
 Frame *frame_new (const GstVideoInfo *info, FramePlace place, GError **error);

@@ -92,7 +92,7 @@ expect_refusals (const Refusal *row, gboolean bad_in_itself)
     Request request = good_request ();
     RefJob parsed = job_parse (job);
     g_autoptr (CtsRemapTable) map =
-        parsed.points ? door_map_new (parsed.points) : NULL;
+        parsed.points ? resampler_map_new (parsed.points) : NULL;
     g_autoptr (GError) error = NULL;
 
     request.settings = parsed.settings;

@@ -276,7 +276,8 @@ job_parse (const char *text)
                      .max_anisotropy = 16,
                      .zoom = 1,
                      .lens_balance = -1,
-                     .dither = TRUE } };
+                     .dither = TRUE,
+                     .reference_white = 203 } };
 
   for (char **word = words; *word; word++) {
     char *equals = strchr (*word, '=');
