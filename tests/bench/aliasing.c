@@ -144,7 +144,7 @@ bench_aliasing_run (const BenchJob *listed, const BenchOptions *options,
   job.in_caps = in_caps;
   job.out_caps = out_caps;
   zone_plate_draw (plate, IN_WIDTH, IN_WIDTH, IN_HEIGHT);
-  if (!bench_measure_picture (&job, options, &picture, &us, error))
+  if (!bench_measure_one (&job, options, &picture, &us, error))
     return FALSE;
 
   db = zone_plate_aliasing_db (luma, OUT_WIDTH, OUT_WIDTH, OUT_HEIGHT,

@@ -33,6 +33,12 @@ typedef enum {
   BENCH_DEVICE_MEMORY, /* held beyond the pools */
 } BenchMetric;
 
+typedef enum {
+  BENCH_LENS_NONE,
+  BENCH_LENS_WEBCAM,
+  BENCH_LENS_RADIAL, /* about as wide, with no tangential terms */
+} BenchLens;
+
 /* A property that takes a new value at every frame, to and fro. */
 typedef struct {
   const char *property; /* NULL: none */
@@ -52,7 +58,10 @@ typedef struct {
   BenchMetric metric;
   BenchAnimation animation;
   guint streams; /* above 1: this many elements at once, a thread for each */
-  gboolean lens; /* ours undistorts the benchmark's lens */
+  BenchLens lens; /* which ours undistorts */
+  /* The input is smooth, as pictures are, since the cost of a colour table
+   * depends on that. Otherwise it is noise. */
+  gboolean ramps;
   /* Input in system memory is pageable, unless the source takes the pool that
    * the element proposes. Ours is then pinned. */
   gboolean takes_pool;
@@ -92,13 +101,17 @@ GstCaps *bench_parse_caps (
 /* That block, with the spare bits of deep formats clear. */
 guint8 *bench_noise_new (const BenchWork *work, gsize frame_bytes);
 
+/* Ramps with 3 bits of noise, laid out as @buffer is. */
+guint8 *bench_ramps_new (const BenchWork *work, GstBuffer *buffer);
+
 /* Writes a .cube file. The caller removes it, and frees the path. */
 char *bench_lut_write (int size, GError **error);
 
 /* Likewise, an OpenCV calibration of a barrel lens at the input's size. */
-char *bench_lens_write (const GstVideoInfo *in, GError **error);
+char *bench_lens_write (
+    BenchLens which, const GstVideoInfo *in, GError **error);
 
-/* Where that lens shows output pixel @x, @y, as in OpenCV's maps. */
+/* Where the webcam's lens shows output pixel @x, @y, as in OpenCV's maps. */
 void bench_lens_map (
     const GstVideoInfo *in, int x, int y, float *in_x, float *in_y);
 
@@ -150,7 +163,14 @@ BenchRunner *bench_zimg_open (
 BenchRunner *bench_opencv_warp_open (
     const BenchWork *work, const char *argument, GError **error);
 
+/* FFmpeg's zscale and tonemap from PQ to SDR, on one thread. */
+BenchRunner *bench_ffmpeg_tonemap_open (
+    const BenchWork *work, const char *argument, GError **error);
+
 BenchRunner *bench_host_floor_open (const BenchWork *work, GError **error);
+
+/* Bytes read and written in a microsecond, by one thread's large copy. */
+double bench_host_copy_rate (void);
 
 /* The GPU. One context serves the whole process, since making one is slow. */
 
@@ -169,8 +189,15 @@ gboolean bench_gpu_wait (GError **error);
 /* The source's own pool of CUDA memory. */
 GstBufferPool *bench_gpu_new_pool (const BenchWork *work);
 
-/* Fills a buffer of CUDA memory from as many bytes at @data. */
-gboolean bench_gpu_fill (GstBuffer *buffer, const guint8 *data, GError **error);
+/* Fills a buffer of CUDA memory with the @bytes at @data, over and over. */
+gboolean bench_gpu_fill (
+    GstBuffer *buffer, const guint8 *data, gsize bytes, GError **error);
+
+/* Copies between two buffers of one pool, on the device. */
+gboolean bench_gpu_copy (GstBuffer *to, GstBuffer *from, GError **error);
+
+/* Bytes read and written in a microsecond, by a large copy on the device. */
+gboolean bench_gpu_copy_rate (double *rate, GError **error);
 
 /* Fails unless the host memory at @data is pinned, or is not, as @pinned says.
  */
@@ -197,6 +224,7 @@ BenchRunner *bench_npp_remap_open (
 typedef struct {
   int rounds;
   int frames; /* above 0: just this many in all, with no warm-up */
+  gboolean brief; /* short rounds, and a shorter ring */
   gboolean alone; /* leave out the peer and the floor */
   char *properties; /* added to each job's; may be NULL */
 } BenchOptions;
@@ -213,11 +241,34 @@ typedef struct {
   double figures[BENCH_N_ROLES];
   double spread; /* the widest interquartile range, over its median */
   char kernel[48];
+  guint64 device_bytes; /* that ours holds beyond the pools */
   char note[256]; /* what the reader must know; usually empty */
 } BenchResult;
 
 gboolean bench_measure (const BenchJob *job, const BenchOptions *options,
     BenchResult *result, GError **error);
+
+/* Batches of jobs. Each kind embeds this as its first member. */
+
+typedef struct BenchBatch BenchBatch;
+struct BenchBatch {
+  guint count;
+  guint timeout_seconds; /* for each job */
+  /* Once, when GStreamer has started. FALSE ends the batch. */
+  gboolean (*begin) (BenchBatch *self);
+  /* FALSE is a failure, after which the rest get a new process. */
+  gboolean (*run) (BenchBatch *self, guint index);
+  /* In the parent, for a job that crashed or hung. */
+  void (*lose) (BenchBatch *self, guint index, const char *reason);
+};
+
+/* Runs the jobs in child processes, and returns FALSE if any failed. A single
+ * job, or a set number of frames, runs in this process with no time limit, as
+ * debuggers and profilers want. */
+gboolean bench_batch_run (BenchBatch *batch, const BenchOptions *options);
+
+/* Zeroed memory that those processes share. It is never freed. */
+gpointer bench_shared_new (gsize bytes);
 
 /* Pictures */
 
@@ -236,11 +287,10 @@ typedef struct {
   guint8 *out;
 } BenchPicture;
 
-/* Scales @picture with the job's peer, or with ours where it has none, and then
- * times that runner alone. */
-gboolean bench_measure_picture (const BenchJob *job,
-    const BenchOptions *options, const BenchPicture *picture, double *us,
-    GError **error);
+/* Times the job's peer alone, or ours where it has none. That runner first
+ * scales @picture, unless it is NULL. */
+gboolean bench_measure_one (const BenchJob *job, const BenchOptions *options,
+    const BenchPicture *picture, double *us, GError **error);
 
 /* Aliasing */
 

@@ -7,6 +7,8 @@
 
 /* A prime, so that values are rarely round numbers. */
 #define ANIMATION_FRAMES 251
+/* Only this much noise is uploaded, and the device repeats it. */
+#define NOISE_TILE_BYTES (1 << 20)
 
 typedef struct {
   BenchRunner runner;
@@ -150,30 +152,41 @@ take_proposed_pool (ElementRunner *self, GError **error)
 }
 
 static gboolean
-fill_ring (ElementRunner *self, GError **error)
+make_ring (ElementRunner *self, GError **error)
 {
-  const BenchWork *work = self->work;
-  g_autofree guint8 *noise = NULL;
-
-  for (gsize i = 0; i < work->ring_frames; i++) {
+  for (guint i = 0; i < self->work->ring_frames; i++) {
     GstBuffer *buffer = NULL;
-    const guint8 *pixels;
 
     if (!self->pool)
-      buffer = gst_buffer_new_allocate (NULL, work->in.size, NULL);
+      buffer = gst_buffer_new_allocate (NULL, self->work->in.size, NULL);
     else if (gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL))
       return fail (self, "the proposed pool gave no buffer", error);
     g_ptr_array_add (self->ring, buffer);
-
-    if (!noise)
-      noise = bench_noise_new (work, gst_buffer_get_size (buffer));
-    pixels = noise + i * BENCH_NOISE_STEP_BYTES;
-    if (!work->in_cuda)
-      gst_buffer_fill (buffer, 0, pixels, work->in.size);
-    else if (!bench_gpu_fill (buffer, pixels, error))
-      return FALSE;
   }
   return TRUE;
+}
+
+/* Caches go by address, so the frames may all be copies of the first. */
+static gboolean
+fill_ring (ElementRunner *self, GError **error)
+{
+  const BenchWork *work = self->work;
+  GstBuffer *first = self->ring->pdata[0];
+  gboolean ramps = work->job->ramps, ok = TRUE;
+  gsize bytes =
+      work->in_cuda && !ramps ? NOISE_TILE_BYTES : gst_buffer_get_size (first);
+  g_autofree guint8 *pixels =
+      ramps ? bench_ramps_new (work, first) : bench_noise_new (work, bytes);
+
+  for (guint i = 0; ok && i < self->ring->len; i++) {
+    if (!work->in_cuda)
+      gst_buffer_fill (self->ring->pdata[i], 0, pixels, bytes);
+    else if (i == 0)
+      ok = bench_gpu_fill (first, pixels, bytes, error);
+    else
+      ok = bench_gpu_copy (self->ring->pdata[i], first, error);
+  }
+  return ok;
 }
 
 /* A peer's pool may be of any kind, but ours must be what the job says. */
@@ -258,7 +271,7 @@ fill_with_luma (const BenchWork *work, GstBuffer *buffer, const guint8 *luma,
       meta ? meta->stride[0] : work->in.stride[0], luma, work->in.width,
       &work->in);
   if (work->in_cuda)
-    return bench_gpu_fill (buffer, pixels, error);
+    return bench_gpu_fill (buffer, pixels, bytes, error);
   gst_buffer_fill (buffer, 0, pixels, bytes);
   return TRUE;
 }
@@ -333,7 +346,8 @@ bench_element_open (const BenchWork *work, const char *launch, GError **error)
   ok = build (self, launch, error) && start (self, error) &&
       (!takes_pool || take_proposed_pool (self, error));
   self->startup_time = gst_util_get_timestamp () - begin;
-  if (ok && fill_ring (self, error) && check_host_input (self, error))
+  if (ok && make_ring (self, error) && fill_ring (self, error) &&
+      check_host_input (self, error))
     return &self->runner;
   element_free (&self->runner);
   return NULL;

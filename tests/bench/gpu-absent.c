@@ -30,7 +30,20 @@ bench_gpu_new_pool (const BenchWork *work)
 }
 
 gboolean
-bench_gpu_fill (GstBuffer *buffer, const guint8 *data, GError **error)
+bench_gpu_fill (
+    GstBuffer *buffer, const guint8 *data, gsize bytes, GError **error)
+{
+  return refuse (error);
+}
+
+gboolean
+bench_gpu_copy (GstBuffer *to, GstBuffer *from, GError **error)
+{
+  return refuse (error);
+}
+
+gboolean
+bench_gpu_copy_rate (double *rate, GError **error)
 {
   return refuse (error);
 }

@@ -107,25 +107,97 @@ bench_gpu_new_pool (const BenchWork *work)
   return pool;
 }
 
-gboolean
-bench_gpu_fill (GstBuffer *buffer, const guint8 *data, GError **error)
+static gboolean
+map_on_device (
+    GstBuffer *buffer, GstMapInfo *map, GstMapFlags access, GError **error)
 {
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+
+  if (gst_is_cuda_memory (memory) &&
+      gst_memory_map (memory, map, access | GST_MAP_CUDA))
+    return TRUE;
+  g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED,
+      "the proposed pool does not give writable CUDA memory");
+  return FALSE;
+}
+
+/* @data may be on the host or on the device. */
+gboolean
+bench_gpu_fill (
+    GstBuffer *buffer, const guint8 *data, gsize bytes, GError **error)
+{
   GstMapInfo map;
   gboolean ok;
 
-  if (!gst_is_cuda_memory (memory) ||
-      !gst_memory_map (memory, &map, GST_MAP_WRITE | GST_MAP_CUDA)) {
-    g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED,
-        "the proposed pool does not give writable CUDA memory");
+  if (!map_on_device (buffer, &map, GST_MAP_WRITE, error))
     return FALSE;
-  }
   bench_gpu_push ();
-  ok = CHECK (cudaMemcpy (map.data, data, map.size, cudaMemcpyHostToDevice),
-           error) &&
-      CHECK (cudaDeviceSynchronize (), error);
+  ok = CHECK (
+      cudaMemcpy (map.data, data, MIN (bytes, map.size), cudaMemcpyDefault),
+      error);
+  for (gsize done = bytes; ok && done < map.size; done *= 2)
+    ok = CHECK (cudaMemcpy (map.data + done, map.data,
+                    MIN (done, map.size - done), cudaMemcpyDeviceToDevice),
+        error);
+  ok = ok && CHECK (cudaDeviceSynchronize (), error);
   bench_gpu_pop ();
-  gst_memory_unmap (memory, &map);
+  gst_memory_unmap (map.memory, &map);
+  return ok;
+}
+
+gboolean
+bench_gpu_copy (GstBuffer *to, GstBuffer *from, GError **error)
+{
+  GstMapInfo map;
+  gboolean ok;
+
+  if (!map_on_device (from, &map, GST_MAP_READ, error))
+    return FALSE;
+  ok = bench_gpu_fill (to, map.data, map.size, error);
+  gst_memory_unmap (map.memory, &map);
+  return ok;
+}
+
+/* The best of several rounds, of which the first raise the clocks. */
+static gboolean
+time_copies (char *block, gsize bytes, double *rate, GError **error)
+{
+  const int rounds = 8, copies = 4;
+
+  *rate = 0;
+  for (int round = 0; round < rounds; round++) {
+    GstClockTime begin = gst_util_get_timestamp ();
+    double us;
+
+    for (int i = 0; i < copies; i++) {
+      if (!CHECK (cudaMemcpyAsync (block + bytes, block, bytes,
+                      cudaMemcpyDeviceToDevice, NULL),
+              error))
+        return FALSE;
+    }
+    if (!CHECK (cudaDeviceSynchronize (), error))
+      return FALSE;
+    us = (double) (gst_util_get_timestamp () - begin) / GST_USECOND;
+    *rate = MAX (*rate, 2.0 * copies * (double) bytes / us);
+  }
+  return TRUE;
+}
+
+gboolean
+bench_gpu_copy_rate (double *rate, GError **error)
+{
+  size_t spare = 0, total = 0, bytes;
+  void *block = NULL;
+  gboolean ok;
+
+  bench_gpu_push ();
+  ok = CHECK (cudaMemGetInfo (&spare, &total), error);
+  bytes = MIN (spare >> 22, 1024) << 20;
+  ok = ok && CHECK (cudaMalloc (&block, 2 * bytes), error) &&
+      CHECK (cudaMemset (block, 0x5a, bytes), error) &&
+      time_copies (block, bytes, rate, error);
+  cudaFree (block);
+  bench_gpu_pop ();
   return ok;
 }
 

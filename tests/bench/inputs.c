@@ -4,6 +4,17 @@
 
 #include <glib/gstdio.h>
 
+#define NOISE_SEED 0x9e3779b97f4a7c15
+
+static guint64
+next_noise (guint64 *state)
+{
+  *state ^= *state << 13;
+  *state ^= *state >> 7;
+  *state ^= *state << 17;
+  return *state;
+}
+
 guint8 *
 bench_noise_new (const BenchWork *work, gsize frame_bytes)
 {
@@ -12,18 +23,64 @@ bench_noise_new (const BenchWork *work, gsize frame_bytes)
       frame_bytes + (gsize) work->ring_frames * BENCH_NOISE_STEP_BYTES;
   gsize words = bytes / sizeof (guint64) + 1;
   guint64 *noise = g_new (guint64, words);
-  guint64 state = 0x9e3779b97f4a7c15, mask = G_MAXUINT64;
+  guint64 state = NOISE_SEED, mask = G_MAXUINT64;
 
   if (format->depth[0] > 8 && format->depth[0] < 16 && format->n_planes > 1)
     mask = (((1u << format->depth[0]) - 1) << format->shift[0]) *
         G_GUINT64_CONSTANT (0x0001000100010001);
-  for (gsize i = 0; i < words; i++) {
-    state ^= state << 13;
-    state ^= state >> 7;
-    state ^= state << 17;
-    noise[i] = state & mask;
-  }
+  for (gsize i = 0; i < words; i++)
+    noise[i] = next_noise (&state) & mask;
   return (guint8 *) noise;
+}
+
+/* One row of alpha and three components, in 16 bits each. They rise across,
+ * down, and from the bottom right corner. Chroma keeps to everyday colours. */
+static void
+draw_ramps (const GstVideoInfo *in, int y, guint64 *state, guint16 *row)
+{
+  guint low = 16 << 8, span = 212 << 8;
+  guint side_span = GST_VIDEO_INFO_IS_YUV (in) ? 80 << 8 : span;
+  guint side_low = low + (span - side_span) / 2;
+  guint step = (span << 16) / in->width;
+  guint side_step = (side_span << 15) / in->width;
+  guint down = side_span * y / in->height;
+  int shift = 16 - (int) in->finfo->depth[0];
+
+  for (int x = 0; x < in->width; x++, row += 4) {
+    guint64 noise = next_noise (state);
+
+    row[0] = G_MAXUINT16;
+    row[1] = low + (x * step >> 16) + ((noise & 7) << shift);
+    row[2] = side_low + down + ((noise >> 3 & 7) << shift);
+    row[3] = side_low + side_span - down / 2 - (x * side_step >> 16) +
+        ((noise >> 6 & 7) << shift);
+  }
+}
+
+guint8 *
+bench_ramps_new (const BenchWork *work, GstBuffer *buffer)
+{
+  const GstVideoInfo *in = &work->in;
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  gsize samples = (gsize) in->width * 4;
+  g_autofree guint16 *row = g_new0 (guint16, samples);
+  g_autofree guint8 *narrow = g_malloc (samples);
+  guint8 *pixels = g_malloc0 (gst_buffer_get_size (buffer));
+  gboolean deep = in->finfo->depth[0] > 8;
+  gpointer planes[GST_VIDEO_MAX_PLANES] = { NULL };
+  guint64 state = NOISE_SEED;
+
+  for (guint p = 0; p < in->finfo->n_planes; p++)
+    planes[p] = pixels + (meta ? meta->offset[p] : in->offset[p]);
+  for (int y = 0; y < in->height; y++) {
+    draw_ramps (in, y, &state, row);
+    for (gsize i = 0; !deep && i < samples; i++)
+      narrow[i] = row[i] >> 8;
+    in->finfo->pack_func (in->finfo, GST_VIDEO_PACK_FLAG_NONE,
+        deep ? (gpointer) row : narrow, 0, planes,
+        meta ? meta->stride : in->stride, in->chroma_site, y, in->width);
+  }
+  return pixels;
 }
 
 static char *
@@ -59,20 +116,23 @@ bench_lut_write (int size, GError **error)
   return write_temporary ("cts-bench-XXXXXX.cube", text->str, error);
 }
 
-/* A webcam's wide lens. The focal length is in hundredths of the width, and the
- * coefficients in millionths. */
-enum {
-  FOCAL = 60,
-  K1 = -280000,
-  K2 = 70000,
-  P1 = 400,
-  P2 = -300
+/* The focal length is in millionths of the longer side, and the coefficients
+ * are in millionths. */
+typedef struct {
+  int focal, k1, k2, p1, p2;
+} Lens;
+
+static const Lens lenses[] = {
+  [BENCH_LENS_WEBCAM] = { 600000, -280000, 70000, 400, -300 },
+  [BENCH_LENS_RADIAL] = { 593750, -300000, 70000, 0, 0 },
 };
 
 char *
-bench_lens_write (const GstVideoInfo *in, GError **error)
+bench_lens_write (BenchLens which, const GstVideoInfo *in, GError **error)
 {
-  int focal = FOCAL * in->width;
+  const Lens *lens = &lenses[which];
+  int focal =
+      (int) ((gint64) lens->focal * MAX (in->width, in->height) / 10000);
   g_autofree char *text = g_strdup_printf (
       "%%YAML:1.0\n---\n"
       "image_width: %d\nimage_height: %d\n"
@@ -81,8 +141,8 @@ bench_lens_write (const GstVideoInfo *in, GError **error)
       "distortion_coefficients: !!opencv-matrix\n"
       "  rows: 5\n  cols: 1\n  dt: d\n"
       "  data: [ %de-6, %de-6, %de-6, %de-6, 0 ]\n",
-      in->width, in->height, focal, in->width / 2, focal, in->height / 2, K1,
-      K2, P1, P2);
+      in->width, in->height, focal, in->width / 2, focal, in->height / 2,
+      lens->k1, lens->k2, lens->p1, lens->p2);
 
   return write_temporary ("cts-bench-XXXXXX.yaml", text, error);
 }
@@ -90,12 +150,14 @@ bench_lens_write (const GstVideoInfo *in, GError **error)
 void
 bench_lens_map (const GstVideoInfo *in, int x, int y, float *in_x, float *in_y)
 {
+  const Lens *lens = &lenses[BENCH_LENS_WEBCAM];
   int centre_x = in->width / 2, centre_y = in->height / 2;
-  double focal = FOCAL * in->width / 100.0;
+  double focal = 1e-6 * lens->focal * MAX (in->width, in->height);
   double u = (x - centre_x) / focal, v = (y - centre_y) / focal;
-  double r2 = u * u + v * v, radial = 1 + 1e-6 * r2 * (K1 + K2 * r2);
-  double shift_u = 1e-6 * (2 * P1 * u * v + P2 * (r2 + 2 * u * u));
-  double shift_v = 1e-6 * (2 * P2 * u * v + P1 * (r2 + 2 * v * v));
+  double r2 = u * u + v * v,
+         radial = 1 + 1e-6 * r2 * (lens->k1 + lens->k2 * r2);
+  double shift_u = 1e-6 * (2 * lens->p1 * u * v + lens->p2 * (r2 + 2 * u * u));
+  double shift_v = 1e-6 * (2 * lens->p2 * u * v + lens->p1 * (r2 + 2 * v * v));
 
   *in_x = (float) (centre_x + focal * (u * radial + shift_u));
   *in_y = (float) (centre_y + focal * (v * radial + shift_v));

@@ -5,6 +5,7 @@
 #define FRAME(f, w, h) "format=" #f ",width=" #w ",height=" #h
 #define CUDA(f, w, h) "video/x-raw(memory:CUDAMemory)," FRAME (f, w, h)
 #define HOST(f, w, h) "video/x-raw," FRAME (f, w, h)
+#define PQ ",colorimetry=bt2100-pq"
 
 /* For 4K. It enlarges the top by 12% and shrinks the bottom by 5%, and the
  * picture covers 99% of the output. */
@@ -32,6 +33,8 @@ static const BenchPeer npp_remap_linear = { "NPP remap linear",
 static const BenchPeer zimg_lanczos = { "zimg lanczos", bench_zimg_open, NULL };
 static const BenchPeer opencv_warp = { "OpenCV warp linear",
   bench_opencv_warp_open, NULL };
+static const BenchPeer ffmpeg_tonemap = { "FFmpeg zscale+tonemap",
+  bench_ffmpeg_tonemap_open, NULL };
 static const BenchPeer cuda_round_trip = { "up!cudascale!down",
   bench_element_open, "cudaupload ! cudascale ! cudadownload" };
 /* Its envelope is the number of lobes, and ours has three. */
@@ -132,6 +135,9 @@ static const BenchJob jobs[] = {
   { "lut33-nv12-4k-1080p", BENCH_GPU,
     CUDA (NV12, 3840, 2160), CUDA (NV12, 1920, 1080),
     "", &cudaconvertscale, .target = 0, .lut_size = 33 },
+  { "pq-4k-sdr-1080p", BENCH_GPU,
+    CUDA (P010_10LE, 3840, 2160) PQ, CUDA (NV12, 1920, 1080),
+    "", .target = 4, .against_floor = TRUE, .ramps = TRUE },
 
   { "nv12-4k-quarter-turn", BENCH_GPU,
     CUDA (NV12, 3840, 2160), CUDA (NV12, 2160, 3840),
@@ -178,10 +184,10 @@ static const BenchJob jobs[] = {
   { "lens-rgbx-4k-linear", BENCH_GPU,
     CUDA (RGBx, 3840, 2160), CUDA (RGBx, 3840, 2160),
     "antialias=false filter-mode=linear",
-    &npp_remap_linear, .target = 1 / 1.4, .lens = TRUE },
+    &npp_remap_linear, .target = 1 / 1.4, .lens = BENCH_LENS_WEBCAM },
   { "lens-nv12-4k", BENCH_GPU,
     CUDA (NV12, 3840, 2160), CUDA (NV12, 3840, 2160),
-    "", .limit = 150, .lens = TRUE },
+    "", .limit = 150, .lens = BENCH_LENS_WEBCAM },
   { "view-nv12-8k-1080p", BENCH_GPU,
     CUDA (NV12, 7680, 3840), CUDA (NV12, 1920, 1080),
     VIEW, .limit = 150 },
@@ -247,9 +253,30 @@ static const BenchJob jobs[] = {
   { "cpu-rgbx-1080p-720p", BENCH_CPU,
     HOST (RGBx, 1920, 1080), HOST (RGBx, 1280, 720),
     "n-threads=1", &videoscale_lanczos, .target = 0 },
+  { "cpu-yuy2-i420-1080p", BENCH_CPU,
+    HOST (YUY2, 1920, 1080), HOST (I420, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-rgba-bgra-1080p", BENCH_CPU,
+    HOST (RGBA, 1920, 1080), HOST (BGRA, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-nv12-i420-1080p", BENCH_CPU,
+    HOST (NV12, 1920, 1080), HOST (I420, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
   { "cpu-nv12-rgbx-1080p", BENCH_CPU,
     HOST (NV12, 1920, 1080), HOST (RGBx, 1920, 1080),
-    "n-threads=1", &videoconvertscale, .target = 0 },
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-bgrx-nv12-1080p", BENCH_CPU,
+    HOST (BGRx, 1920, 1080), HOST (NV12, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-p010-nv12-1080p", BENCH_CPU,
+    HOST (P010_10LE, 1920, 1080), HOST (NV12, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-rgb-rgba-1080p", BENCH_CPU,
+    HOST (RGB, 1920, 1080), HOST (RGBA, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-pq-4k-sdr-1080p", BENCH_CPU,
+    HOST (P010_10LE, 3840, 2160) PQ, HOST (NV12, 1920, 1080),
+    "n-threads=1", &ffmpeg_tonemap, .target = 0.5, .ramps = TRUE },
 };
 /* clang-format on */
 

@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#include "survey/survey.h"
 
 #define JOB_TIMEOUT_SECONDS 120
 #define ROW_FORMAT "%-28s %8s %-22s %8s %7s %6s %-12s %6s  %s\n"
@@ -78,53 +77,19 @@ pick_jobs (char **filters)
 
 /* Printing */
 
-/* Returns NULL where there is no such element. */
-static char *
-element_version (const char *name)
+static gboolean
+print_heading (BenchBatch *batch)
 {
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find (name);
-  g_autoptr (GstPlugin) plugin = factory
-      ? gst_plugin_feature_get_plugin (GST_PLUGIN_FEATURE (factory))
-      : NULL;
-
-  return plugin ? g_strdup (gst_plugin_get_version (plugin)) : NULL;
-}
-
-static void
-warn_of_old_peer (const char *version)
-{
-  g_autoptr (GstElementFactory) factory =
-      gst_element_factory_find ("cudaconvertscale");
-
-  if (factory &&
-      !gst_plugin_feature_check_version (
-          GST_PLUGIN_FEATURE (factory), 1, 28, 3))
-    printf ("Warning: the targets are set against cudaconvertscale 1.28.3 or "
-            "later. %s is slower, and flatters the ratios.\n",
-        version);
-}
-
-static void
-print_heading (void)
-{
-  const BenchGpu *gpu = bench_gpu_get (NULL);
-  g_autofree char *gstreamer = gst_version_string ();
-  g_autofree char *ours = element_version ("cudatexscale");
-  g_autofree char *peer = element_version ("cudaconvertscale");
-
-  printf ("%s; %s; cudatexscale %s; cudaconvertscale %s\n",
-      gpu ? gpu->description : "No GPU", gstreamer, ours ? ours : "absent",
-      peer ? peer : "absent");
-  warn_of_old_peer (peer);
   if (aliasing_folder) {
     bench_aliasing_print_heading ();
-    return;
+    return TRUE;
   }
   printf ("Microseconds a frame. Ratio: ours over the peer's. Target: the most "
           "for the ratio, or for ours where there is none.\nSpread: the "
           "widest interquartile range of the three.\n\n");
   printf (ROW_FORMAT, "job", "ours", "against", "peer", "floor", "ratio",
       "target", "spread", "kernel");
+  return TRUE;
 }
 
 typedef struct {
@@ -184,10 +149,16 @@ print_row (const BenchJob *job, const BenchResult *result)
 
 /* Running */
 
+typedef struct {
+  BenchBatch batch;
+  const GPtrArray *jobs;
+} Table;
+
 /* Returns FALSE if the job failed. A skip or a missed target is no failure. */
 static gboolean
-run_job (const BenchJob *job)
+run_job (BenchBatch *batch, guint index)
 {
+  const BenchJob *job = ((Table *) batch)->jobs->pdata[index];
   g_autoptr (GError) error = NULL;
   BenchResult result;
   gboolean skipped;
@@ -205,62 +176,22 @@ run_job (const BenchJob *job)
   return skipped;
 }
 
-/* Runs jobs from *@next until one fails, and leaves *@next on that one. */
-static int
-run_jobs (const GPtrArray *jobs, guint *next, guint timeout_seconds)
+static void
+lose_job (BenchBatch *batch, guint index, const char *reason)
 {
-  g_autofree char *ours = NULL;
+  const BenchJob *job = ((Table *) batch)->jobs->pdata[index];
 
-  alarm (timeout_seconds);
-  gst_init (NULL, NULL);
-  ours = element_version ("cudatexscale");
-  if (!ours) {
-    g_printerr ("No cudatexscale: set GST_PLUGIN_PATH to its folder.\n");
-    *next = jobs->len;
-    return EXIT_FAILURE;
-  }
-  if (*next == 0)
-    print_heading ();
-  for (; *next < jobs->len; ++*next) {
-    alarm (timeout_seconds);
-    if (!run_job (jobs->pdata[*next]))
-      return EXIT_FAILURE;
-  }
-  return EXIT_SUCCESS;
+  printf ("%-28s FAILED: %s\n", job->name, reason);
 }
 
-/* A fault in a kernel spoils CUDA for the rest of its process. So jobs run in a
- * child, and after a failure, a crash or a hang a new child does the rest. */
 static int
-supervise_jobs (const GPtrArray *jobs)
+run_jobs (const GPtrArray *jobs)
 {
-  guint *next = mmap (NULL, sizeof *next, PROT_READ | PROT_WRITE,
-      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  int outcome = EXIT_SUCCESS, status;
+  Table table = {
+    { jobs->len, JOB_TIMEOUT_SECONDS, print_heading, run_job, lose_job }, jobs
+  };
 
-  if (next == MAP_FAILED) {
-    perror ("mmap");
-    return EXIT_FAILURE;
-  }
-  for (; *next < jobs->len; ++*next) {
-    pid_t child = fork ();
-
-    if (child == 0)
-      exit (run_jobs (jobs, next, JOB_TIMEOUT_SECONDS));
-    if (child < 0 || waitpid (child, &status, 0) < 0) {
-      perror ("Could not run the jobs");
-      return EXIT_FAILURE;
-    }
-    if (WIFSIGNALED (status))
-      printf ("%-28s FAILED: %s\n",
-          *next < jobs->len ? ((const BenchJob *) jobs->pdata[*next])->name
-                            : "(on exit)",
-          WTERMSIG (status) == SIGALRM ? "timed out"
-                                       : g_strsignal (WTERMSIG (status)));
-    if (status != 0)
-      outcome = EXIT_FAILURE;
-  }
-  return outcome;
+  return bench_batch_run (&table.batch, &options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int
@@ -277,7 +208,7 @@ measure_aliasing (gboolean filtered)
     g_printerr ("%s\n", error->message);
     return EXIT_FAILURE;
   }
-  return supervise_jobs (jobs);
+  return run_jobs (jobs);
 }
 
 int
@@ -286,14 +217,15 @@ main (int argc, char **argv)
   g_autoptr (GOptionContext) parser = g_option_context_new ("[FILTER...]");
   g_autoptr (GPtrArray) jobs = NULL;
   g_autoptr (GError) error = NULL;
-  guint next = 0;
 
   setvbuf (stdout, NULL, _IOLBF, 0);
   g_option_context_set_summary (parser,
       "Times cudatexscale beside a peer, and beside only moving the bytes.\n"
       "A filter is a job's name, or part of the names of several.\n"
-      "With none, it runs the jobs that have a target.");
+      "With none, it runs the jobs that have a target.\n"
+      "--survey times hundreds of other jobs briefly: see --help-survey.");
   g_option_context_add_main_entries (parser, option_entries, NULL);
+  g_option_context_add_group (parser, survey_option_group ());
   if (!g_option_context_parse (parser, &argc, &argv, &error)) {
     g_printerr ("%s\n", error->message);
     return EXIT_FAILURE;
@@ -302,6 +234,8 @@ main (int argc, char **argv)
     g_printerr ("--rounds takes 1 to 1000, and --frames a positive number.\n");
     return EXIT_FAILURE;
   }
+  if (survey_is_wanted ())
+    return survey_main (argv + 1, &options, list_only);
   if (aliasing_folder)
     return measure_aliasing (argc > 1);
   if (!(jobs = pick_jobs (argv + 1)))
@@ -316,15 +250,5 @@ main (int argc, char **argv)
     }
     return EXIT_SUCCESS;
   }
-  /* Debuggers and profilers want one process, and no time limit. */
-  if (jobs->len == 1 || options.frames > 0) {
-    int outcome = EXIT_SUCCESS;
-
-    for (; next < jobs->len; next++) {
-      if (run_jobs (jobs, &next, 0) != EXIT_SUCCESS)
-        outcome = EXIT_FAILURE;
-    }
-    return outcome;
-  }
-  return supervise_jobs (jobs);
+  return run_jobs (jobs);
 }

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 
 #define ROUND_US 15000.0
+#define BRIEF_ROUND_US 2000.0
 #define MIN_ROUND_FRAMES 3
 #define RING_CACHES 3
+#define BRIEF_RING_CACHES 2
 /* The element keeps the textures of 128 buffers. A longer ring would time the
  * making of textures. */
 #define MAX_RING_FRAMES 120
@@ -18,8 +20,8 @@
 static const char *const role_names[BENCH_N_ROLES] = { "ours", "peer",
   "floor" };
 
-/* Both sides get the same colorimetry: GStreamer's defaults go by frame size,
- * and would add a colour conversion to the job. */
+/* YUV that names no colorimetry is BT.709: GStreamer's defaults go by frame
+ * size, and would add a colour conversion to the job. */
 GstCaps *
 bench_parse_caps (
     const char *text, GstVideoInfo *info, gboolean *in_cuda_memory)
@@ -31,7 +33,9 @@ bench_parse_caps (
   gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, 30, 1,
       "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, "interlace-mode",
       G_TYPE_STRING, "progressive", NULL);
-  if (GST_VIDEO_INFO_IS_YUV (info))
+  if (GST_VIDEO_INFO_IS_YUV (info) &&
+      !gst_structure_has_field (
+          gst_caps_get_structure (caps, 0), "colorimetry"))
     gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, "bt709", NULL);
   gst_video_info_from_caps (info, caps);
   *in_cuda_memory = gst_caps_features_contains (
@@ -40,8 +44,10 @@ bench_parse_caps (
 }
 
 static gboolean
-work_init (BenchWork *work, const BenchJob *job, GError **error)
+work_init (BenchWork *work, const BenchJob *job, const BenchOptions *options,
+    GError **error)
 {
+  gsize caches = options->brief ? BRIEF_RING_CACHES : RING_CACHES;
   gsize cache_bytes = CPU_CACHE_BYTES;
 
   work->job = job;
@@ -57,7 +63,7 @@ work_init (BenchWork *work, const BenchJob *job, GError **error)
       cache_bytes = gpu->l2_bytes;
   }
   work->ring_frames =
-      CLAMP (RING_CACHES * cache_bytes / work->in.size + 1, 2, MAX_RING_FRAMES);
+      CLAMP (caches * cache_bytes / work->in.size + 1, 2, MAX_RING_FRAMES);
   return TRUE;
 }
 
@@ -76,7 +82,7 @@ open_ours (const BenchWork *work, const BenchOptions *options, GError **error)
       return NULL;
     g_string_append_printf (launch, " lut-file=\"%s\"", lut);
   }
-  if (job->lens && (lens = bench_lens_write (&work->in, error)))
+  if (job->lens && (lens = bench_lens_write (job->lens, &work->in, error)))
     g_string_append_printf (launch, " lens-file=\"%s\"", lens);
   if (options->properties)
     g_string_append_printf (launch, " %s", options->properties);
@@ -121,9 +127,10 @@ time_frames (BenchRunner *runner, guint frames, double *us, GError **error)
 /* One lap of the ring pays for what is done once for each buffer. Three trial
  * rounds then raise the clocks, and find how many frames fill a round. */
 static gboolean
-warm_up (BenchRunner *runner, guint lap, guint *round_frames, GError **error)
+warm_up (BenchRunner *runner, const BenchOptions *options, guint lap,
+    guint *round_frames, GError **error)
 {
-  double us;
+  double round_us = options->brief ? BRIEF_ROUND_US : ROUND_US, us;
 
   if (!runner->run (runner, lap, error))
     return FALSE;
@@ -131,7 +138,7 @@ warm_up (BenchRunner *runner, guint lap, guint *round_frames, GError **error)
   for (int trial = 0; trial < 3; trial++) {
     if (!time_frames (runner, *round_frames, &us, error))
       return FALSE;
-    *round_frames = MAX ((guint) (ROUND_US / us), MIN_ROUND_FRAMES);
+    *round_frames = MAX ((guint) (round_us / us), MIN_ROUND_FRAMES);
   }
   return TRUE;
 }
@@ -192,7 +199,8 @@ enter (Entrant *entrant, const BenchJob *job, BenchRole role,
   BenchWork *work = &entrant->work;
   g_autoptr (GError) cause = NULL;
 
-  if (!work_init (work, baseline ? bench_job_find (job->baseline) : job, error))
+  if (!work_init (work, baseline ? bench_job_find (job->baseline) : job,
+          options, error))
     return FALSE;
   entrant->us = g_new0 (double, options->rounds);
   entrant->round_frames = options->frames;
@@ -200,8 +208,8 @@ enter (Entrant *entrant, const BenchJob *job, BenchRole role,
       open_runner (work, baseline ? BENCH_OURS : role, options, &cause);
   if (entrant->runner &&
       (options->frames > 0 ||
-          warm_up (entrant->runner, work->ring_frames, &entrant->round_frames,
-              &cause)))
+          warm_up (entrant->runner, options, work->ring_frames,
+              &entrant->round_frames, &cause)))
     return TRUE;
 
   if (role == BENCH_OURS) {
@@ -282,7 +290,7 @@ time_first_frame (Entrant *ours, const BenchJob *job,
 {
   double *us = &result->figures[BENCH_OURS];
 
-  if (!work_init (&ours->work, job, error) ||
+  if (!work_init (&ours->work, job, options, error) ||
       !(ours->runner = open_ours (&ours->work, options, error)) ||
       !time_frames (ours->runner, 1, us, error))
     return FALSE;
@@ -322,8 +330,11 @@ bench_measure (const BenchJob *job, const BenchOptions *options,
     ok = ok && compare (entrants, options, result, error);
   }
   used = TRUE;
-  if (ok)
+  if (ok) {
     read_kernel (entrants[BENCH_OURS].runner, result);
+    result->device_bytes =
+        read_count (entrants[BENCH_OURS].runner, "device-bytes");
+  }
 
   for (BenchRole role = 0; role < BENCH_N_ROLES; role++)
     leave (&entrants[role]);
@@ -331,7 +342,7 @@ bench_measure (const BenchJob *job, const BenchOptions *options,
 }
 
 gboolean
-bench_measure_picture (const BenchJob *job, const BenchOptions *options,
+bench_measure_one (const BenchJob *job, const BenchOptions *options,
     const BenchPicture *picture, double *us, GError **error)
 {
   BenchRole role = job->peer ? BENCH_PEER : BENCH_OURS;
@@ -341,11 +352,12 @@ bench_measure_picture (const BenchJob *job, const BenchOptions *options,
   gboolean ok;
 
   entrant->us = g_new0 (double, options->rounds);
-  if (work_init (&entrant->work, job, error))
+  if (work_init (&entrant->work, job, options, error))
     entrant->runner = open_runner (&entrant->work, role, options, error);
   ok = entrant->runner &&
-      picture->scale (entrant->runner, picture->in, picture->out, error) &&
-      warm_up (entrant->runner, entrant->work.ring_frames,
+      (!picture ||
+          picture->scale (entrant->runner, picture->in, picture->out, error)) &&
+      warm_up (entrant->runner, options, entrant->work.ring_frames,
           &entrant->round_frames, error) &&
       time_rounds (entrants, options->rounds, error);
   if (ok)

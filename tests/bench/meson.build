@@ -1,6 +1,7 @@
 bench_sources = files('main.c', 'jobs.c', 'measure.c', 'inputs.c', 'element.c',
   'streams.c', 'ladder.c', 'floor/host.c', 'peers/zimg.c', 'peers/opencv.c',
-  'aliasing.c')
+  'peers/ffmpeg.c', 'aliasing.c', 'batch.c', 'survey/draw.c', 'survey/parse.c',
+  'survey/report.c', 'survey/rows.c', 'survey/survey.c')
 bench_deps = [glib_dep, gst_dep, gst_video_dep, dependency('dl'),
   test_support_dep]
 bench_args = ['-DBENCH_SOURCE_ROOT="@0@"'.format(meson.project_source_root())]

@@ -57,3 +57,21 @@ bench_host_floor_open (const BenchWork *work, GError **error)
   self->out = g_malloc_n (BENCH_OUTPUTS, work->out.size);
   return &self->runner;
 }
+
+double
+bench_host_copy_rate (void)
+{
+  const gsize bytes = 128 << 20;
+  g_autofree guint8 *block = memset (g_malloc (2 * bytes), 1, 2 * bytes);
+  double rate = 0;
+
+  for (int round = 0; round < 3; round++) {
+    GstClockTime begin = gst_util_get_timestamp ();
+    double us;
+
+    memcpy (block + bytes, block, bytes);
+    us = (double) (gst_util_get_timestamp () - begin) / GST_USECOND;
+    rate = MAX (rate, 2.0 * (double) bytes / us);
+  }
+  return rate;
+}

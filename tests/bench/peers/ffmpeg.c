@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* FFmpeg's tone mapping as a peer. A child process filters one frame over and
+ * over, prints a line for each, and is stopped between rounds. */
+#include "bench/bench.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* It gets planar frames, and scales before all else, which is its fastest
+ * way. Only a corner of the result is summed. */
+#define GRAPH \
+  "testsrc2=size=%dx%d,trim=end_frame=1,format=yuv420p10le," \
+  "setparams=range=tv:colorspace=bt2020nc:color_primaries=bt2020:" \
+  "color_trc=smpte2084,loop=loop=-1:size=1,setpts=N," \
+  "zscale=w=%d:h=%d:t=linear:p=bt709:npl=203,format=gbrpf32le," \
+  "tonemap=hable:desat=0:peak=4.93," \
+  "zscale=t=bt709:m=bt709:r=tv,format=yuv420p,crop=16:16:0:0"
+
+typedef struct {
+  BenchRunner runner;
+  GPid child;
+  int lines;
+  gboolean in_comment;
+} FfmpegRunner;
+
+static gboolean
+ffmpeg_run (BenchRunner *runner, guint frames, GError **error)
+{
+  FfmpegRunner *self = (FfmpegRunner *) runner;
+  char c;
+
+  kill (self->child, SIGCONT);
+  while (frames > 0 && read (self->lines, &c, 1) == 1) {
+    if (c == '#') {
+      self->in_comment = TRUE;
+    } else if (c == '\n') {
+      frames -= !self->in_comment;
+      self->in_comment = FALSE;
+    }
+  }
+  kill (self->child, SIGSTOP);
+  if (frames > 0)
+    g_set_error (error, BENCH_ERROR, BENCH_ERROR_FAILED, "ffmpeg has stopped");
+  return frames == 0;
+}
+
+static void
+ffmpeg_free (BenchRunner *runner)
+{
+  FfmpegRunner *self = (FfmpegRunner *) runner;
+
+  kill (self->child, SIGKILL);
+  waitpid (self->child, NULL, 0);
+  close (self->lines);
+  g_free (self);
+}
+
+/* A stopped process would never notice that its reader had gone. */
+static void
+end_with_parent (gpointer data)
+{
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+}
+
+BenchRunner *
+bench_ffmpeg_tonemap_open (
+    const BenchWork *work, const char *argument, GError **error)
+{
+  g_autofree char *graph = g_strdup_printf (GRAPH, work->in.width,
+      work->in.height, work->out.width, work->out.height);
+  char *argv[] = { "ffmpeg", "-nostdin", "-v", "error",
+    "-filter_complex_threads", "1", "-filter_complex", graph, "-threads", "1",
+    "-flush_packets", "1", "-f", "framecrc", "-", NULL };
+  FfmpegRunner *self = g_new0 (FfmpegRunner, 1);
+
+  self->runner = (BenchRunner){ ffmpeg_run, ffmpeg_free, NULL };
+  if (!g_spawn_async_with_pipes (NULL, argv, NULL,
+          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, end_with_parent,
+          NULL, &self->child, NULL, &self->lines, NULL, error)) {
+    g_free (self);
+    return NULL;
+  }
+  if (ffmpeg_run (&self->runner, 1, error))
+    return &self->runner;
+  ffmpeg_free (&self->runner);
+  return NULL;
+}
