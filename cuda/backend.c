@@ -25,7 +25,7 @@ static gboolean
 have_same_planes (const CtsLayout *a, const CtsLayout *b)
 {
   return a->format == b->format && a->width == b->width &&
-      a->height == b->height &&
+      a->height == b->height && a->has_coverage == b->has_coverage &&
       cts_layout_is_one_field (a) == cts_layout_is_one_field (b);
 }
 

@@ -16,6 +16,7 @@ G_BEGIN_DECLS
 #define CTS_MAX_SIDE 32768
 #define CTS_MAX_PIXELS (1 << 28)
 #define CTS_MAX_PLANES 4
+#define CTS_MAX_SCRATCH_PLANES (CTS_MAX_PLANES + 1)
 
 #define CTS_ERROR (cts_error_quark ())
 GQuark cts_error_quark (void);
@@ -72,6 +73,59 @@ typedef enum {
   CTS_SCAN_BOTTOM_FIELD,
 } CtsScan;
 
+/* In the order of GstVideoTransferFunction. */
+typedef enum {
+  CTS_TRANSFER_UNKNOWN,
+  CTS_TRANSFER_LINEAR,
+  CTS_TRANSFER_GAMMA18,
+  CTS_TRANSFER_GAMMA20,
+  CTS_TRANSFER_GAMMA22,
+  CTS_TRANSFER_BT709,
+  CTS_TRANSFER_SMPTE240M,
+  CTS_TRANSFER_SRGB,
+  CTS_TRANSFER_GAMMA28,
+  CTS_TRANSFER_LOG100,
+  CTS_TRANSFER_LOG316,
+  CTS_TRANSFER_BT2020_12,
+  CTS_TRANSFER_ADOBE_RGB,
+  CTS_TRANSFER_BT2020_10,
+  CTS_TRANSFER_PQ,
+  CTS_TRANSFER_HLG,
+  CTS_TRANSFER_BT601,
+} CtsTransfer;
+
+/* In the order of GstVideoColorPrimaries. */
+typedef enum {
+  CTS_PRIMARIES_UNKNOWN,
+  CTS_PRIMARIES_BT709,
+  CTS_PRIMARIES_BT470M,
+  CTS_PRIMARIES_BT470BG,
+  CTS_PRIMARIES_SMPTE170M,
+  CTS_PRIMARIES_SMPTE240M,
+  CTS_PRIMARIES_FILM,
+  CTS_PRIMARIES_BT2020,
+  CTS_PRIMARIES_ADOBE_RGB,
+  CTS_PRIMARIES_XYZ,
+  CTS_PRIMARIES_DCI_P3,
+  CTS_PRIMARIES_DISPLAY_P3,
+  CTS_PRIMARIES_EBU3213,
+} CtsPrimaries;
+
+/* In nits. */
+#define CTS_PQ_PEAK 10000
+#define CTS_HLG_PEAK 1000
+
+/* The light that R'G'B' stands for. */
+typedef struct {
+  CtsTransfer transfer;
+  CtsPrimaries primaries;
+  /* For HDR, in nits: the input's brightest light, or the most that the output
+   * may have. 0 where none is stated. */
+  double peak;
+} CtsColorSpace;
+
+gboolean cts_transfer_is_hdr (CtsTransfer transfer);
+
 /* What the frames of a stream look like. */
 typedef struct {
   const CtsFormat *format;
@@ -81,6 +135,12 @@ typedef struct {
   gboolean full_range;
   gboolean cosited_x, cosited_y; /* chroma on the first pixel, not between */
   CtsScan scan; /* the input's holds for the output too */
+  CtsColorSpace space;
+  /* For scratch frames. Above 0, the codes are those of this depth, scaled to
+   * 15 bits and set in the middle of 16, so that a filter's ringing survives.
+   */
+  int widened_bits;
+  gboolean has_coverage; /* in one more plane, widened as floats would be */
 } CtsLayout;
 
 int cts_layout_n_planes (const CtsLayout *layout);
@@ -88,17 +148,7 @@ int cts_layout_row_bytes (const CtsLayout *layout, int plane);
 int cts_layout_rows (const CtsLayout *layout, int plane);
 gboolean cts_layout_is_one_field (const CtsLayout *layout);
 
-/* Transfer curves and look-up tables: immutable, counted, and usable from any
- * thread. Making one takes milliseconds. */
-
-typedef struct CtsCurve CtsCurve;
-/* Takes 0 to 1 to the same range. */
-typedef double (*CtsTransferFunc) (double x, gpointer data);
-
-CtsCurve *cts_curve_new (
-    CtsTransferFunc to_linear, CtsTransferFunc from_linear, gpointer data);
-CtsCurve *cts_curve_ref (CtsCurve *curve);
-void cts_curve_unref (CtsCurve *curve);
+/* Look-up tables: immutable, counted, and usable from any thread. */
 
 #define CTS_MAX_LUT_1D 65536
 #define CTS_MAX_LUT_3D 256
@@ -123,7 +173,6 @@ CtsLut *cts_lut_new (const CtsLutTable tables[CTS_N_LUTS], GError **error);
 CtsLut *cts_lut_ref (CtsLut *lut);
 void cts_lut_unref (CtsLut *lut);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsCurve, cts_curve_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsLut, cts_lut_unref)
 
 /* Settings. docs/properties.md gives their meanings. */
@@ -200,6 +249,23 @@ typedef enum {
   CTS_LENS_FISHEYE,
 } CtsLensModel;
 
+/* For gamma-mode and primaries-mode. */
+typedef enum {
+  CTS_CONVERT_AUTO,
+  CTS_CONVERT_NEVER,
+  CTS_CONVERT_ALWAYS,
+} CtsConvertMode;
+
+typedef enum {
+  CTS_TONE_BT2390,
+  CTS_TONE_CLIP,
+} CtsToneMapping;
+
+typedef enum {
+  CTS_LUT_TETRAHEDRAL,
+  CTS_LUT_TRILINEAR,
+} CtsLutInterpolation;
+
 /* A calibration in OpenCV's terms, with pixel centres at whole numbers.
  * Matrices are 3x3, by rows. */
 typedef struct {
@@ -264,8 +330,13 @@ typedef struct {
 
   gboolean premultiplied_alpha;
   gboolean dither;
+  gboolean linear_light;
+  CtsConvertMode gamma_mode, primaries_mode;
+  CtsToneMapping tone_mapping;
+  double peak_luminance, reference_white;
+  CtsLutInterpolation lut_interpolation;
   /* NULL, or borrowed: a plan takes its own references. */
-  CtsCurve *linear_light; /* the input's transfer */
+
   CtsLut *lut;
   CtsRemapTable *map;
 } CtsSettings;
@@ -339,8 +410,8 @@ gboolean cts_plan_get_homography (const CtsPlan *plan, double matrix[9]);
 /* Back ends. One thread at a time may use one. */
 
 typedef struct {
-  guint8 *data[CTS_MAX_PLANES];
-  gsize stride_bytes[CTS_MAX_PLANES]; /* any, from the row's bytes up */
+  guint8 *data[CTS_MAX_SCRATCH_PLANES];
+  gsize stride_bytes[CTS_MAX_SCRATCH_PLANES]; /* any, from the row's bytes up */
   gboolean on_device; /* @data are device pointers */
   /* Device input only: a number that changes when the memory behind @data has
    * been freed and allocated again. Textures are kept for each number. */

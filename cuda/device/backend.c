@@ -77,10 +77,9 @@ device_count (const CtsBackend *base, CtsStats *stats)
     stats->textures_created += it->textures.created +
         it->arrays.textures_created + it->lookup_tables.textures_created;
     stats->textures_live += it->textures.live + it->arrays.textures_live +
-        it->lookup_tables.textures_live;
+        (it->lookup_tables.tables.cube != 0);
     stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
-        it->lookup_tables.lut_bytes + it->lookup_tables.curve_memory.bytes +
-        it->lookup_tables.map_memory.bytes;
+        cts_lookup_tables_count_bytes (&it->lookup_tables);
   }
 }
 
@@ -192,7 +191,7 @@ aim_at (CtsIo *io, int n_passes, const CtsFrame *dst)
       target->stride_bytes = (int) dst->stride_bytes[store->plane];
 
       guintptr bits = (guintptr) target->data | target->stride_bytes;
-      guintptr alignment = store->size_bytes == 4 ? 16 : 8;
+      guintptr alignment = store->size_bytes % 2 ? 8 : 16;
       gboolean wide =
           store->size_bytes == store->step_bytes && !(bits & (alignment - 1));
       target->wide_bytes = wide ? store->size_bytes : 0;
@@ -251,6 +250,13 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
           !cts_frame_alloc (&self->download, &step->out, error)))
     return FALSE;
   aim_at (&state->io, step->n_passes, dst->on_device ? dst : &self->download);
+  if (step->in.has_coverage || step->out.has_coverage) {
+    const gboolean reads = step->in.has_coverage;
+    const int plane = cts_layout_n_planes (reads ? &step->in : &step->out) - 1;
+    state->io.coverage = (reads ? src : dst)->data[plane];
+    state->io.coverage_stride_bytes =
+        (int) (reads ? src : dst)->stride_bytes[plane];
+  }
 
   const CtsLaunch launch = {
     .step = step,

@@ -9,6 +9,7 @@
 
 static const CtsKernel kernels[] = {
   { "upsample-420", .prepare = cts_upsample_420_prepare },
+  { "convert", .prepare = cts_convert_prepare },
   { "bilinear", .prepare = cts_bilinear_prepare },
   { "banded-transposed", cts_banded_prepare, NULL, CTS_TILE_TRANSPOSED, { 1, 1 } },
   LONG (4, 4),

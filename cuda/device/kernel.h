@@ -26,6 +26,7 @@ typedef struct {
 typedef enum {
   CTS_TEXELS_WORDS, /* each word as an unsigned integer */
   CTS_TEXELS_WIDE, /* CTS_WIDE_BYTES of a row in each texel */
+  CTS_TEXELS_QUADS, /* four words in each texel, one in each channel */
   CTS_TEXELS_NORMALIZED, /* each word as channels from 0 to 1 */
   CTS_TEXELS_LINEAR, /* the same, interpolated */
 } CtsTexelMode;
@@ -50,7 +51,7 @@ typedef struct {
   guint8 *data;
   int stride_bytes;
   /* The word's size if the words lie side by side and the rows are aligned for
-   * storing 8 bytes, or four words, at once; otherwise 0. */
+   * storing 16 bytes at once (8 for words of 1 or 3); otherwise 0. */
   int wide_bytes;
   CtsStore store;
 } CtsTarget;
@@ -69,6 +70,10 @@ typedef struct {
   CtsReader reader;
   CtsColor color;
   CtsWriter writers[CTS_MAX_PASSES];
+  /* The plane of coverage in a scratch frame that is written or read, or NULL.
+   */
+  guint8 *coverage;
+  int coverage_stride_bytes;
 } CtsIo;
 
 /* A band is the stretch of input that a group of outputs reads. */
@@ -119,10 +124,10 @@ typedef struct {
   cudaTextureObject_t texture;
 } CtsMipmap;
 
-/* For plan/color/apply.h. */
 typedef struct {
-  const float *curve;
-  cudaTextureObject_t luts[CTS_N_LUTS];
+  const float *entries[CTS_N_LUTS];
+  cudaTextureObject_t
+      cube; /* the 3D table again, if it is interpolated there */
 } CtsColorTables;
 
 typedef struct CtsLaunch CtsLaunch;
@@ -183,8 +188,9 @@ struct CtsKernel {
 };
 
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
-    cts_bilinear_prepare, cts_banded_prepare, cts_general_filter_prepare,
-    cts_warp_linear_prepare, cts_warp_cubic_prepare, cts_general_warp_prepare;
+    cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
+    cts_general_filter_prepare, cts_warp_linear_prepare, cts_warp_cubic_prepare,
+    cts_general_warp_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits;
 
 /* Loads the module, and gives the compute capability that it was built for. */

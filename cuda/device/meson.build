@@ -85,8 +85,9 @@ device_sources = [
     'memory/textures.c', 'memory/upload.c'),
   # The slowest come first.
   cuda_compiler.process('warp/general-warp.cu', 'banded/instances-joint.cu',
-    'banded/instances-per-plane.cu', 'warp/cubic.cu', 'warp/mipmap.cu',
+    'banded/instances-per-plane.cu', 'warp/cubic.cu', 'convert/convert.cu',
+    'warp/mipmap.cu',
     'scale/general-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
-    'scale/weights.cu', 'scale/upsample-420.cu', 'probe.cu',
+    'scale/weights.cu', 'convert/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),
 ]

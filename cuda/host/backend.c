@@ -3,7 +3,7 @@
  * out to threads. */
 #include "backend.h"
 #include "thread-pool.h"
-#include "host/kernel.h"
+#include "host/convert/convert.h"
 
 /* Where each thread needs much scratch memory, fewer of them work. */
 #define MAX_SCRATCH_BYTES ((gsize) 128 << 20)
@@ -34,6 +34,7 @@ static const struct {
   CtsCpuKernel *(*create) (
       const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 } table[] = {
+  { "convert", CTS_STEP_CONVERT, false, cts_cpu_kernel_new_convert },
   { "bilinear", CTS_STEP_FILTER, true, cts_cpu_kernel_new_bilinear },
   { "separable", CTS_STEP_FILTER, false, cts_cpu_kernel_new_separable },
   { "warp", CTS_STEP_WARP, false, cts_cpu_kernel_new_warp },
@@ -70,6 +71,7 @@ choose_dsp (Cpu *self, CtsCpuLevel level)
       __builtin_cpu_supports ("avx512vnni")) {
     cts_dsp_widen_avx512 (&self->dsp);
     self->dsp.name = "avx512";
+    self->dsp.convert = cts_convert_fill_avx512;
   }
 #endif
 }
@@ -85,6 +87,13 @@ count_tiles (const CtsCpuKernel *kernel)
 {
   return tiles_across (kernel) *
       cts_div_up (kernel->pass->height, kernel->size[1]);
+}
+
+/* One kernel makes all the passes of a convert step. */
+static int
+count_kernels (const CtsStep *step)
+{
+  return step->kind == CTS_STEP_CONVERT ? 1 : step->n_passes;
 }
 
 static void
@@ -117,7 +126,7 @@ cpu_prepare (CtsBackend *backend, int index, GError **error)
   if (entry < 0)
     entry = find_kernel (step, "");
   clear_kernels (self->kernels[index]);
-  for (int p = 0; p < step->n_passes; p++) {
+  for (int p = 0; p < count_kernels (step); p++) {
     self->kernels[index][p] =
         table[entry].create (&self->dsp, step, &step->passes[p]);
     if (!self->kernels[index][p]) {
@@ -173,7 +182,7 @@ cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
     .worker_bytes = CTS_CACHE_LINE_BYTES };
   int n_tiles = 0;
 
-  for (int p = 0; p < step->n_passes; p++) {
+  for (int p = 0; p < count_kernels (step); p++) {
     const gsize bytes = sizeof (float) * job.kernels[p]->scratch_floats;
     n_tiles += count_tiles (job.kernels[p]);
     job.worker_bytes =
@@ -216,7 +225,7 @@ cpu_free (CtsBackend *backend)
 static void
 cpu_free_frame (CtsFrame *frame)
 {
-  for (int p = 0; p < CTS_MAX_PLANES; p++)
+  for (int p = 0; p < CTS_MAX_SCRATCH_PLANES; p++)
     g_clear_pointer (&frame->data[p], g_free);
 }
 

@@ -2,9 +2,8 @@
 /* The loops for any processor, on the compiler's generic 128-bit vectors. */
 #include <string.h>
 
-#include "host/dsp.h"
+#include "host/convert/convert.h"
 
-#define APPLY_OPS cts_apply_ops_c
 #define LANES 4
 typedef float Vector __attribute__ ((vector_size (4 * LANES)));
 
@@ -45,4 +44,5 @@ const CtsDsp cts_dsp_c = {
   .finish = finish,
   .complete = complete,
   .store = store_planes,
+  .convert = cts_convert_fill_c,
 };

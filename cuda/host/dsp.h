@@ -77,6 +77,8 @@ typedef struct {
       *coverage_y[CTS_N_SOURCES]; /* from x, y */
 } CtsSums;
 
+typedef struct CtsCpuKernel CtsCpuKernel;
+typedef struct CtsTile CtsTile;
 typedef struct CtsWarpRow CtsWarpRow;
 typedef struct CtsBilinear8Taps CtsBilinear8Taps;
 
@@ -99,15 +101,18 @@ typedef struct {
   void (*filter_bytes) (const CtsFilterArgs *args);
   void (*filter_q14) (const CtsFilterArgs *args);
   void (*unpack) (const CtsUnpackArgs *args);
-  /* Takes the sums through plan/color/pixel.h, plan/color/apply.h and the
-   * pass's stores. */
+  /* Takes the sums through plan/color/pixel.h and the pass's stores. */
   void (*finish) (const CtsStep *step, const CtsPass *pass, const CtsSums *sums,
       const CtsFrame *dst);
-  /* The two halves of finish. Only the first needs covers. */
+  /* The two halves of finish. Only the first needs the coverage, which it
+   * stores if the frame keeps it. */
   void (*complete) (const CtsStep *step, CtsPassKind kind, bool has_border,
-      const CtsSums *sums);
+      const CtsSums *sums, const CtsFrame *dst);
   void (*store) (const CtsColor *color, const CtsPass *pass,
       const CtsSums *sums, const CtsFrame *dst);
+
+  /* Fills a tile of a convert step. */
+  void (*convert) (const CtsCpuKernel *kernel, const CtsTile *tile);
 
   /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
    * first row. */
@@ -125,12 +130,6 @@ typedef struct {
   void (*fill_bilinear8) (const CtsWarpRow *row, int n_rows,
       const CtsBilinear8Taps *taps, const CtsFrame *dst);
 } CtsDsp;
-
-/* The part of complete that is for steps with colour operations. */
-void cts_apply_ops_c (
-    const CtsStep *step, bool has_border, const CtsSums *sums);
-void cts_apply_ops_avx2 (
-    const CtsStep *step, bool has_border, const CtsSums *sums);
 
 extern const CtsDsp cts_dsp_c;
 extern const CtsDsp cts_dsp_avx2; /* x86 only; needs FMA too */

@@ -6,13 +6,11 @@
 
 #include "host/dsp.h"
 
-typedef struct CtsCpuKernel CtsCpuKernel;
-
-typedef struct {
+struct CtsTile {
   const CtsFrame *src, *dst;
   int column, row; /* among the tiles */
   float *scratch; /* on a cache line; holds leftovers */
-} CtsTile;
+};
 
 /* One pass made ready; the first member of each kernel's own structure. */
 struct CtsCpuKernel {
@@ -39,6 +37,9 @@ cts_step_uses_texture_unit (const CtsStep *step)
 CtsCpuKernel *cts_cpu_kernel_new_separable (
     const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 CtsCpuKernel *cts_cpu_kernel_new_warp (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
+/* For the first pass; it makes them all. */
+CtsCpuKernel *cts_cpu_kernel_new_convert (
     const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 /* For separable steps that may interpolate. */
 CtsCpuKernel *cts_cpu_kernel_new_bilinear (

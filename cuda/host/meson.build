@@ -20,9 +20,13 @@ foreach name, args : isa_args
   host_libs += static_library('cts-dsp-' + name, dsp_sources[name],
     c_args: loop_args + args,
     kwargs: host_kwargs)
-  # A clamp that keeps NaN out of a table's index cannot have loop_args.
-  host_libs += static_library('cts-color-' + name, 'pixel/color-tmpl.c',
-    c_args: args + ['-DAPPLY_OPS=cts_apply_ops_' + name] +
+endforeach
+
+# A clamp that keeps NaN out of a table's index cannot have loop_args.
+avx512_args = ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']
+foreach name, args : isa_args + ('avx2' in isa_args ? {'avx512': isa_args['avx2'] + avx512_args} : {})
+  host_libs += static_library('cts-convert-' + name, 'convert/tile-tmpl.c',
+    c_args: args + ['-DFILL=cts_convert_fill_' + name] +
       cc.get_supported_arguments('-fno-trapping-math', '-Wno-pass-failed'),
     kwargs: host_kwargs)
 endforeach
@@ -30,8 +34,7 @@ endforeach
 # Warps meet NaN and infinity past a horizon, so they cannot have loop_args.
 foreach name, set : 'avx2' not in isa_args ? {} : {
   'avx2': [['warp/positions-tmpl.c', 'warp/sample-tmpl.c', 'x86/bilinear8-avx2.c'], []],
-  'avx512': [['x86/dsp-avx512.c', 'x86/bilinear8-avx512.c'],
-    ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']],
+  'avx512': [['x86/dsp-avx512.c', 'x86/bilinear8-avx512.c'], avx512_args],
 }
   host_libs += static_library('cts-' + name, set[0], 'warp/bilinear8-taps.c',
     c_args: isa_args['avx2'] + set[1] + cc.get_supported_arguments('-fno-trapping-math'),
@@ -47,6 +50,7 @@ host_libs += static_library('cts-warp-sample', 'warp/sample-scalar.c',
 
 host_libs += static_library('cts-host',
   'backend.c',
+  'convert/prepare.c',
   'scale/bilinear.c',
   'scale/prepare.c',
   'scale/tile.c',

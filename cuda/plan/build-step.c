@@ -2,6 +2,7 @@
 #include "plan/build-step.h"
 
 #include "plan/color/compile.h"
+#include "plan/convert-setup.h"
 #include "plan/error.h"
 #include "plan/filter/axis-setup.h"
 #include "plan/geometry/warp-setup.h"
@@ -138,7 +139,7 @@ choose_read_mode (CtsStep *step, const CtsSettings *settings)
 
   const gboolean has_channels = cts_format_has_channels (step->in.format);
   step->interpolate = allowed && has_channels && !step->ops.count &&
-      step->filter == CTS_FILTER_LINEAR &&
+      !step->color.isolates && step->filter == CTS_FILTER_LINEAR &&
       (step->kind == CTS_STEP_FILTER ? cts_separable_can_interpolate (step)
                                      : !settings->antialias);
   step->read_mode = has_channels ? settings->read_mode : CTS_READ_ELEMENT_TYPE;
@@ -188,10 +189,12 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
   *step = (CtsStep){ .in = request->in,
     .out = request->out,
     .geometry = request->geometry,
-    .curve = request->curve,
-    .curve_owner = request->curve ? settings.linear_light : NULL,
-    .lut = request->lut,
+    .final_bits = request->shown.format->components[0].bits,
+    .lut = request->recolors ? settings.lut : NULL,
     .map = request->geometry.camera.table ? settings.map : NULL };
+  /* Only the step that reads the picture follows read-mode. */
+  if (request->from_linear || request->in.widened_bits)
+    settings.read_mode = CTS_READ_ELEMENT_TYPE;
   if (!choose_texture_memory (step, &settings, error))
     return FALSE;
 
@@ -209,6 +212,9 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
       !check_scan (step, error))
     return FALSE;
   choose_read_mode (step, &settings);
+  if ((step->ops.count || (!step->interpolate && cts_step_is_still (step))) &&
+      cts_convert_init (step, &settings))
+    step->kind = CTS_STEP_CONVERT;
   return TRUE;
 }
 
@@ -216,7 +222,7 @@ gboolean
 cts_step_is_identity (const CtsStep *step)
 {
   const CtsLayout *in = &step->in, *out = &step->out;
-  return step->kind == CTS_STEP_FILTER && in->format == out->format &&
+  return step->kind != CTS_STEP_WARP && in->format == out->format &&
       in->width == out->width && in->height == out->height &&
       !step->color.converts && !step->ops.count &&
       cts_separable_is_identity (step);

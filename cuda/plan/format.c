@@ -69,9 +69,18 @@ static const CtsFormat formats[] = {
   { "GRAY16_LE",  CTS_MODEL_GRAY, 1, 1, { PLANE (0, 16) } },
 };
 
-static const CtsFormat floats[] = {
-  { "RGB floats",  CTS_MODEL_RGB, 1, 1, { FLOAT (0), FLOAT (1), FLOAT (2) } },
-  { "RGBA floats", CTS_MODEL_RGB, 1, 1, { FLOAT (0), FLOAT (1), FLOAT (2), FLOAT (3) } },
+/* By precision, model and alpha. */
+#define WORDS(...) { { 0, 2, 0, 16, INTEGER }, { 1, 4, 0, 16, INTEGER }, { 1, 4, 16, 16, INTEGER }, __VA_ARGS__ }
+#define FLOATS(...) { FLOAT (0), FLOAT (1), FLOAT (2), __VA_ARGS__ }
+#define SCRATCH(name, model, components, alpha) { \
+  { name, model, 1, 1, components () }, { name " with alpha", model, 1, 1, components (alpha) } }
+static const CtsFormat scratch_formats[2][3][2] = {
+  { SCRATCH ("16-bit YUV", CTS_MODEL_YUV, WORDS, PLANE (2, 16)),
+    SCRATCH ("16-bit RGB", CTS_MODEL_RGB, WORDS, PLANE (2, 16)),
+    { { "16-bit grey", CTS_MODEL_GRAY, 1, 1, { PLANE (0, 16) } } } },
+  { SCRATCH ("float YUV", CTS_MODEL_YUV, FLOATS, FLOAT (3)),
+    SCRATCH ("float RGB", CTS_MODEL_RGB, FLOATS, FLOAT (3)),
+    { { "float grey", CTS_MODEL_GRAY, 1, 1, { FLOAT (0) } } } },
 };
 /* clang-format on */
 
@@ -91,9 +100,9 @@ cts_format_find (const char *name)
 }
 
 const CtsFormat *
-cts_format_floats (gboolean alpha)
+cts_format_scratch (CtsModel model, gboolean alpha, gboolean floats)
 {
-  return &floats[alpha ? 1 : 0];
+  return &scratch_formats[!!floats][model][!!alpha];
 }
 
 int
@@ -102,13 +111,16 @@ cts_layout_n_planes (const CtsLayout *layout)
   int n = 0;
   for (int c = 0; c < 4; c++)
     n = MAX (n, layout->format->components[c].plane + 1);
-  return n;
+  return n + !!layout->has_coverage;
 }
 
 /* A plane's extent along axis @a: bytes across, or rows down. */
 static int
 plane_extent (const CtsLayout *layout, int plane, int a)
 {
+  if (layout->has_coverage && plane == cts_layout_n_planes (layout) - 1)
+    return a ? layout->height : 2 * layout->width;
+
   int extent = 0;
   for (int c = 0; c < 4; c++) {
     CtsComponent component = layout->format->components[c];

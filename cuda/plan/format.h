@@ -6,8 +6,13 @@
 
 G_BEGIN_DECLS
 
-/* Planar RGB in single precision, for scratch frames. */
-const CtsFormat *cts_format_floats (gboolean alpha);
+/* With no subsampling, in 16 bits or in single precision. */
+const CtsFormat *cts_format_scratch (
+    CtsModel model, gboolean alpha, gboolean floats);
+
+/* The widened code of 0, and the distance from there to that of 1. */
+#define CTS_WIDENED_ZERO 16384
+#define CTS_WIDENED_ONE 32768
 
 CTS_INLINE uint32_t
 cts_component_get (CtsComponent component, uint32_t word)

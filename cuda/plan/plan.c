@@ -2,6 +2,8 @@
 #include "plan/plan.h"
 
 #include "plan/build-step.h"
+#include "plan/color/space.h"
+#include "plan/convert-setup.h"
 #include "plan/filter/axis-setup.h"
 
 static gboolean
@@ -17,6 +19,9 @@ check_layout (const CtsLayout *layout, const char *side, GError **error)
     fault = "a frame may have 2^28 pixels at most";
   else if (layout->par_n < 1 || layout->par_d < 1)
     fault = "its pixel aspect ratio must be positive";
+  else if (layout->space.transfer > CTS_TRANSFER_BT601 ||
+      layout->space.primaries > CTS_PRIMARIES_EBU3213)
+    fault = "its transfer or its primaries are not known";
   else if (layout->format->model != CTS_MODEL_RGB &&
       !(layout->kr > 0 && layout->kb > 0 && layout->kr + layout->kb < 1))
     fault = "it has no valid colour matrix";
@@ -59,84 +64,113 @@ add_step (CtsPlan *plan, const CtsStepRequest *request, gboolean is_last,
   return step;
 }
 
-/* A request in which pixels stay where they are. It sees @picture, widened to
- * whole pixels, or else the whole frame. */
-static CtsStepRequest
-still (CtsStepRequest request, const CtsGeometry *picture)
+/* Makes @request one in which pixels stay where they are. It sees the picture
+ * from @lo to @hi, widened to whole pixels. */
+static void
+hold_still (CtsStepRequest *request, const double lo[2], const double hi[2],
+    CtsAddress address)
 {
-  CtsGeometry *geometry = &request.geometry;
-  *geometry = (CtsGeometry){
-    .picture_hi = { request.in.width, request.in.height },
-    .address = { CTS_ADDRESS_CLAMP, CTS_ADDRESS_CLAMP },
-    .to_input = CTS_MATRIX_IDENTITY,
-  };
-  for (int a = 0; picture && a < 2; a++) {
-    geometry->picture_lo[a] = floor (picture->picture_lo[a] + CTS_TIE);
-    geometry->picture_hi[a] = ceil (picture->picture_hi[a] - CTS_TIE);
+  CtsGeometry geometry = { .address = { address, address },
+    .to_input = CTS_MATRIX_IDENTITY };
+  for (int a = 0; a < 2; a++) {
+    geometry.picture_lo[a] = floor (lo[a] + CTS_TIE);
+    geometry.picture_hi[a] = ceil (hi[a] - CTS_TIE);
   }
-  request.settings.texture_memory = CTS_TEXTURE_AUTO;
-  request.settings.read_mode = CTS_READ_ELEMENT_TYPE;
-  request.settings.antialias = TRUE;
-  request.lut = NULL;
-  return request;
+  request->geometry = geometry;
+  request->settings.texture_memory = CTS_TEXTURE_AUTO;
 }
 
-/* Gives @rest an input of linear RGB, and returns the request that makes it. */
+static gboolean
+keeps_alpha (const CtsStepRequest *job)
+{
+  return job->source.format->components[3].bits &&
+      job->shown.format->components[3].bits;
+}
+
+/* Gives @rest an input of linear light, and returns the request that makes it.
+ * 16 bits are enough for video of 10, unless its curve is steep at black. */
 static CtsStepRequest
 split_linear_light (CtsStepRequest *rest)
 {
   CtsStepRequest first = *rest;
+  const gboolean is_gray = rest->in.format->model == CTS_MODEL_GRAY;
+  const gboolean needs_floats = cts_layout_get_curve (&rest->in).toe == 0 ||
+      rest->shown.format->components[0].bits > 10 || rest->recolors ||
+      keeps_alpha (rest);
+
   first.out = rest->in;
-  first.out.format = cts_format_floats (rest->in.format->components[3].bits &&
-      rest->out.format->components[3].bits);
+  first.out.format =
+      cts_format_scratch (is_gray ? CTS_MODEL_GRAY : CTS_MODEL_RGB,
+          keeps_alpha (rest), needs_floats);
   first.out.full_range = TRUE;
-  first.shown = first.out;
-  first.dither = FALSE;
-  first.curve = rest->settings.linear_light->to_linear;
+  first.dither = first.recolors = FALSE;
+  first.to_linear = TRUE;
+  hold_still (&first, rest->geometry.picture_lo, rest->geometry.picture_hi,
+      CTS_ADDRESS_CLAMP);
 
   rest->in = first.out;
-  rest->curve = rest->settings.linear_light->from_linear;
-  return still (first, &rest->geometry);
+  rest->from_linear = TRUE;
+  return first;
 }
 
-/* Gives @rest an output of 4:4:4, and returns the request that reduces it. */
+/* Gives @rest an output of 4:4:4 and no colour operations, and returns the
+ * request that finishes it. @plain is the job as one step. */
 static CtsStepRequest
-split_chroma (CtsStepRequest *rest)
+split_color (CtsStepRequest *rest, const CtsStep *plain)
 {
+  const CtsComponent first = rest->in.format->components[0];
+  const gboolean floats = cts_component_is_float (first);
+  const double origin[2] = { 0, 0 },
+               size[2] = { rest->out.width, rest->out.height };
   CtsStepRequest last = *rest;
-  last.in = rest->out;
-  last.in.format = cts_format_find ("Y444_16LE");
-  last.curve = NULL;
-  last.settings.filter = CTS_FILTER_LINEAR;
+  double lo[2], hi[2];
+
+  last.in.format =
+      cts_format_scratch (rest->in.format->model, keeps_alpha (rest), floats);
+  last.in.width = rest->out.width;
+  last.in.height = rest->out.height;
+  /* Linear light is clipped anyway. */
+  last.in.widened_bits = floats || rest->from_linear ? 0 : first.bits;
+  last.in.has_coverage = plain->kind == CTS_STEP_WARP ||
+      plain->texture_memory == CTS_TEXTURE_MIPMAP ||
+      !cts_separable_find_shown (plain, lo, hi);
+  hold_still (&last, last.in.has_coverage ? origin : lo,
+      last.in.has_coverage ? size : hi, CTS_ADDRESS_AUTO);
 
   rest->out = last.in;
-  rest->dither = FALSE;
-  return still (last, NULL);
+  rest->isolates = TRUE;
+  rest->dither = rest->from_linear = rest->recolors = FALSE;
+  return last;
 }
 
-/* Whether linear light could change a sample. */
-static gboolean
-mixes_light (const CtsStepRequest *request)
-{
-  CtsStep plain;
-  return cts_step_build (&plain, request, NULL) &&
-      !(plain.kind == CTS_STEP_FILTER && cts_separable_is_copy (&plain));
-}
-
-/* Linear light must be made before the filter, and chroma can be reduced only
- * after a look-up table. */
+/* Pixels move in one step. Linear light is made before that, and all other
+ * colour operations come after it. */
 static gboolean
 add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
-  if (job->settings.linear_light && mixes_light (job)) {
+  const CtsSettings *settings = &job->settings;
+  const gboolean recolors = settings->lut ||
+      cts_spaces_differ (&job->in.space, &job->out.space, settings);
+
+  if (!(plan->mapping = add_step (plan, job, TRUE, error)))
+    return FALSE;
+  const gboolean mixes_light = settings->linear_light &&
+      (plan->mapping->kind == CTS_STEP_WARP ||
+          !cts_separable_is_copy (plan->mapping));
+  if (!recolors && !mixes_light)
+    return TRUE;
+
+  const CtsStep plain = *plan->mapping;
+  plan->n_steps = 0;
+  job->recolors = recolors;
+  if (!mixes_light && cts_step_is_still (&plain))
+    return add_step (plan, job, TRUE, error) != NULL;
+  if (mixes_light) {
     const CtsStepRequest first = split_linear_light (job);
     if (!add_step (plan, &first, FALSE, error))
       return FALSE;
   }
-  if (!job->lut || !cts_format_is_subsampled (job->out.format))
-    return (plan->mapping = add_step (plan, job, TRUE, error)) != NULL;
-
-  const CtsStepRequest last = split_chroma (job);
+  const CtsStepRequest last = split_color (job, &plain);
   plan->mapping = add_step (plan, job, FALSE, error);
   return plan->mapping && add_step (plan, &last, TRUE, error);
 }
@@ -157,9 +191,10 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
     .out = beside (out, in),
     .dither = settings->dither &&
         out->format->components[0].bits < in->format->components[0].bits,
-    .lut = settings->lut,
+
   };
   job.out.scan = in->scan;
+  job.source = job.in;
   job.shown = job.out;
   cts_settings_keep (&plan->settings, settings);
   if (!cts_geometry_init (&job.geometry, settings, in, out, error) ||
@@ -169,7 +204,7 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
   const CtsStep *step = plan->mapping;
   plan->choices = (CtsChoices){
     .identity = plan->n_steps == 1 && cts_step_is_identity (step),
-    .separable = step->kind == CTS_STEP_FILTER,
+    .separable = step->kind != CTS_STEP_WARP,
     .filter = step->filter,
     .read_mode = step->read_mode,
     .texture_memory = step->texture_memory,

@@ -30,7 +30,7 @@
 #elif defined(__CUDACC__)
 #define CTS_UNROLL
 #else
-#define CTS_UNROLL _Pragma ("GCC unroll 4")
+#define CTS_UNROLL _Pragma ("GCC unroll 8")
 #endif
 
 /* For loops around much code, whose copies would only lengthen the build. */
@@ -144,7 +144,63 @@ cts_sqrt (float x)
 #else
 #define cts_sin sinf
 #define cts_atan2 atan2f
+
+CTS_INLINE float
+cts_log2 (float x)
+{
+#ifdef __CUDA_ARCH__
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return log2f (x);
 #endif
+}
+
+CTS_INLINE float
+cts_exp2 (float x)
+{
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return exp2f (x);
+#endif
+}
+#endif
+
+/* For @x from 0 up. */
+CTS_INLINE float
+cts_pow (float x, float exponent)
+{
+  return cts_exp2 (exponent * cts_log2 (x));
+}
+
+/* NaN in @x gives @y. */
+CTS_INLINE float
+cts_maxf (float x, float y)
+{
+#ifdef __CUDA_ARCH__
+  return fmaxf (x, y);
+#else
+  return x > y ? x : y;
+#endif
+}
+
+CTS_INLINE float
+cts_minf (float x, float y)
+{
+#ifdef __CUDA_ARCH__
+  return fminf (x, y);
+#else
+  return x < y ? x : y;
+#endif
+}
+
+CTS_INLINE float
+cts_dot (const float a[3], const float b[3])
+{
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
 
 CTS_INLINE float
 cts_sinpi (float x)

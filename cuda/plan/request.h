@@ -5,12 +5,15 @@
 #include "plan/geometry/placement.h"
 
 typedef struct {
-  CtsSettings settings; /* but not their placement, curve, table or dither */
+  CtsSettings settings; /* but not their placement or dither */
   CtsGeometry geometry;
   CtsLayout in, out;
-  /* The plan's output, in whose codes the border is whole. */
-  CtsLayout shown;
+  /* The plan's own input and output. The border is whole in the latter's codes.
+   */
+  CtsLayout source, shown;
   gboolean dither;
-  const float *curve; /* NULL, or a table of settings.linear_light */
-  CtsLut *lut;
+  gboolean isolates; /* a later step mixes the border in */
+  /* The colour operations. A step that has any must not move pixels. */
+  gboolean to_linear, from_linear;
+  gboolean recolors; /* by the table, or else to the output's colour space */
 } CtsStepRequest;

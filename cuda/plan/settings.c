@@ -19,19 +19,19 @@ cts_settings_init (CtsSettings *settings)
     .zoom = 1,
     .lens_balance = -1,
     .dither = TRUE,
+    .reference_white = 203,
   };
 }
 
 void
 cts_settings_keep (CtsSettings *kept, const CtsSettings *settings)
 {
-  if (settings->linear_light)
-    cts_curve_ref (settings->linear_light);
+
   if (settings->lut)
     cts_lut_ref (settings->lut);
   if (settings->map)
     cts_remap_table_ref (settings->map);
-  g_clear_pointer (&kept->linear_light, cts_curve_unref);
+
   g_clear_pointer (&kept->lut, cts_lut_unref);
   g_clear_pointer (&kept->map, cts_remap_table_unref);
   *kept = *settings;
@@ -80,6 +80,12 @@ static const Range ranges[] = {
   ANGLE ("input-yaw", input_yaw),
   ANGLE ("input-pitch", input_pitch),
   ANGLE ("input-roll", input_roll),
+  INT ("gamma-mode", gamma_mode, 0, CTS_CONVERT_ALWAYS),
+  INT ("primaries-mode", primaries_mode, 0, CTS_CONVERT_ALWAYS),
+  INT ("tone-mapping", tone_mapping, 0, CTS_TONE_CLIP),
+  REAL ("peak-luminance", peak_luminance, 0, CTS_PQ_PEAK, 0),
+  REAL ("reference-white", reference_white, 40, CTS_PQ_PEAK, 0),
+  INT ("lut-interpolation", lut_interpolation, 0, CTS_LUT_TRILINEAR),
 };
 /* clang-format on */
 

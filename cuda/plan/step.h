@@ -8,6 +8,7 @@
 #pragma once
 
 #include "plan/filter/axis.h"
+#include "plan/convert.h"
 #include "plan/format.h"
 #include "plan/geometry/placement.h"
 #include "plan/color/ops.h"
@@ -52,6 +53,7 @@ typedef struct {
 typedef enum {
   CTS_STEP_FILTER, /* separable resampling, along each source's axes */
   CTS_STEP_WARP, /* resampling through any other map */
+  CTS_STEP_CONVERT, /* a filter in which no pixel moves; it has the axes too */
 } CtsStepKind;
 
 /* Where the components that a step reads lie. */
@@ -81,11 +83,10 @@ typedef struct {
   bool interpolate;
   bool read_mode_forced; /* the user chose @read_mode, not `auto` */
   CtsColor color;
-  /* If there are any, all passes are full, and they complete the pixels. */
-  CtsColorOps ops;
+  CtsColorOps ops; /* only a convert step has any */
+  CtsConvert convert;
+  int final_bits; /* of the plan's output, whose tolerance the step must keep */
   /* NULL, or borrowed from the plan's settings. */
-  const float *curve; /* one of its owner's tables */
-  CtsCurve *curve_owner;
   CtsLut *lut;
   CtsRemapTable *map; /* owns the camera's table */
   int n_passes;

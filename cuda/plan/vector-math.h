@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cts_sin() and cts_atan2() for files that define CTS_VECTOR_MATH. A call
- * to the C library's keeps a loop from being vectorised, and few C libraries
- * have vector versions. These are within 4e-7 for angles up to a turn. */
+/* Sines, angles, logarithms and powers for files that define CTS_VECTOR_MATH. A
+ * call to the C library's keeps a loop from being vectorised, and few C
+ * libraries have vector versions. These are within 4e-7 for angles up to a
+ * turn. */
 #pragma once
 
 #include <float.h>
@@ -43,4 +44,33 @@ cts_atan2 (float y, float x)
   float angle = (sum * t * r + r) + diagonal * (float) G_PI_4;
   angle = fabsf (y) > fabsf (x) ? (float) G_PI_2 - angle : angle;
   return copysignf (x < 0.f ? (float) G_PI - angle : angle, y);
+}
+
+/* The series of atanh, on a mantissa within a factor of root 2 from 1. Zero
+ * gives -127. */
+CTS_INLINE float
+cts_log2 (float x)
+{
+  const int32_t exponent = (int32_t) (cts_float_bits (x) - 0x3f3504f3u) >> 23;
+  const float m =
+      cts_bits_float (cts_float_bits (x) - ((uint32_t) exponent << 23));
+  const float s = (m - 1.f) / (m + 1.f), t = s * s;
+  return (float) exponent +
+      s * (2.88539008f + t * (.96179669f + t * (.57659091f + t * .43425594f)));
+}
+
+/* Up to 2^127. Below 2^-100 it gives that, and never a subnormal number, which
+ * would be slow. */
+CTS_INLINE float
+cts_exp2 (float x)
+{
+  x = x > -100.f ? x : -100.f;
+  const float rounded = x + 12582912.f, t = x - (rounded - 12582912.f);
+  float sum = 1.3276472e-3f;
+  sum = sum * t + 9.6755413e-3f;
+  sum = sum * t + 5.5507133e-2f;
+  sum = sum * t + .24022120f;
+  sum = sum * t + .69314697f;
+  return cts_bits_float (
+      cts_float_bits (sum * t + 1.f) + (cts_float_bits (rounded) << 23));
 }

@@ -26,7 +26,7 @@ static const char *const rows[] = {
   "50x70|134x70|540x70 -> 60x84 fit=stretch video-direction=90r",
   "134x70 -> RGBx 60x84 fit=stretch video-direction=90l",
   "331x70 -> 70x331 video-direction=90l",
-  "131x70 left|center -> RGBA 131x70",
+  "131x70 left|center -> RGBA|I420|YUY2 131x70",
   "134x70 -> 90x52" ONE_FETCH,
   "134x70 -> RGBx 90x52" ONE_FETCH,
   "90x70 -> 90x70 rotation=12 antialias=false",

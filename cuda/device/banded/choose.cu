@@ -41,7 +41,7 @@ find_instance (const CtsStep *step)
       step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
   const CtsComponent chroma = components[color.has_chroma];
   const Samples samples = samples_of (step);
-  if (step->ops.count || step->reads == CTS_READS_ANY || color.float_bits ||
+  if (step->reads == CTS_READS_ANY || color.float_bits ||
       cts_component_is_float (components[0]) ||
       color.premultiply != color.has_alpha ||
       (color.premultiply && components[0].bits != 8))
@@ -217,9 +217,7 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     return false;
 
   const int parts = it->samples == Samples::BYTES ? 1 : 2;
-  const int max_taps =
-      (step->out.format->components[0].bits > 12 ? MAX_TAPS_16_BIT
-                                                 : MAX_TAPS) >>
+  const int max_taps = (step->final_bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS) >>
       (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
   for (int p = 0; p < step->n_passes; p++) {
     const CtsPass &pass = step->passes[p];

@@ -123,9 +123,9 @@ coverage_of (const Bands &axis, int o)
 }
 
 /* Gives the border its share in the pixel at @along_x, @along_y, which are
- * counted along the input's axes. */
+ * counted along the input's axes. Returns its coverage. */
 template <Samples SAMPLES>
-__device__ __forceinline__ void
+__device__ __forceinline__ float
 complete (const CtsColor &color, const Source &main, const Source &chroma,
     int along_x, int along_y, float pixel[4])
 {
@@ -134,9 +134,10 @@ complete (const CtsColor &color, const Source &main, const Source &chroma,
 #pragma unroll
   for (int c = 0; c < 3; c++)
     pixel[c] += BandFilter<SAMPLES, 4, 1, 1>::shortfall (down[c > 0]);
-  cts_pixel_complete_as (&color, SAMPLES == Samples::PREMULTIPLIED,
-      down[0] * coverage_of (main.axes[0], along_x),
+  const float coverage = down[0] * coverage_of (main.axes[0], along_x);
+  cts_pixel_complete_as (&color, SAMPLES == Samples::PREMULTIPLIED, coverage,
       down[1] * coverage_of (chroma.axes[0], along_x), pixel);
+  return coverage;
 }
 
 /* Writes a block's tall tiles of luma, with their corner at @x, @y. A warp's
@@ -243,13 +244,21 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
             ? 1
             : sums[c][m][k / 2 % 2][k / 4 * 2 + k % 2];
 
-    if (SAMPLES == Samples::PREMULTIPLIED || writer.has_border)
+    if (SAMPLES == Samples::PREMULTIPLIED || writer.has_border) {
+      CtsColor color = io.color;
+      color.isolates &= SAMPLES != Samples::BYTES;
+      float coverages[8];
 #pragma unroll
       for (int k = 0; k < 8; k++) {
         const int at[2] = { x + k % 4, y + k / 4 * 8 };
-        complete<SAMPLES> (io.color, main, chroma, at[TRANSPOSED],
+        coverages[k] = complete<SAMPLES> (color, main, chroma, at[TRANSPOSED],
             at[!TRANSPOSED], pixels[k / 4][k % 4]);
       }
+      if constexpr (SAMPLES != Samples::BYTES && READS_MAIN) {
+        write_coverage<4> (io, pass, x, y, coverages);
+        write_coverage<4> (io, pass, x, y + 8, coverages + 4);
+      }
+    }
     write_pixels<KIND,
         SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS
             ? Depth::INTEGER

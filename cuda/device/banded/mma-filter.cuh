@@ -10,6 +10,7 @@
 
 #include <type_traits>
 
+#include "device/common/fetch.cuh"
 #include "device/banded/weight-layout.cuh"
 
 /* One axis's tables. */
@@ -107,14 +108,9 @@ class BandFilter
   /* The wide texel around @u, @v. */
   __device__ __forceinline__ uint4 fetch (float u, float v) const
   {
-    if (WORD_BYTES != 3)
-      return tex2D<uint4> (texture, u, v);
-    const int at = (int) v * (stride_bytes / 4) + 3 * (int) u;
-    const uint32_t a = tex1Dfetch<uint32_t> (texture, at);
-    const uint32_t b = tex1Dfetch<uint32_t> (texture, at + 1);
-    const uint32_t c = tex1Dfetch<uint32_t> (texture, at + 2);
-    return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432),
-      c >> 8 };
+    return WORD_BYTES == 3
+        ? fetch_triples (texture, stride_bytes, (int) u, (int) v)
+        : tex2D<uint4> (texture, u, v);
   }
 
   /* Samples @i and @i + 1 of component @c, in the halves of a register. */

@@ -6,9 +6,8 @@
  * outputs by 16 input samples. Lane 4g + t holds outputs g and g + 8. */
 #pragma once
 
-#include "device/kernel.h"
+#include "device/common/launch.cuh"
 
-constexpr int WARP_SIZE = 32;
 constexpr int WARPS = 4; /* in a block */
 constexpr int FRAGMENT = 16; /* outputs, and samples */
 constexpr int BLOCK_TEXELS = 4; /* wide texels in a block along x */

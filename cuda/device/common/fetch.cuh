@@ -53,7 +53,8 @@ cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
     const int channel = reader.channels[c];
     float low = channel & 1 ? texel.y : texel.x;
     float high = channel & 1 ? texel.w : texel.z;
-    pixel[c] = (channel & 2 && count > 1 ? high : low) * reader.channel_scale;
+    pixel[c] =
+        (channel & 2 && first + count > 1 ? high : low) * reader.channel_scale;
   }
 }
 
@@ -123,3 +124,86 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, int x, int y,
     quad[1][1][c] = code (words.w);
   }
 }
+
+/* Four words of 3 bytes, from word 4 @quad of row @y. */
+CTS_SAMPLING uint4
+fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
+{
+  const int at = y * (stride_bytes / 4) + 3 * quad;
+  const uint32_t a = tex1Dfetch<uint32_t> (texture, at);
+  const uint32_t b = tex1Dfetch<uint32_t> (texture, at + 1);
+  const uint32_t c = tex1Dfetch<uint32_t> (texture, at + 2);
+  return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
+}
+
+/* The words of some components, for N samples in a row, from texels that are
+ * quads or normalized. Fetching and decoding are apart, so that several fetches
+ * can be in flight. */
+template <int N>
+struct Run {
+  uint4 words[4][N / 4];
+
+  /* @x is a multiple of 4. */
+  template <int FIRST, int COUNT>
+  __device__ __forceinline__ void fetch (const CtsReader &reader, int x, int y)
+  {
+    if (reader.texel_mode != CTS_TEXELS_QUADS)
+      return fetch_normalized<FIRST, COUNT> (reader, x, y);
+#pragma unroll
+    for (int q = 0; q < N / 4; q++) {
+      const bool triples = COUNT == 3 && reader.stride_bytes;
+      if (triples)
+        words[0][q] = words[1][q] = words[2][q] = fetch_triples (
+            reader.textures[0], reader.stride_bytes, (x >> 2) + q, y);
+#pragma unroll
+      for (int c = FIRST; c < FIRST + COUNT && !triples; c++)
+        words[c][q] =
+            tex2D<uint4> (reader.textures[c], (x >> 2) + q + .5f, y + .5f);
+    }
+  }
+
+  template <int FIRST, int COUNT>
+  __device__ __forceinline__ void decode (
+      const CtsReader &reader, float (&pixels)[N][4]) const
+  {
+    auto with = [&] (auto value) {
+#pragma unroll
+      for (int c = FIRST; c < FIRST + COUNT; c++)
+#pragma unroll
+        for (int i = 0; i < N; i++)
+          pixels[i][c] =
+              value (reader.components[c], (&words[c][i / 4].x)[i % 4]);
+    };
+    if (reader.texel_mode != CTS_TEXELS_QUADS ||
+        reader.components[0].bits == 32)
+      with (
+          [] (CtsComponent, uint32_t word) { return __uint_as_float (word); });
+    else if (cts_component_is_float (reader.components[0]))
+      with ([] (CtsComponent, uint32_t word) {
+        return cts_half_to_float (word);
+      });
+    else
+      with ([] (CtsComponent component, uint32_t word) {
+        return __uint_as_float (
+                   cts_component_get (component, word) | 0x4b000000) -
+            0x1p23f;
+      });
+  }
+
+private:
+  /* Leaves the codes, as floats. */
+  template <int FIRST, int COUNT>
+  __device__ __forceinline__ void fetch_normalized (
+      const CtsReader &reader, int x, int y)
+  {
+    const CtsFetcher fetcher = { reader, CTS_TEXELS_NORMALIZED };
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+      float pixel[4];
+      cts_fetch (&fetcher, FIRST, COUNT, x + i, y, pixel);
+#pragma unroll
+      for (int c = FIRST; c < FIRST + COUNT; c++)
+        (&words[c][i / 4].x)[i % 4] = __float_as_uint (pixel[c]);
+    }
+  }
+};

@@ -7,6 +7,8 @@
 
 #include "device/kernel.h"
 
+constexpr int WARP_SIZE = 32;
+
 /* The passes' tiles, stacked into one grid of blocks. */
 struct LaunchGrid {
   int columns[CTS_MAX_PASSES], rows[CTS_MAX_PASSES];

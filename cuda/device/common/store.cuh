@@ -19,13 +19,31 @@ enum class Depth {
   ANY
 };
 
-/* N words, 1 or 4, of SIZE bytes each, in as few stores as can be. STREAMS
+/* N words, 1, 4 or 8, of SIZE bytes each, in as few stores as can be. STREAMS
  * lets the cache drop the widest of them first. */
 template <int SIZE, int N, bool STREAMS = false>
 static __device__ __forceinline__ void
 write_aligned (guint8 *to, const uint32_t *w)
 {
-  if (N == 1 && SIZE == 1) {
+  if constexpr (N == 8) {
+    auto pair = [&] (int i) { return w[i] + (w[i + 1] << 8 * SIZE % 32); };
+    if (SIZE == 1) {
+      *(uint2 *) to = { pair (0) + (pair (2) << 16),
+        pair (4) + (pair (6) << 16) };
+    } else if (SIZE == 2) {
+      *(uint4 *) to = { pair (0), pair (2), pair (4), pair (6) };
+    } else if (SIZE == 3) {
+      ((uint2 *) to)[0] = { __byte_perm (w[0], w[1], 0x4210),
+        __byte_perm (w[1], w[2], 0x5421) };
+      ((uint2 *) to)[1] = { __byte_perm (w[2], w[3], 0x6542),
+        __byte_perm (w[4], w[5], 0x4210) };
+      ((uint2 *) to)[2] = { __byte_perm (w[5], w[6], 0x5421),
+        __byte_perm (w[6], w[7], 0x6542) };
+    } else {
+      write_aligned<4, 4> (to, w);
+      write_aligned<4, 4> (to + 16, w + 4);
+    }
+  } else if (N == 1 && SIZE == 1) {
     *to = (guint8) w[0];
   } else if (N == 1 && SIZE == 2) {
     *(uint16_t *) to = (uint16_t) w[0];
@@ -48,60 +66,57 @@ write_aligned (guint8 *to, const uint32_t *w)
 
 /* Up to four words, a byte at a time: row ends, and unaligned frames. */
 static __device__ __forceinline__ void
-write_bytes (guint8 *to, const CtsStore &store, int n, const uint32_t w[4])
+write_bytes (guint8 *to, int size_bytes, int step_bytes, int n, uint4 words)
 {
-  uint4 words = { w[0], w[1], w[2], w[3] };
 #pragma unroll 1
-  for (int i = 0; i < n; i++, to += store.step_bytes) {
+  for (int i = 0; i < n; i++, to += step_bytes) {
 #pragma unroll 1
-    for (int b = 0; b < store.size_bytes; b++)
+    for (int b = 0; b < size_bytes; b++)
       to[b] = (guint8) (words.x >> 8 * b);
     words = { words.y, words.z, words.w, 0 };
   }
 }
 
-/* Pre-rounds, converts and writes N samples (1 or 4) from @x to the right, in
- * ROWS rows that lie @row_step apart from @y down, as far as they are in the
- * frame.
- * @x is a multiple of N. */
-template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
+/* Rounds the output components of N samples in each of ROWS rows. @value (c, r,
+ * i) gives them as cts_pixel_convert() does. */
+template <CtsPassKind KIND, Depth DEPTH, int ROWS, int N, typename Value>
 static __device__ __forceinline__ void
-write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
-    int row_step, float (&pixels)[ROWS][N][4])
+quantize (const CtsColor &color, int x, int y, int row_step,
+    uint32_t (&codes)[ROWS][N][4], Value value)
 {
   constexpr int first = Written<KIND>::first, count = Written<KIND>::count;
-  if (x >= writer.width)
-    return;
-
-  if (color.preround != 0)
-#pragma unroll
-    for (int k = 0; k < ROWS * N; k++)
-      cts_pixel_preround (&color, pixels[k / N][k % N]);
-
-  uint32_t codes[ROWS][N][4];
-  auto quantize = [&] (auto round) {
+  auto with = [&] (auto round) {
 #pragma unroll
     for (int k = 0; k < ROWS * N; k++)
 #pragma unroll
       for (int c = first; c < first + count; c++)
-        codes[k / N][k % N][c] = round (c, x + k % N, y + k / N * row_step,
-            cts_pixel_convert (
-                &color, KIND == CTS_PASS_FULL, c, pixels[k / N][k % N]));
+        codes[k / N][k % N][c] =
+            round (c, x + k % N, y + k / N * row_step, value (c, k / N, k % N));
   };
   if (DEPTH == Depth::ANY && color.float_bits)
-    quantize ([&] (int, int, int, float value) {
-      return cts_pixel_keep (value, color.float_bits);
+    with ([&] (int, int, int, float v) {
+      return cts_pixel_keep (v, color.float_bits);
     });
   else if (DEPTH != Depth::NOT_REDUCED && color.dither)
-    quantize ([&] (int c, int column, int row, float value) {
+    with ([&] (int c, int column, int row, float v) {
       return cts_pixel_round (
-          value + cts_pixel_dither (&color, c, column, row), color.max[c]);
+          v + cts_pixel_dither (&color, c, column, row), color.max[c]);
     });
   else
-    quantize ([&] (int c, int, int, float value) {
-      return cts_pixel_round (value, color.max[c]);
+    with ([&] (int c, int, int, float v) {
+      return cts_pixel_round (v, color.max[c]);
     });
+}
 
+/* Writes N samples (1, 4 or 8) from @x to the right, in ROWS rows that lie
+ * @row_step apart from @y down, as far as they are in the frame. @x is in the
+ * frame, and a multiple of N. */
+template <CtsPassKind KIND, bool STREAMS = false, int ROWS, int N>
+static __device__ __forceinline__ void
+write_codes (const CtsWriter &writer, int x, int y, int row_step,
+    const uint32_t (&codes)[ROWS][N][4])
+{
+  constexpr int first = Written<KIND>::first, count = Written<KIND>::count;
 #pragma unroll 1
   for (int t = 0; t == 0 || (count > 1 && t < writer.n_targets); t++) {
     const CtsTarget &target = writer.targets[t];
@@ -113,7 +128,7 @@ write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
       guint8 *to = corner;
 #pragma unroll
       for (int r = 0; r < ROWS; r++, to += (uint32_t) row_step * stride) {
-        uint32_t words[4] = {};
+        uint32_t words[N < 4 ? 4 : N] = {};
 #pragma unroll
         for (int i = 0; i < N; i++)
           words[i] = cts_store_word (&target.store, first, count, codes[r][i]);
@@ -132,11 +147,57 @@ write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
     else if (size == 4 && KIND != CTS_PASS_LUMA)
       for_each_row (
           [] (auto to, auto w) { write_aligned<4, N, STREAMS> (to, w); });
-    else if (size == 3 && KIND == CTS_PASS_FULL && N == 4)
+    else if (size == 3 && KIND == CTS_PASS_FULL && N > 1)
       for_each_row ([] (auto to, auto w) { write_aligned<3, N> (to, w); });
     else
       for_each_row ([&] (auto to, auto w) {
-        write_bytes (to, target.store, min (N, writer.width - x), w);
+        const CtsStore &store = target.store;
+#pragma unroll
+        for (int i = 0; i < N; i += 4)
+          write_bytes (to + i * store.step_bytes, store.size_bytes,
+              store.step_bytes, min (min (N, 4), writer.width - x - i),
+              { w[i], w[i + 1], w[i + 2], w[i + 3] });
       });
   }
+}
+
+/* Pre-rounds and converts complete pixels, and writes them as write_codes()
+ * does.
+ */
+template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
+static __device__ __forceinline__ void
+write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
+    int row_step, float (&pixels)[ROWS][N][4])
+{
+  if (x >= writer.width)
+    return;
+  if (color.preround != 0)
+#pragma unroll
+    for (int k = 0; k < ROWS * N; k++)
+      cts_pixel_preround (&color, pixels[k / N][k % N]);
+
+  uint32_t codes[ROWS][N][4];
+  quantize<KIND, DEPTH> (
+      color, x, y, row_step, codes, [&] (int c, int r, int i) {
+        return cts_pixel_convert (
+            &color, KIND == CTS_PASS_FULL, c, pixels[r][i]);
+      });
+  write_codes<KIND, STREAMS> (writer, x, y, row_step, codes);
+}
+
+/* Keeps the coverage of N samples (1 or 4) of pass @p, if the frame has a plane
+ * for it. Its rows are padded to whole groups. */
+template <int N>
+static __device__ __forceinline__ void
+write_coverage (const CtsIo &io, int p, int x, int y, const float *coverages)
+{
+  if (!io.coverage || p > 0 || x >= io.writers[0].width ||
+      y >= io.writers[0].height)
+    return;
+  uint32_t words[4] = {};
+#pragma unroll
+  for (int i = 0; i < N; i++)
+    words[i] = cts_coverage_encode (coverages[i]);
+  write_aligned<2, N> (
+      io.coverage + (size_t) y * io.coverage_stride_bytes + 2 * x, words);
 }

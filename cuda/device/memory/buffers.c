@@ -22,7 +22,7 @@ cts_frame_alloc (CtsFrame *frame, const CtsLayout *layout, GError **error)
 void
 cts_frame_free (CtsFrame *frame)
 {
-  for (int p = 0; p < CTS_MAX_PLANES; p++) {
+  for (int p = 0; p < CTS_MAX_SCRATCH_PLANES; p++) {
     if (frame->data[p])
       CTS_CUDA (NULL, cudaFree, frame->data[p]);
     frame->data[p] = NULL;
@@ -33,7 +33,7 @@ gsize
 cts_frame_count_bytes (const CtsFrame *frame, const CtsLayout *layout)
 {
   gsize bytes = 0;
-  for (int p = 0; p < CTS_MAX_PLANES && frame->data[p]; p++)
+  for (int p = 0; p < CTS_MAX_SCRATCH_PLANES && frame->data[p]; p++)
     bytes += frame->stride_bytes[p] * cts_layout_rows (layout, p);
   return bytes;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tables that a step refers to, on the GPU: a curve, LUTs and a map. */
+/* The tables that a step refers to, on the GPU: LUTs and a map. */
 #pragma once
 
 #include "device/kernel.h"
@@ -9,15 +9,14 @@
 typedef struct {
   /* What the copies were made from. The references keep the addresses unique.
    */
-  CtsCurve *curve_owner;
-  const float *curve;
+
   CtsLut *lut;
   CtsRemapTable *map;
 
-  CtsDeviceBuffer curve_memory, map_memory;
-  cudaArray_t arrays[CTS_N_LUTS];
+  CtsDeviceBuffer lut_memory[CTS_N_LUTS], map_memory;
+  cudaArray_t cube;
   CtsColorTables tables;
-  guint64 lut_bytes, textures_created, textures_live;
+  guint64 textures_created;
 } CtsLookupTables;
 
 /* Copies what @step needs, which may be nothing, unless it is there. Waits for
@@ -27,3 +26,5 @@ gboolean cts_lookup_tables_prepare (CtsLookupTables *self, const CtsStep *step,
 
 /* The GPU must be done with them. */
 void cts_lookup_tables_clear (CtsLookupTables *self);
+
+gsize cts_lookup_tables_count_bytes (const CtsLookupTables *self);

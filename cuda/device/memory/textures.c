@@ -29,6 +29,9 @@ cts_texels_of (const CtsLayout *layout, int c, CtsTexelMode texel_mode)
     width = cts_div_up (width * component.word_bytes, CTS_WIDE_BYTES);
     bits = 32;
     channels = 4;
+  } else if (texel_mode == CTS_TEXELS_QUADS) {
+    width = cts_div_up (width, 4);
+    channels = 4;
   } else if (texel_mode != CTS_TEXELS_WORDS) {
     bits = cts_component_channel_bits (component);
     channels = 8 * component.word_bytes / bits;

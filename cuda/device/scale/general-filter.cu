@@ -2,7 +2,7 @@
 /* The general separable kernel: any format, ratio and address mode, in single
  * precision. It filters rows from the texture into shared memory, then columns
  * from there. */
-#include "device/common/color.cuh"
+
 #include "device/common/launch.cuh"
 #include "device/common/fetch.cuh"
 #include "device/common/store.cuh"
@@ -40,7 +40,7 @@ struct Params {
   CtsIo io;
   LaunchGrid launch_grid;
   bool transposed;
-  ColorOps color_ops;
+
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 
@@ -203,12 +203,10 @@ __launch_bounds__ (TILE *WARPS, 2)
   for (int k = 0; k < EACH; k++) {
     const float chroma_coverage =
         chroma.count ? chroma_coverages[k] : coverages[k];
-    if (params.color_ops.ops.count)
-      params.color_ops.apply (
-          io.color, coverages[k], chroma_coverage, pixels[k][0]);
-    else
-      cts_pixel_complete (
-          &io.color, coverages[k], chroma_coverage, pixels[k][0]);
+    cts_pixel_complete (&io.color, coverages[k], chroma_coverage, pixels[k][0]);
+    const int at[2] = { ox, (int) (tile_y + threadIdx.y * EACH + k) };
+    write_coverage<1> (
+        io, pass, at[params.transposed], at[!params.transposed], &coverages[k]);
   }
   /* The same 4 pixels, as a row rather than a column. */
   auto &quad = reinterpret_cast<float (&)[1][EACH][4]> (pixels);
@@ -232,7 +230,7 @@ launch_separable (const CtsLaunch *launch)
 
   Params params = { *launch->io };
   params.transposed = launch->step->transposed;
-  params.color_ops = ColorOps::of (launch);
+
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
     const int size[2] = { pass.width, pass.height };

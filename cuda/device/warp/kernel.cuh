@@ -14,7 +14,6 @@
 
 #include <type_traits>
 
-#include "device/common/color.cuh"
 #include "device/common/launch.cuh"
 #include "device/common/fetch.cuh"
 #include "device/common/store.cuh"
@@ -36,7 +35,6 @@ struct WarpParams {
   WarpPass passes[CTS_MAX_PASSES];
   CtsSourceGrid planes[CTS_N_SOURCES];
   cudaTextureObject_t mipmaps[CTS_N_SOURCES];
-  ColorOps color_ops;
 };
 
 template <int SOURCE_, int COUNT_>
@@ -45,9 +43,9 @@ struct SourceTag {
 };
 
 /* Calls @filter (tag, footprint, sample) for each source of the pass, and
- * finishes the pixel. */
+ * finishes the pixel. Returns its coverage. */
 template <CtsReads READS, CtsPassKind KIND, typename Filter>
-__device__ __forceinline__ void
+__device__ __forceinline__ float
 warp_pixel (const WarpParams &params, const WarpPass &pass,
     const CtsPosition &pos, float pixel[4], Filter filter)
 {
@@ -75,18 +73,13 @@ warp_pixel (const WarpParams &params, const WarpPass &pass,
   if (KIND == CTS_PASS_CHROMA)
     main = chroma;
 
-  if (ANY && params.color_ops.ops.count) {
-    cts_sample_merge (pos.coverage, &main, &chroma, pixel);
-    params.color_ops.apply (params.io.color, pos.coverage * main.coverage,
-        pos.coverage * chroma.coverage, pixel);
-    return;
-  }
   CtsColor color = params.io.color;
   if (!ANY) {
     color.has_chroma = true;
     color.has_alpha = READS == CTS_READS_PACKED_4;
   }
   cts_sample_finish (&color, KIND, pos.coverage, &main, &chroma, pixel);
+  return pos.coverage * main.coverage;
 }
 
 /* For maps with no mask that are plain or a lens. Where only the position is
@@ -203,6 +196,8 @@ warp_quickly (
     else
       cts_pixel_set_border (&params.io.color, pixels[r][0]);
     failed |= (!done && !is_border) << r;
+    const float coverage = !is_border;
+    write_coverage<1> (params.io, p, x, y + r * BLOCK_LINES, &coverage);
   }
   write_pixels<KIND, Method::DEPTH> (
       params.io.color, params.io.writers[p], x, y, BLOCK_LINES, pixels);
@@ -217,8 +212,9 @@ warp_generally (const WarpParams &params, int p, int x, int y)
   const CtsPosition first = locate_generally (params, p, false, x, y);
   float pixels[1][1][4];
   cts_pixel_set_border (&params.io.color, pixels[0][0]);
+  float coverage = 0;
   if (first.coverage > 0)
-    warp_pixel<READS, KIND> (params, pass, first, pixels[0][0],
+    coverage = warp_pixel<READS, KIND> (params, pass, first, pixels[0][0],
         [&] (auto tag, const CtsFootprint &, CtsSample *sample) {
           using Tag = decltype (tag);
 #pragma unroll 1
@@ -236,6 +232,7 @@ warp_generally (const WarpParams &params, int p, int x, int y)
         });
   write_pixels<KIND, Method::DEPTH> (
       params.io.color, params.io.writers[p], x, y, 0, pixels);
+  write_coverage<1> (params.io, p, x, y, &coverage);
 }
 
 template <typename Method, CtsReads READS, CtsPassKind KIND>
@@ -327,7 +324,7 @@ launch_warp (const CtsLaunch *launch)
   params.is_smooth = params.rows >= Method::AT_ONCE &&
       (cts_warp_is_plain (&step->warp) ||
           (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
-  params.color_ops = ColorOps::of (launch);
+
   for (int p = 0; p < step->n_passes; p++) {
     const CtsPass &pass = step->passes[p];
     params.launch_grid.add (p, cts_div_up (pass.width, BLOCK_COLUMNS),
@@ -349,7 +346,7 @@ template <typename Method>
 static auto
 find_warp_launcher (const CtsStep *step) -> decltype (CtsPrepared::launch)
 {
-  switch (step->ops.count ? CTS_READS_ANY : step->reads) {
+  switch (step->reads) {
     case CTS_READS_PER_PLANE:
       return launch_warp<Method, CTS_READS_PER_PLANE>;
     case CTS_READS_SPLIT:

@@ -20,7 +20,7 @@ typedef struct {
   int first, last; /* they hold these components, and no others */
   int size_bytes;
   gsize step_bytes;
-  bool mixes, dither;
+  bool mixes;
   int float_bits;
 } Words;
 
@@ -43,10 +43,12 @@ store_words (const StoreArgs *shared, Words words)
   float offsets[CTS_MAX_TILE_WIDTH];
   G_STATIC_ASSERT (CTS_MAX_TILE_WIDTH % DITHER_PERIOD == 0);
 
+  memset (offsets, 0, width * sizeof *offsets);
+
   for (int row = 0; row < args.sums.height; row++) {
     const float *values = args.sums.values + row * args.sums.row_stride;
     guint8 *out = args.out + row * args.stride_bytes;
-    if (words.dither)
+    if (args.color.dither)
       find_dither (&args, row, offsets);
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++) {
@@ -59,7 +61,7 @@ store_words (const StoreArgs *shared, Words words)
       CTS_UNROLL
       for (int c = words.first; c <= words.last; c++) {
         float value = cts_pixel_convert (&args.color, words.mixes, c, pixel);
-        if (words.dither && c < 3)
+        if (!words.float_bits && c < 3)
           value += offsets[x];
         codes[c] = words.float_bits
             ? cts_pixel_keep (value, words.float_bits)
@@ -76,18 +78,11 @@ CTS_INLINE void
 store_integers (const StoreArgs *args, int first, int last, int size_bytes,
     gsize step_bytes)
 {
-#define STORE(mixes, dither) \
-  store_words ( \
-      args, (Words){ first, last, size_bytes, step_bytes, mixes, dither, 0 })
-  if (args->color.mixes && args->color.dither)
-    STORE (true, true);
-  else if (args->color.mixes)
-    STORE (true, false);
-  else if (args->color.dither)
-    STORE (false, true);
+  if (args->color.mixes)
+    store_words (args, (Words){ first, last, size_bytes, step_bytes, true, 0 });
   else
-    STORE (false, false);
-#undef STORE
+    store_words (
+        args, (Words){ first, last, size_bytes, step_bytes, false, 0 });
 }
 
 /* For words of component @c alone. */

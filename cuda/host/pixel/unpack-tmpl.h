@@ -2,8 +2,7 @@
 /* The loops of host/dsp.h over plan/color/pixel.h, compiled once for each
  * instruction set and left to the compiler's vectoriser. For its sake, choices
  * become constant arguments, and what a loop reads is copied to local
- * variables. The including file defines GRADE as its version of
- * cts_apply_ops_c(). */
+ * variables. */
 #pragma once
 
 #include "host/pixel/store-tmpl.h"
@@ -117,12 +116,13 @@ unpack (const CtsUnpackArgs *args)
  * colour's own. */
 CTS_INLINE void
 complete_components (const CtsColor *shared, const CtsSums *sums, int first,
-    int last, bool premultiply, bool has_chroma, bool has_alpha)
+    int last, bool premultiply, bool has_chroma, bool has_alpha, bool isolates)
 {
   CtsColor color = *shared;
   color.premultiply = premultiply;
   color.has_chroma = has_chroma;
   color.has_alpha = has_alpha;
+  color.isolates = isolates;
   const gsize width = sums->width, stride = sums->component_stride;
   const float *main_x = sums->coverage_x[CTS_SOURCE_MAIN];
   const float *chroma_x = sums->coverage_x[CTS_SOURCE_CHROMA];
@@ -150,12 +150,12 @@ CTS_INLINE void
 complete_pixels (const CtsColor *color, const CtsSums *sums, bool premultiply)
 {
   if (color->has_chroma && color->has_alpha)
-    complete_components (color, sums, 0, 3, premultiply, true, true);
+    complete_components (color, sums, 0, 3, premultiply, true, true, false);
   else if (color->has_chroma)
-    complete_components (color, sums, 0, 3, premultiply, true, false);
+    complete_components (color, sums, 0, 3, premultiply, true, false, false);
   else
     complete_components (
-        color, sums, 0, 3, premultiply, false, color->has_alpha);
+        color, sums, 0, 3, premultiply, false, color->has_alpha, false);
 }
 
 /* Writes the components that the input lacks and a store will read. */
@@ -177,31 +177,50 @@ supply (const CtsColor *color, const CtsSums *sums)
 }
 
 static void
-complete_plainly (const CtsColor *color, CtsPassKind kind, bool has_border,
+complete_sums (const CtsColor *color, CtsPassKind kind, bool has_border,
     const CtsSums *sums)
 {
-  if (color->premultiply && (has_border || color->has_alpha))
+  if (color->isolates && color->premultiply)
+    complete_components (color, sums, 0, 3, true, true, true, true);
+  else if (color->isolates && has_border)
+    complete_components (color, sums, 0, 3, false, true, true, true);
+  else if (color->premultiply && (has_border || color->has_alpha))
     complete_pixels (color, sums, true);
   else if (!has_border && kind == CTS_PASS_FULL)
     supply (color, sums);
   else if (!has_border)
     return;
   else if (kind == CTS_PASS_LUMA)
-    complete_components (color, sums, 0, 0, false, true, false);
+    complete_components (color, sums, 0, 0, false, true, false, false);
   else if (kind == CTS_PASS_CHROMA)
-    complete_components (color, sums, 1, 2, false, true, false);
+    complete_components (color, sums, 1, 2, false, true, false, false);
   else
     complete_pixels (color, sums, false);
 }
 
 static void
-complete (
-    const CtsStep *step, CtsPassKind kind, bool has_border, const CtsSums *sums)
+store_coverage (const CtsStep *step, bool has_border, const CtsSums *sums,
+    const CtsFrame *dst)
 {
-  if (step->ops.count)
-    APPLY_OPS (step, has_border, sums);
-  else
-    complete_plainly (&step->color, kind, has_border, sums);
+  const int plane = cts_layout_n_planes (&step->out) - 1, width = sums->width;
+  const float *across = sums->coverage_x[CTS_SOURCE_MAIN];
+  for (int row = 0; row < sums->height; row++) {
+    const float down = sums->coverage_y[CTS_SOURCE_MAIN][row];
+    guint16 *out = (guint16 *) (dst->data[plane] +
+                       (sums->y + row) * dst->stride_bytes[plane]) +
+        sums->x;
+    for (int x = 0; x < width; x++)
+      out[x] = cts_coverage_encode (has_border ? across[x] * down : 1.f);
+  }
+}
+
+static void
+complete (const CtsStep *step, CtsPassKind kind, bool has_border,
+    const CtsSums *sums, const CtsFrame *dst)
+{
+  if (step->out.has_coverage && kind != CTS_PASS_CHROMA)
+    store_coverage (step, has_border, sums, dst);
+  complete_sums (&step->color, kind, has_border, sums);
 }
 
 static bool
@@ -221,6 +240,7 @@ static void
 finish (const CtsStep *step, const CtsPass *pass, const CtsSums *sums,
     const CtsFrame *dst)
 {
-  complete (step, pass->kind, pass->has_border && meets_border (sums), sums);
+  complete (
+      step, pass->kind, pass->has_border && meets_border (sums), sums, dst);
   store_planes (&step->color, pass, sums, dst);
 }

@@ -121,7 +121,7 @@ gain_of (const CtsCpuKernel *kernel, int s, int c)
 static gboolean
 tolerates_fixed_point (const CtsCpuKernel *kernel)
 {
-  if (kernel->step->color.premultiply || kernel->step->ops.count)
+  if (kernel->step->color.premultiply || kernel->step->color.isolates)
     return FALSE;
   for (int c = 0; c < 3; c++) {
     double taps = 0;

@@ -43,10 +43,12 @@ fade (float *values, const float *edge)
 
 /* cts_sample_finish() for a whole row, by the loop that finishes tiles. */
 static void
-complete_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile)
+complete_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile,
+    const CtsFrame *dst)
 {
   static const float one = 1.f;
   CtsSums sums = *tile;
+  sums.y = row->y;
   sums.height = 1;
   sums.values = row->values;
 
@@ -60,7 +62,7 @@ complete_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile)
     for (int c = cts_source_first (s); c < cts_source_first (s) + count; c++)
       fade (row->values + c * CTS_WARP_AREA, row->edge);
   }
-  dsp->complete (row->step, row->pass->kind, row->has_border, &sums);
+  dsp->complete (row->step, row->pass->kind, row->has_border, &sums, dst);
 }
 
 /* Returns those of @wanted that are shown. */
@@ -124,7 +126,7 @@ fill_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile,
   sample_row (dsp, row, shown);
   if (row->step->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
     add_other_lens (dsp, row, shown);
-  complete_row (dsp, row, tile);
+  complete_row (dsp, row, tile, dst);
   return true;
 }
 

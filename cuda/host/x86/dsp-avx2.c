@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The loops for x86 with AVX2 and FMA. Widening a load is cheap here, so the
  * filter can read a plane's integers with no unpacked copy. */
+#include "host/convert/convert.h"
 #include "host/x86/scale-q14.h"
 #include "host/warp/bilinear8-taps.h"
 
-#define APPLY_OPS cts_apply_ops_avx2
 #define LANES 8
 typedef __m256 Vector;
 
@@ -169,6 +169,7 @@ const CtsDsp cts_dsp_avx2 = {
   .finish = finish,
   .complete = complete,
   .store = store_planes,
+  .convert = cts_convert_fill_avx2,
   .place_tile = cts_warp_place_tile_avx2,
   .locate = cts_warp_locate_avx2,
   .sample = cts_warp_sample_avx2,

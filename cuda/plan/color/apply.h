@@ -1,121 +1,236 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Applies a step's colour operations.
- *
- * A back end includes this after defining the type CtsColorTables, with a
- * member `const float *curve`, and one read:
- *
- *   cts_lut_fetch (tables, CtsLutId id, const float at[3], float entry[4])
- *       the entry at whole coordinates; on the GPU, between them too. */
+/* The formulas of the colour operations. On the CPU they have no branches, so
+ * that loops over them can be vectorised. */
 #pragma once
 
 #include "plan/color/ops.h"
-#include "plan/color/pixel.h"
 
-/* A curve's table has equal steps within each power of two, so it is as fine
- * near black as near white, and a float's own bits are its index. */
+/* A channel may leave the gamut by this share of the greatest, and is then only
+ * clipped. Rounding takes the colours on its surface that far. */
+#define CTS_GAMUT_MARGIN .01f
+/* Brighter colours give up some light too, and so keep some saturation. */
+#define CTS_BRIGHTEST_ANCHOR .35f
+
 CTS_INLINE float
-cts_curve_apply (const float *table, float x)
+cts_greatest (const float v[3])
 {
-  const uint32_t first = (uint32_t) (127 - CTS_CURVE_OCTAVES) << 23;
-  const int spare = 23 - CTS_CURVE_STEP_BITS;
-  const uint32_t bits = cts_float_bits (cts_saturate (x) + 0.f);
-  if (bits < first)
-    return 0.f;
-  const float *entry = table + ((bits - first) >> spare);
-  const float t = (float) (bits & ((1u << spare) - 1)) / (float) (1 << spare);
-  return entry[0] + t * (entry[1] - entry[0]);
-}
-
-/* Interpolates table @id along its first @dimensions axes. */
-CTS_SAMPLING void
-cts_lut_interpolate (const CtsColorOp *op, const CtsColorTables *tables,
-    CtsLutId id, int dimensions, const float at[3], float sum[4])
-{
-  if (CTS_ON_GPU && op->interpolate) {
-    cts_lut_fetch (tables, id, at, sum);
-    return;
-  }
-  sum[0] = sum[1] = sum[2] = sum[3] = 0.f;
-  for (int corner = 0; corner < 1 << dimensions; corner++) {
-    float node[3] = { 0.f }, entry[4], weight = 1.f;
-    CTS_UNROLL
-    for (int a = 0; a < dimensions; a++) {
-      const float below = MIN ((float) (int) at[a], op->last - 1.f);
-      node[a] = corner >> a & 1 ? below + 1.f : below;
-      weight *= 1.f - fabsf (at[a] - node[a]);
-    }
-    cts_lut_fetch (tables, id, node, entry);
-    CTS_UNROLL
-    for (int c = 0; c < 4; c++)
-      sum[c] += weight * entry[c];
-  }
+  return cts_maxf (cts_maxf (v[0], v[1]), v[2]);
 }
 
 CTS_INLINE float
-cts_safe_reciprocal (float x)
+cts_least (const float v[3])
 {
-  return cts_reciprocal (fabsf (x) > 1e-12f ? x : 1e-12f);
+  return cts_minf (cts_minf (v[0], v[1]), v[2]);
 }
 
-/* @kind is the operation's own, for callers that know it as a constant. */
-CTS_SAMPLING void
-cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
-    const CtsColorTables *tables, float pixel[4])
-{
-  float at[3], entry[4];
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++) {
-    const float *m = op->matrix[c];
-    at[c] = kind == CTS_OP_MATRIX
-        ? m[0] * pixel[0] + m[1] * pixel[1] + m[2] * pixel[2] + m[3]
-        : cts_clampf (m[c] * pixel[c] + m[3], 0.f, op->last);
-  }
-  if (kind == CTS_OP_LUT_3D)
-    cts_lut_interpolate (op, tables, CTS_LUT_3D, 3, at, entry);
-
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++) {
-    const float along[3] = { at[c], 0.f, 0.f };
-    if (kind == CTS_OP_LUT_1D)
-      cts_lut_interpolate (op, tables, CTS_LUT_1D, 1, along, entry);
-
-    if (kind == CTS_OP_MATRIX)
-      pixel[c] = at[c];
-    else if (kind == CTS_OP_UNPREMULTIPLY)
-      pixel[c] *= cts_safe_reciprocal (pixel[3]);
-    else if (kind == CTS_OP_CURVE)
-      pixel[c] = cts_curve_apply (tables->curve, pixel[c]);
-    else if (kind == CTS_OP_CLIP)
-      pixel[c] = cts_saturate (pixel[c]);
-    else if (kind == CTS_OP_PREMULTIPLY)
-      pixel[c] *= pixel[3];
-    else
-      pixel[c] = entry[c];
-  }
-}
-
-/* The operations see the picture's share of a pixel by itself, so that the
- * border keeps its colour. This takes weighted sums to that share's own codes
- * and alpha. */
 CTS_INLINE void
-cts_pixel_isolate (const CtsColor *color, float coverage, float chroma_coverage,
-    float pixel[4])
+cts_multiply (float rgb[3], float gain)
 {
-  const bool premultiplied = color->premultiply & color->has_alpha;
-  const float per_chroma =
-      cts_safe_reciprocal (premultiplied ? pixel[3] : chroma_coverage);
-  pixel[0] *= cts_safe_reciprocal (premultiplied ? pixel[3] : coverage);
-  pixel[1] = color->reads_gray ? 0.f : pixel[1] * per_chroma;
-  pixel[2] = color->reads_gray ? 0.f : pixel[2] * per_chroma;
-  pixel[3] = color->has_alpha ? pixel[3] * cts_safe_reciprocal (coverage) : 1.f;
-}
-
-/* Takes the operations' result back to weighted sums. */
-CTS_INLINE void
-cts_pixel_rejoin (const CtsColor *color, float coverage, float pixel[4])
-{
-  pixel[3] *= coverage;
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
-    pixel[c] *= color->premultiply ? pixel[3] : coverage;
+    rgb[c] *= gain;
+}
+
+/* No channel comes out above 1, which HLG could not encode. */
+CTS_INLINE void
+cts_system_gamma (const CtsSystemGamma *gamma, float rgb[3])
+{
+  const float luminance = cts_maxf (cts_dot (gamma->weights, rgb), 1e-12f);
+  float gain = cts_pow (luminance, gamma->exponent);
+  if (!CTS_ON_GPU || gamma->exponent < 0)
+    gain =
+        cts_minf (gain, cts_reciprocal (cts_maxf (cts_greatest (rgb), 1e-12f)));
+  cts_multiply (rgb, gain);
+}
+
+CTS_INLINE void
+cts_tone_map (const CtsToneCurve *tone, float rgb[3])
+{
+  const float stops =
+      cts_log2 (cts_maxf (cts_dot (tone->weights, rgb), tone->knee));
+  const float t = cts_saturate (stops * tone->scale + tone->offset);
+  float sum = tone->terms[CTS_TONE_TERMS - 1];
+  CTS_UNROLL
+  for (int i = CTS_TONE_TERMS - 2; i >= 0; i--)
+    sum = sum * t + tone->terms[i];
+  cts_multiply (rgb, cts_exp2 (sum - stops));
+}
+
+CTS_INLINE bool
+cts_is_in_gamut (const float rgb[3])
+{
+  return (cts_least (rgb) >= -CTS_GAMUT_MARGIN * cts_greatest (rgb)) &
+      (cts_greatest (rgb) <= 1.f + CTS_GAMUT_MARGIN);
+}
+
+/* Moves a colour towards a grey until it is in the gamut. It goes straight
+ * among the square roots of the cone responses, where such lines keep their
+ * hue, so each channel is a quadratic in the distance t from that grey. */
+CTS_INLINE void
+cts_gamut_map (const CtsGamut *gamut, float rgb[3])
+{
+  const float lo = -CTS_GAMUT_MARGIN * cts_greatest (rgb),
+              hi = 1.f + CTS_GAMUT_MARGIN;
+  const bool inside = cts_is_in_gamut (rgb);
+  float cones[3], steps[3], a[3], b[3];
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    cones[c] = cts_maxf (cts_dot (gamut->to_lms[c], rgb), 1e-12f);
+  const float grey =
+      cts_minf (.5f * (cones[0] + cones[1]), CTS_BRIGHTEST_ANCHOR);
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    steps[c] = cts_sqrt (cones[c] * grey) - grey;
+
+  /* A channel is grey + 2 b t + a t^2. t is kept as a fraction. */
+  float above = 1.f, below = 1.f;
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++) {
+    b[c] = cts_dot (gamut->from_lms[c], steps);
+    a[c] = rgb[c] - grey - 2.f * b[c];
+    const float room = (rgb[c] < lo ? lo : hi) - grey;
+    const float rise = cts_sqrt (cts_maxf (b[c] * b[c] + a[c] * room, 0.f)) +
+        (rgb[c] < lo ? -b[c] : b[c]);
+    const bool nearer =
+        ((rgb[c] < lo) | (rgb[c] > hi)) & (fabsf (room) * below < above * rise);
+    above = nearer ? fabsf (room) : above;
+    below = nearer ? rise : below;
+  }
+  const float t = above * cts_reciprocal (below);
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++) {
+    const float moved = grey + t * (2.f * b[c] + t * a[c]);
+    rgb[c] = inside ? rgb[c] : moved;
+  }
+}
+
+/* Look-up tables */
+
+CTS_INLINE float
+cts_lut_coordinate (const CtsLutDomain *domain, int c, float value)
+{
+  return cts_clampf (domain->scale[c] * value + domain->offset[c], 0.f,
+      (float) (domain->size - 1));
+}
+
+/* Returns the entry before @value on axis @c, and how far on it lies. */
+CTS_INLINE int
+cts_lut_locate (const CtsLutDomain *domain, int c, float value, float *along)
+{
+  const float at = cts_lut_coordinate (domain, c, value);
+  const int entry = MIN ((int) at, domain->size - 2);
+  *along = at - (float) entry;
+  return entry;
+}
+
+CTS_INLINE void
+cts_lut_add (const float *entries, int index, float weight, float sum[3])
+{
+#ifdef __CUDA_ARCH__
+  const float4 whole = __ldg ((const float4 *) entries + index);
+  const float entry[3] = { whole.x, whole.y, whole.z };
+#else
+  const int at = 4 * index;
+  const float entry[3] = { entries[at], entries[at + 1], entries[at + 2] };
+#endif
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    sum[c] += weight * entry[c];
+}
+
+CTS_INLINE void
+cts_lut_apply_3d (const CtsLutDomain *domain, const float *entries,
+    bool tetrahedral, float rgb[3])
+{
+  const int strides[3] = { 1, domain->size, domain->size * domain->size };
+  const int diagonal = strides[0] + strides[1] + strides[2];
+  float t[3];
+  int first = 0;
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++) {
+    first += strides[c] * cts_lut_locate (domain, c, rgb[c], &t[c]);
+    rgb[c] = 0.f;
+  }
+  if (!tetrahedral) {
+    CTS_UNROLL
+    for (int k = 0; k < 8; k++)
+      cts_lut_add (entries,
+          first + k % 2 + k / 2 % 2 * strides[1] + k / 4 * strides[2],
+          (k & 1 ? t[0] : 1.f - t[0]) * (k & 2 ? t[1] : 1.f - t[1]) *
+              (k & 4 ? t[2] : 1.f - t[2]),
+          rgb);
+    return;
+  }
+
+  /* The path to the far corner takes the axes from the greatest t down. */
+  const float most = cts_greatest (t), least = cts_least (t);
+  const float middle = t[0] + t[1] + t[2] - most - least;
+  const int lead = t[0] == most ? 1 : (t[1] == most ? strides[1] : strides[2]);
+  const int lag = t[2] == least ? strides[2] : (t[1] == least ? strides[1] : 1);
+  cts_lut_add (entries, first, 1.f - most, rgb);
+  cts_lut_add (entries, first + lead, most - middle, rgb);
+  cts_lut_add (entries, first + diagonal - lag, middle - least, rgb);
+  cts_lut_add (entries, first + diagonal, least, rgb);
+}
+
+/* The operations that make each channel by itself. */
+CTS_INLINE float
+cts_channel_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
+    const float *entries, int c, const float pixel[4])
+{
+  if (kind == CTS_OP_MATRIX)
+    return op->matrix[c][0] * pixel[0] +
+        (op->matrix[c][1] * pixel[1] +
+            (op->matrix[c][2] * pixel[2] + op->matrix[c][3]));
+  if (kind == CTS_OP_UNPREMULTIPLY)
+    return pixel[c] * cts_reciprocal (cts_maxf (pixel[3], 1e-12f));
+  if (kind == CTS_OP_PREMULTIPLY)
+    return pixel[c] * pixel[3];
+  if (kind == CTS_OP_CLIP)
+    return cts_saturate (pixel[c]);
+  if (kind <= CTS_OP_DECODE_HLG)
+    return cts_curve_decode (
+        &op->curve, (CtsCurveKind) (kind - CTS_OP_DECODE_POWER), pixel[c]);
+  if (kind <= CTS_OP_ENCODE_HLG)
+    return cts_curve_encode (
+        &op->curve, (CtsCurveKind) (kind - CTS_OP_ENCODE_POWER), pixel[c]);
+
+  float t;
+  const int i = 4 * cts_lut_locate (&op->domain, c, pixel[c], &t) + c;
+  return (1.f - t) * entries[i] + t * entries[i + 4];
+}
+
+/* Whether the operation could change @pixel. Back ends skip a run of pixels for
+ * which it could not. */
+CTS_INLINE bool
+cts_color_op_acts (
+    const CtsColorOp *op, CtsColorOpKind kind, const float pixel[4])
+{
+  if (kind == CTS_OP_TONE_MAP)
+    return cts_dot (op->tone.weights, pixel) > op->tone.knee;
+  return kind != CTS_OP_GAMUT_MAP || !cts_is_in_gamut (pixel);
+}
+
+/* @kind is the operation's own, for callers that know it as a constant.
+ * @entries are those of the step's tables. */
+CTS_INLINE void
+cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
+    const float *const entries[CTS_N_LUTS], float pixel[4])
+{
+  if (kind == CTS_OP_SYSTEM_GAMMA) {
+    cts_system_gamma (&op->gamma, pixel);
+  } else if (kind == CTS_OP_TONE_MAP) {
+    cts_tone_map (&op->tone, pixel);
+  } else if (kind == CTS_OP_GAMUT_MAP) {
+    cts_gamut_map (&op->gamut, pixel);
+  } else if (kind == CTS_OP_TETRAHEDRAL || kind == CTS_OP_TRILINEAR) {
+    cts_lut_apply_3d (
+        &op->domain, entries[CTS_LUT_3D], kind == CTS_OP_TETRAHEDRAL, pixel);
+  } else {
+    const float before[4] = { pixel[0], pixel[1], pixel[2], pixel[3] };
+    CTS_UNROLL
+    for (int c = 0; c < 3; c++)
+      pixel[c] =
+          cts_channel_op_apply (op, kind, entries[CTS_LUT_1D], c, before);
+  }
 }

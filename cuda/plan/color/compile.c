@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/color/compile.h"
 
+#include "plan/color/apply.h"
+#include "plan/color/space.h"
+
 /* How a stream writes R'G'B' from 0 to 1: codes = matrix * rgb + offset. Grey
  * is YUV whose chroma is not stored. */
 typedef struct {
@@ -12,13 +15,15 @@ typedef struct {
 static Coding
 coding_of (const CtsLayout *layout)
 {
-  const double kr = layout->kr, kb = layout->kb;
-  const int bits = layout->format->components[0].bits;
+  const CtsComponent first = layout->format->components[0];
+  const double kr = layout->kr, kb = layout->kb, kg = 1 - kr - kb;
   const gboolean rgb = layout->format->model == CTS_MODEL_RGB;
-  const double unit = cts_component_is_float (layout->format->components[0])
-      ? 1. / 255
-      : ldexp (1, bits - 8),
-               kg = 1 - kr - kb;
+  const gboolean floats = cts_component_is_float (first);
+  const double codes =
+      ldexp (1, layout->widened_bits ? layout->widened_bits : first.bits);
+  const double unit = floats ? 1. / 255 : codes / 256,
+               top = floats ? 1 : codes - 1;
+  const double gain = layout->widened_bits ? CTS_WIDENED_ONE / codes : 1;
   const CtsMatrix to_yuv = { {
       { kr, kg, kb },
       { -.5 * kr / (1 - kb), -.5 * kg / (1 - kb), .5 },
@@ -26,17 +31,50 @@ coding_of (const CtsLayout *layout)
   } };
   Coding coding = {
     .matrix = rgb ? CTS_MATRIX_IDENTITY : to_yuv,
-    .max = cts_component_max (layout->format->components[0]),
+    .max = cts_component_max (first),
   };
 
   for (int r = 0; r < 3; r++) {
     gboolean chroma = !rgb && r > 0;
-    double span = layout->full_range ? coding.max : (chroma ? 224 : 219) * unit;
-    coding.offset[r] = (chroma ? 128 : (layout->full_range ? 0 : 16)) * unit;
+    double span = layout->full_range ? top : (chroma ? 224 : 219) * unit;
+    coding.offset[r] = (layout->widened_bits ? CTS_WIDENED_ZERO : 0) +
+        (chroma ? 128 : (layout->full_range ? 0 : 16)) * unit * gain;
     for (int c = 0; c < 3; c++)
-      coding.matrix.m[r][c] *= span;
+      coding.matrix.m[r][c] *= span * gain;
   }
   return coding;
+}
+
+/* border-color is sRGB. Gives it as R'G'B' in the space of the plan's output.
+ */
+static void
+find_border_rgb (const CtsStepRequest *request, double rgb[3])
+{
+  const CtsColorSpace srgb = { CTS_TRANSFER_SRGB, CTS_PRIMARIES_BT709, 0 };
+  CtsSettings settings = request->settings;
+  float pixel[4] = { 0 };
+
+  /* The output's labels are true, whatever the input's are. */
+  if (settings.gamma_mode == CTS_CONVERT_NEVER)
+    settings.gamma_mode = CTS_CONVERT_AUTO;
+  if (settings.primaries_mode == CTS_CONVERT_NEVER)
+    settings.primaries_mode = CTS_CONVERT_AUTO;
+  for (int c = 0; c < 3; c++) {
+    rgb[c] = (settings.border_argb >> (16 - 8 * c) & 0xff) / 255.;
+    pixel[c] = (float) rgb[c];
+  }
+  if (!(settings.border_argb & 0xffffff) ||
+      !cts_spaces_differ (&srgb, &request->shown.space, &settings))
+    return;
+
+  CtsColorOps ops = { 0 };
+  const float unused[8] = { 0 },
+              *const no_tables[CTS_N_LUTS] = { unused, unused };
+  cts_color_ops_add_conversion (&ops, &srgb, &request->shown.space, &settings);
+  for (int i = 0; i < ops.count; i++)
+    cts_color_op_apply (&ops.list[i], ops.list[i].kind, no_tables, pixel);
+  for (int c = 0; c < 3; c++)
+    rgb[c] = pixel[c];
 }
 
 /* The border is rounded in the codes of @shown, the job's output, and taken
@@ -55,8 +93,9 @@ init_border (CtsColor *color, const CtsStepRequest *request, const Coding *from)
       request->settings.premultiplied_alpha && shown->components[3].bits;
 
   double v[3];
-  for (int c = 0; c < 3; c++)
-    v[c] = ((argb >> (16 - 8 * c)) & 0xff) / 255. * (premultiplied ? alpha : 1);
+  find_border_rgb (request, v);
+  for (int c = 0; c < 3 && premultiplied; c++)
+    v[c] *= alpha;
   cts_matrix_apply (&to.matrix, v, v);
   for (int c = 0; c < 3; c++)
     if (shown->components[c].bits)
@@ -91,60 +130,62 @@ init_matrix (float matrix[3][4], const Coding *from, const Coding *to)
   return mixes;
 }
 
-static CtsColorOp *
-add_op (CtsColorOps *ops, CtsColorOpKind kind)
-{
-  ops->list[ops->count] = (CtsColorOp){ .kind = kind };
-  return &ops->list[ops->count++];
-}
-
 static void
 add_luts (CtsColorOps *ops, const CtsStepRequest *request)
 {
-  const CtsLutTable *tables = request->lut->tables;
-  bool interpolate = request->settings.read_mode == CTS_READ_NORMALIZED_FLOAT ||
-      (request->settings.read_mode == CTS_READ_AUTO &&
+  const CtsSettings *settings = &request->settings;
+  const gboolean trilinear = settings->lut_interpolation == CTS_LUT_TRILINEAR;
+  const gboolean coarse = settings->read_mode == CTS_READ_NORMALIZED_FLOAT ||
+      (settings->read_mode == CTS_READ_AUTO &&
           request->shown.format->components[0].bits == 8);
 
-  /* The texture unit's 256 steps between entries would show in a coarse table.
-   */
-  for (int id = 0; id < CTS_N_LUTS; id++)
-    interpolate &= tables[id].size == 0 || tables[id].size > 8;
   for (int id = 0; id < CTS_N_LUTS; id++) {
-    if (!tables[id].size)
+    const CtsLutTable *table = &settings->lut->tables[id];
+    const CtsColorOpKind in_3d =
+        trilinear ? CTS_OP_TRILINEAR : CTS_OP_TETRAHEDRAL;
+    if (!table->size)
       continue;
-    CtsColorOp *op =
-        add_op (ops, id == CTS_LUT_1D ? CTS_OP_LUT_1D : CTS_OP_LUT_3D);
-    op->interpolate = interpolate;
-    op->last = (float) (tables[id].size - 1);
+    CtsLutDomain *domain =
+        &cts_color_ops_add (ops, id == CTS_LUT_1D ? CTS_OP_LUT_1D : in_3d)
+             ->domain;
+    domain->size = table->size;
+    /* The texture unit's 256 steps between entries would show in a small table.
+     */
+    domain->interpolate = coarse && table->size > 8;
     for (int c = 0; c < 3; c++) {
-      op->matrix[c][c] = op->last / (tables[id].hi[c] - tables[id].lo[c]);
-      op->matrix[c][3] = -tables[id].lo[c] * op->matrix[c][c];
+      domain->scale[c] =
+          (float) (table->size - 1) / (table->hi[c] - table->lo[c]);
+      domain->offset[c] = -table->lo[c] * domain->scale[c];
     }
   }
+  cts_color_ops_add (ops, CTS_OP_CLIP);
 }
 
 static void
-add_ops (CtsColorOps *ops, const CtsStepRequest *request, Coding from,
+add_ops (CtsColorOps *ops, const CtsStepRequest *request, const Coding *from,
     const Coding *rgb)
 {
+  const CtsSettings *settings = &request->settings;
+  const CtsCurve curve = cts_layout_get_curve (&request->source);
   /* Curves and tables are for straight colour. */
-  const gboolean premultiplied = request->settings.premultiplied_alpha &&
+  const gboolean premultiplied = settings->premultiplied_alpha &&
       request->in.format->components[3].bits &&
       request->out.format->components[3].bits;
 
-  if (request->in.format->model == CTS_MODEL_GRAY)
-    from.offset[1] = from.offset[2] = 0;
-  init_matrix (add_op (ops, CTS_OP_MATRIX)->matrix, &from, rgb);
+  init_matrix (cts_color_ops_add (ops, CTS_OP_MATRIX)->matrix, from, rgb);
   if (premultiplied)
-    add_op (ops, CTS_OP_UNPREMULTIPLY);
-  if (request->curve)
-    add_op (ops, CTS_OP_CURVE);
-  if (request->lut)
+    cts_color_ops_add (ops, CTS_OP_UNPREMULTIPLY);
+  if (request->to_linear)
+    cts_color_ops_add (ops, CTS_OP_DECODE_POWER + curve.kind)->curve = curve;
+  if (request->from_linear)
+    cts_color_ops_add (ops, CTS_OP_ENCODE_POWER + curve.kind)->curve = curve;
+  if (request->recolors && settings->lut)
     add_luts (ops, request);
-  add_op (ops, CTS_OP_CLIP);
+  else if (request->recolors)
+    cts_color_ops_add_conversion (
+        ops, &request->source.space, &request->shown.space, settings);
   if (premultiplied)
-    add_op (ops, CTS_OP_PREMULTIPLY);
+    cts_color_ops_add (ops, CTS_OP_PREMULTIPLY);
 }
 
 void
@@ -153,29 +194,30 @@ cts_color_compile (
 {
   const CtsFormat *in = request->in.format, *out = request->out.format;
   const Coding to = coding_of (&request->out);
-  Coding from = coding_of (&request->in);
+  const Coding coded = coding_of (&request->in);
+  Coding from = coded;
 
   ops->count = 0;
-  if (request->curve || request->lut) {
+  if (request->to_linear || request->from_linear || request->recolors) {
     const Coding rgb = { .matrix = CTS_MATRIX_IDENTITY, .max = 1 };
-    add_ops (ops, request, from, &rgb);
+    add_ops (ops, request, &coded, &rgb);
     from = rgb;
   }
 
   const gboolean keeps_alpha = out->components[3].bits > 0;
   *color = (CtsColor){
-    .has_chroma = in->model != CTS_MODEL_GRAY || ops->count,
+    .has_chroma = in->model != CTS_MODEL_GRAY,
     .has_alpha = in->components[3].bits && keeps_alpha,
     .alpha_scale = in->components[3].bits
         ? 1.f / cts_component_max (in->components[3])
         : 1,
-    .absent = { 0, (float) from.offset[1], (float) from.offset[2], 1 },
+    .absent = { 0, (float) coded.offset[1], (float) coded.offset[2], 1 },
     .dither = request->dither,
     .dither_step = (float) (1 / (64 * to.max)),
     .float_bits = cts_component_is_float (out->components[0])
         ? out->components[0].bits
         : 0,
-    .reads_gray = in->model == CTS_MODEL_GRAY,
+    .isolates = request->isolates,
   };
   for (int c = 0; c < 4; c++)
     color->max[c] = cts_component_max (out->components[c]);
@@ -184,10 +226,13 @@ cts_color_compile (
    * whole codes exactly between two. Rounding noise must not settle such ties,
    * or a flat picture would come out speckled. Elsewhere the nudge would only
    * tip near-ties the wrong way. */
-  const gboolean has_ties = out->components[0].bits < in->components[0].bits &&
-      !request->in.full_range && !request->out.full_range && !color->mixes;
+  const gboolean has_ties = request->out.widened_bits == 16 ||
+      (out->components[0].bits < in->components[0].bits &&
+          !request->in.full_range && !request->out.full_range &&
+          !color->mixes && !ops->count);
   for (int c = 0; c < 3 && has_ties; c++)
-    color->matrix[c][3] += (float) (1 / (512 * to.max));
+    color->matrix[c][3] +=
+        (float) ((request->isolates ? .25 : 1. / 512) / to.max);
   color->converts = color->mixes ||
       out->components[0].type != in->components[0].type ||
       out->components[0].bits != in->components[0].bits ||
@@ -198,7 +243,10 @@ cts_color_compile (
       !cts_component_is_float (in->components[0]) &&
       out->components[0].bits <= 12)
     color->preround = ldexpf (1.5f, 23 - 16 + in->components[0].bits);
-  init_border (color, request, &from);
+  if (request->isolates || request->to_linear)
+    color->border[3] = 1;
+  else
+    init_border (color, request, &from);
   color->premultiply = keeps_alpha && !request->settings.premultiplied_alpha &&
       (color->has_alpha || color->border[3] < 1);
 }

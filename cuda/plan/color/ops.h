@@ -1,44 +1,69 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The insides of curves and look-up tables, and a plan's numbers for them.
- * apply.h applies them. */
+/* The colour operations of a convert step. apply.h has their formulas. */
 #pragma once
 
-#include "plan/portable.h"
-
-/* From 2^-48, where the steepest curve gives under one code of 16 bits, to 1
- * and one step more. */
-#define CTS_CURVE_OCTAVES 48
-#define CTS_CURVE_STEP_BITS 10
-#define CTS_CURVE_ENTRIES ((CTS_CURVE_OCTAVES << CTS_CURVE_STEP_BITS) + 2)
-
-struct CtsCurve {
-  float to_linear[CTS_CURVE_ENTRIES], from_linear[CTS_CURVE_ENTRIES];
-};
+#include "plan/color/transfer.h"
 
 struct CtsLut {
   /* The entries have a fourth, unused value, as texels must. */
   CtsLutTable tables[CTS_N_LUTS];
 };
 
+/* X (name) for each, so that a back end can give each a loop. Those that decode
+ * and encode are in the order of CtsCurveKind. */
+/* clang-format off */
+#define CTS_COLOR_OPS(X) \
+  X (MATRIX) X (UNPREMULTIPLY) X (PREMULTIPLY) X (CLIP) \
+  X (DECODE_POWER) X (DECODE_LOG) X (DECODE_PQ) X (DECODE_HLG) \
+  X (ENCODE_POWER) X (ENCODE_LOG) X (ENCODE_PQ) X (ENCODE_HLG) \
+  X (SYSTEM_GAMMA) X (TONE_MAP) X (GAMUT_MAP) \
+  X (LUT_1D) X (TETRAHEDRAL) X (TRILINEAR)
+/* clang-format on */
+
+#define CTS_OP_NAME(name) CTS_OP_##name,
 typedef enum {
-  CTS_OP_MATRIX,
-  CTS_OP_UNPREMULTIPLY,
-  CTS_OP_CURVE,
-  CTS_OP_LUT_1D,
-  CTS_OP_LUT_3D,
-  CTS_OP_CLIP,
-  CTS_OP_PREMULTIPLY,
+  CTS_COLOR_OPS (CTS_OP_NAME)
 } CtsColorOpKind;
+
+/* HLG's: light is multiplied by a power of its luminance. */
+typedef struct {
+  float weights[3], exponent;
+} CtsSystemGamma;
+
+#define CTS_TONE_TERMS 7
+
+/* Light is in units of the output's peak. */
+typedef struct {
+  float weights[3]; /* of intensity */
+  float knee;
+  /* log2 of the new intensity is a polynomial in t, which is @scale times log2
+   * of the old plus @offset: 0 at the knee, and 1 at the input's peak. */
+  float scale, offset, terms[CTS_TONE_TERMS];
+} CtsToneCurve;
+
+typedef struct {
+  float to_lms[3][3], from_lms[3][3];
+} CtsGamut;
+
+typedef struct {
+  float scale[3], offset[3]; /* from a colour to its coordinates */
+  int size;
+  bool interpolate; /* the texture unit may interpolate the table */
+} CtsLutDomain;
 
 typedef struct {
   CtsColorOpKind kind;
-  /* Affine. For a table, it is diagonal and gives the coordinates. */
-  float matrix[3][4];
-  float last; /* a table's highest coordinate */
-  bool interpolate; /* the texture unit may interpolate the table */
+  union {
+    float matrix[3][4];
+    CtsCurve curve;
+    CtsSystemGamma gamma;
+    CtsToneCurve tone;
+    CtsGamut gamut;
+    CtsLutDomain domain;
+  };
 } CtsColorOp;
 
-#define CTS_MAX_COLOR_OPS 7
+#define CTS_MAX_COLOR_OPS 14
 
 /* From the input's codes to RGB, 0 to 1, where the step's CtsColor takes over.
  */
@@ -46,3 +71,11 @@ typedef struct {
   int count;
   CtsColorOp list[CTS_MAX_COLOR_OPS];
 } CtsColorOps;
+
+static inline CtsColorOp *
+cts_color_ops_add (CtsColorOps *ops, CtsColorOpKind kind)
+{
+  CtsColorOp *op = &ops->list[ops->count++];
+  op->kind = kind;
+  return op;
+}

@@ -20,7 +20,8 @@ typedef struct {
   float border[4]; /* the pixel that becomes the border's codes */
   float absent[4]; /* stands in for chroma or alpha that the input lacks */
   bool has_chroma, has_alpha; /* the input has it, and it is read */
-  bool reads_gray; /* even if operations then give it chroma */
+  bool isolates; /* pixels are left without the border: see cts_pixel_isolate()
+                  */
   bool premultiply; /* straight alpha weighs colour, the border's too */
   bool mixes; /* @matrix is not diagonal */
   bool converts; /* codes change: by a matrix, a range or a depth */
@@ -52,6 +53,21 @@ cts_pixel_premultiply (const CtsColor *color, float pixel[4])
     pixel[c] *= pixel[3];
 }
 
+/* Colour operations see the picture's share of a pixel by itself, so that the
+ * border keeps its colour. This takes weighted sums to that share's own codes
+ * and alpha. */
+CTS_INLINE void
+cts_pixel_isolate (
+    bool premultiply, float coverage, float chroma_coverage, float pixel[4])
+{
+  CTS_UNROLL
+  for (int c = 0; c < 4; c++) {
+    const float share = c == 1 || c == 2 ? chroma_coverage : coverage;
+    const float weight = premultiply && c < 3 ? pixel[3] : share;
+    pixel[c] *= cts_reciprocal (fabsf (weight) > 1e-12f ? weight : 1e-12f);
+  }
+}
+
 /* Completes a pixel of weighted sums over the picture: gives the border its
  * share, supplies absent components and undoes the weighing. @coverage is the
  * picture's share of the weights, and @chroma_coverage the same for components
@@ -62,6 +78,10 @@ CTS_INLINE void
 cts_pixel_complete_as (const CtsColor *color, bool premultiply, float coverage,
     float chroma_coverage, float pixel[4])
 {
+  if (color->isolates) {
+    cts_pixel_isolate (premultiply, coverage, chroma_coverage, pixel);
+    return;
+  }
   float border_weight = premultiply ? color->border[3] : 1.f;
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
@@ -89,6 +109,22 @@ cts_pixel_complete (const CtsColor *color, float coverage,
 {
   cts_pixel_complete_as (
       color, color->premultiply, coverage, chroma_coverage, pixel);
+}
+
+/* Mixes the border into an isolated pixel that has all four components. */
+CTS_INLINE void
+cts_pixel_rejoin (const CtsColor *color, float coverage, float pixel[4])
+{
+  const float alpha = cts_maxf (pixel[3], CTS_MIN_ALPHA) * coverage;
+  const float rest = (1.f - coverage) * color->border[3], sum = alpha + rest;
+  const float by_alpha = alpha *
+      cts_reciprocal (
+          fabsf (sum) > CTS_MIN_ALPHA / 2 ? sum : CTS_MIN_ALPHA / 2);
+  const float share = color->premultiply ? by_alpha : coverage;
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    pixel[c] = share * pixel[c] + (1.f - share) * color->border[c];
+  pixel[3] = sum;
 }
 
 /* cts_pixel_complete() for a pixel that is all picture and has no alpha. */
@@ -156,6 +192,21 @@ CTS_INLINE uint32_t
 cts_pixel_round (float value, float max)
 {
   return cts_float_bits (cts_saturate (value) * max + 12582912.f);
+}
+
+/* To and from a scratch frame's plane of coverage. */
+CTS_INLINE uint16_t
+cts_coverage_encode (float coverage)
+{
+  return (uint16_t) cts_pixel_round (
+      coverage * (CTS_WIDENED_ONE / 65535.f) + CTS_WIDENED_ZERO / 65535.f,
+      65535.f);
+}
+
+CTS_INLINE float
+cts_coverage_decode (uint32_t code)
+{
+  return (float) ((int) code - CTS_WIDENED_ZERO) * (1.f / CTS_WIDENED_ONE);
 }
 
 /* In place of cts_pixel_round(), for an output of floats. */

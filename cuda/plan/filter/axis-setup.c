@@ -143,6 +143,34 @@ init_filter (CtsAxis *axis, CtsFilter filter, gboolean antialias)
   axis->max_taps = (int) MIN (axis->interlaced ? 2 * taps : taps, axis->n_in);
 }
 
+CtsAxis
+cts_axis_of (const CtsStep *step, int p, int s, int a, CtsFilter filter,
+    gboolean antialias)
+{
+  CtsAxis axis = { 0 };
+  init_position (&axis, step, p, s, a);
+  if (a == 1 && cts_layout_is_one_field (&step->in))
+    keep_one_field (&axis, step->in.scan == CTS_SCAN_BOTTOM_FIELD,
+        cts_div_up (step->in.height,
+            cts_format_sub (step->in.format, cts_source_first (s), 1)));
+  init_filter (&axis, filter, antialias);
+  return axis;
+}
+
+gboolean
+cts_separable_find_shown (const CtsStep *step, double lo[2], double hi[2])
+{
+  for (int a = 0; a < 2; a++) {
+    CtsAxis axis = { 0 };
+    init_position (&axis, step, 0, CTS_SOURCE_MAIN, a);
+    if (axis.address == CTS_ADDRESS_BORDER || axis.cover_lo == axis.cover_hi)
+      return FALSE;
+    lo[a != step->transposed] = axis.cover_lo;
+    hi[a != step->transposed] = axis.cover_hi;
+  }
+  return TRUE;
+}
+
 static gboolean
 check_line (const CtsStep *step, int a, Line line, GError **error)
 {
@@ -176,12 +204,7 @@ cts_separable_init (CtsStep *step, const CtsSettings *settings, GError **error)
     for (int s = 0; s < CTS_N_SOURCES; s++)
       for (int a = 0; a < 2 && pass->sources[s].count; a++) {
         CtsAxis *axis = &pass->sources[s].axes[a];
-        init_position (axis, step, p, s, a);
-        if (a == 1 && cts_layout_is_one_field (&step->in))
-          keep_one_field (axis, step->in.scan == CTS_SCAN_BOTTOM_FIELD,
-              cts_div_up (step->in.height,
-                  cts_format_sub (step->in.format, cts_source_first (s), 1)));
-        init_filter (axis, step->filter, settings->antialias);
+        *axis = cts_axis_of (step, p, s, a, step->filter, settings->antialias);
         pass->has_border |= axis->address == CTS_ADDRESS_BORDER ||
             axis->cover_lo > 0 || axis->cover_hi < axis->n_out;
       }
@@ -207,18 +230,10 @@ cts_separable_is_copy (const CtsStep *step)
   return every_axis (step, cts_axis_is_copy);
 }
 
-static bool
-axis_is_identity (const CtsAxis *axis)
-{
-  return cts_axis_is_copy (axis) && axis->step > 0 && axis->lo == 0 &&
-      axis->n_in == axis->n_out && fabs (axis->origin - .5) < CTS_TIE &&
-      axis->cover_lo == 0 && axis->cover_hi == axis->n_out;
-}
-
 gboolean
 cts_separable_is_identity (const CtsStep *step)
 {
-  return !step->transposed && every_axis (step, axis_is_identity);
+  return !step->transposed && every_axis (step, cts_axis_is_identity);
 }
 
 static bool

@@ -14,3 +14,13 @@ gboolean cts_separable_init (
 gboolean cts_separable_can_interpolate (const CtsStep *step);
 gboolean cts_separable_is_copy (const CtsStep *step);
 gboolean cts_separable_is_identity (const CtsStep *step);
+
+/* Axis @a of source @s in pass @p, whether or not the pass reads that source.
+ */
+CtsAxis cts_axis_of (const CtsStep *step, int p, int s, int a, CtsFilter filter,
+    gboolean antialias);
+
+/* The rectangle of the output that is picture, where all else is border. FALSE
+ * if the two mix anywhere, or there is no picture. */
+gboolean cts_separable_find_shown (
+    const CtsStep *step, double lo[2], double hi[2]);

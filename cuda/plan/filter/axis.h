@@ -62,6 +62,14 @@ cts_axis_is_copy (const CtsAxis *axis)
       fabs (shift - round (shift)) < CTS_TIE;
 }
 
+CTS_INLINE bool
+cts_axis_is_identity (const CtsAxis *axis)
+{
+  return cts_axis_is_copy (axis) && axis->step > 0 && axis->lo == 0 &&
+      axis->n_in == axis->n_out && fabs (axis->origin - .5) < CTS_TIE &&
+      axis->cover_lo == 0 && axis->cover_hi == axis->n_out;
+}
+
 /* How far the taps lie from the position, at most. */
 CTS_INLINE double
 cts_axis_reach (const CtsAxis *axis)

@@ -142,10 +142,10 @@ accepts (const CtsStep *step)
 {
   const CtsFormat *in = step->in.format;
   const CtsPass &pass = step->passes[0];
-  if (step->kind != CTS_STEP_FILTER || step->transposed ||
-      step->n_passes != 1 || pass.kind != CTS_PASS_FULL || pass.has_border ||
-      step->ops.count || step->color.premultiply ||
-      in->components[0].bits != 8 || in->sub_x != 2 || in->sub_y != 2 ||
+  if (step->kind == CTS_STEP_WARP || step->transposed || step->n_passes != 1 ||
+      pass.kind != CTS_PASS_FULL || pass.has_border || step->ops.count ||
+      step->color.premultiply || in->components[0].bits != 8 ||
+      in->sub_x != 2 || in->sub_y != 2 ||
       step->out.format->components[0].bits != 8)
     return false;
 

@@ -5,33 +5,6 @@
 
 #include "plan/error.h"
 
-CtsCurve *
-cts_curve_new (
-    CtsTransferFunc to_linear, CtsTransferFunc from_linear, gpointer data)
-{
-  CtsCurve *curve = g_atomic_rc_box_new (CtsCurve);
-  const int steps = 1 << CTS_CURVE_STEP_BITS;
-  for (int i = 0; i < CTS_CURVE_ENTRIES; i++) {
-    double x =
-        ldexp (1 + (double) (i % steps) / steps, i / steps - CTS_CURVE_OCTAVES);
-    curve->to_linear[i] = (float) to_linear (MIN (x, 1), data);
-    curve->from_linear[i] = (float) from_linear (MIN (x, 1), data);
-  }
-  return curve;
-}
-
-CtsCurve *
-cts_curve_ref (CtsCurve *curve)
-{
-  return g_atomic_rc_box_acquire (curve);
-}
-
-void
-cts_curve_unref (CtsCurve *curve)
-{
-  g_atomic_rc_box_release (curve);
-}
-
 static gboolean
 copy_table (
     CtsLutTable *to, const CtsLutTable *from, CtsLutId id, GError **error)
