@@ -3,6 +3,8 @@
 
 zimg changes the matrix in 4:4:4, at the smaller of the two sizes. The cases are
 those in which it still filters each plane once, as the element always does.
+zimg clips each channel and has no tone curve, so transfers and primaries are
+compared on colours that both sides can show.
 """
 
 import functools
@@ -45,6 +47,7 @@ FORMATS = {
     "BGRA": Format("bgra", "gbrp", ((1, 1, 4),)),
     "GBR": Format("gbrp", "gbrp", (FULL, FULL, FULL)),
     "Y444": Format("yuv444p", "yuv444p", (FULL, FULL, FULL)),
+    "Y444_16LE": Format("yuv444p16le", "yuv444p16le", (FULL, FULL, FULL), 255 << 8),
     "I420": Format("yuv420p", "yuv420p", (FULL, QUARTER, QUARTER)),
     "NV12": Format("nv12", "yuv420p", (FULL, (2, 2, 2))),
     "YUY2": Format("yuyv422", "yuv422p", ((2, 1, 4),)),
@@ -58,6 +61,22 @@ MATRICES = {
     "601": (4, "170m"),
     "2020": (6, "2020_ncl"),
 }
+TRANSFERS = {
+    "709": (5, "709"),
+    "linear": (1, "linear"),
+    "srgb": (7, "iec61966-2-1"),
+    "pq": (14, "smpte2084"),
+    "hlg": (15, "arib-std-b67"),
+}
+PRIMARIES = {
+    "709": (1, "709"),
+    "470m": (2, "bt470m"),
+    "470bg": (3, "bt470bg"),
+    "170m": (4, "170m"),
+    "2020": (7, "2020"),
+    "dci-p3": (10, "smpte431"),
+    "p3": (11, "smpte432"),
+}
 SITES = {"mpeg2": "left", "jpeg": "center", "cosited": "topleft"}
 
 
@@ -68,14 +87,18 @@ class Side:
     full: bool = False
     site: str = "mpeg2"
     size: rig.Size = SIZE
+    transfer: str = "709"
+    primaries: str = "709"
 
     @property
     def format(self) -> Format:
         return FORMATS[self.name]
 
     def caps(self) -> str:
-        # Range, matrix, and BT.709's transfer and primaries on every side.
-        colorimetry = f"{1 if self.full else 2}:{MATRICES[self.matrix][0]}:5:1"
+        colorimetry = (
+            f"{1 if self.full else 2}:{MATRICES[self.matrix][0]}:"
+            f"{TRANSFERS[self.transfer][0]}:{PRIMARIES[self.primaries][0]}"
+        )
         site = "" if self.matrix == "rgb" else f",chroma-site={self.site}"
         return (
             f"format={self.name},width={self.size[0]},height={self.size[1]},"
@@ -86,6 +109,8 @@ class Side:
         return (
             f"matrix{suffix}={MATRICES[self.matrix][1]}:"
             f"range{suffix}={'full' if self.full else 'limited'}:"
+            f"transfer{suffix}={TRANSFERS[self.transfer][1]}:"
+            f"primaries{suffix}={PRIMARIES[self.primaries][1]}:"
             f"chromal{suffix}={SITES[self.site]}"
         )
 
@@ -108,14 +133,26 @@ def rgb(name: str = "RGB", size: rig.Size = SIZE) -> Side:
     return Side(name, "rgb", full=True, size=size)
 
 
+def deep(transfer: str = "709", primaries: str = "709") -> Side:
+    matrix = "2020" if primaries == "2020" else "709"
+    return Side("Y444_16LE", matrix, transfer=transfer, primaries=primaries)
+
+
+PQ, HLG = deep("pq", "2020"), deep("hlg", "2020")
+
+
 @dataclass(frozen=True)
 class Case:
     source: Side
     target: Side
     filter: str = "lanczos"
     lut: int = 0  # its dimensions
+    properties: str = ""
+    white: int = 203  # the nits of SDR white, for zimg
+    brightest: int = 203  # the nits of the source's white, where it is HDR
 
 
+TRILINEAR = "lut-interpolation=trilinear"
 CASES = {
     "nv12-rgb": Case(Side("NV12"), rgb()),
     "nv12-bgra-linear": Case(Side("NV12"), rgb("BGRA"), "linear"),
@@ -133,6 +170,30 @@ CASES = {
     "lut3d-rgb": Case(rgb(), rgb(), lut=3),
     "lut3d-nv12-rgb-smaller": Case(Side("NV12"), rgb(size=SMALL), lut=3),
     "lut1d-rgb": Case(rgb(), rgb(), lut=1),
+    "lut3d-trilinear": Case(rgb(), rgb(), lut=3, properties=TRILINEAR),
+    "pq-sdr-under-the-knee": Case(PQ, rgb(), brightest=80),
+    "pq-sdr-clip": Case(PQ, Side("Y444"), properties="tone-mapping=clip"),
+    "pq-sdr-dim-peak": Case(PQ, deep(), properties="peak-luminance=203"),
+    "hlg-sdr-under-the-knee": Case(HLG, rgb(), brightest=80),
+    "hlg-sdr-clip": Case(HLG, deep(), properties="tone-mapping=clip"),
+    "sdr-pq": Case(rgb(), PQ),
+    "sdr-pq-100-nits": Case(rgb(), PQ, properties="reference-white=100", white=100),
+    "sdr-hlg": Case(Side("Y444"), HLG),
+    "pq-hlg": Case(PQ, HLG, brightest=900),
+    "hlg-pq": Case(HLG, PQ, brightest=900),
+    "2020-709": Case(deep(primaries="2020"), rgb()),
+    "709-2020": Case(rgb(), deep(primaries="2020")),
+    "p3-709": Case(deep(primaries="p3"), deep()),
+    "dci-p3-2020": Case(deep(primaries="dci-p3"), deep(primaries="2020")),
+    "470m-2020": Case(deep(primaries="470m"), deep(primaries="2020")),
+    "170m-470bg": Case(
+        deep(primaries="170m"),
+        deep(primaries="470bg"),
+        properties="primaries-mode=fast",
+    ),
+    "srgb-709": Case(deep("srgb"), deep(), properties="gamma-mode=remap"),
+    "709-linear": Case(rgb(), deep("linear")),
+    "linear-709": Case(deep("linear"), rgb()),
 }
 
 
@@ -162,12 +223,14 @@ def through_ffmpeg(case: Case, frame: bytes) -> bytes:
     zscale = (
         f"zscale=w={target.size[0]}:h={target.size[1]}:filter={FILTERS[case.filter]}:"
         f"{source.options('in')}:{target.options('')}:"
-        "transferin=709:transfer=709:primariesin=709:primaries=709"
+        # Its approximate HLG has the system gamma on each channel.
+        f"npl={case.white}:agamma=0"
     )
     steps = [f"format={source.format.planar}", zscale]
     if case.lut:
         files["look.cube"] = cube(case.lut)
-        lut = "lut3d=interp=trilinear" if case.lut == 3 else "lut1d=interp=linear"
+        method = "trilinear" if case.properties == TRILINEAR else "tetrahedral"
+        lut = f"lut3d=interp={method}" if case.lut == 3 else "lut1d=interp=linear"
         # In 16 bits, since these filters truncate.
         steps += ["format=gbrp16le", f"{lut}:file=look.cube", "zscale"]
     steps += [f"format={target.format.planar}", f"format={target.format.ffmpeg}"]
@@ -180,16 +243,24 @@ def through_ffmpeg(case: Case, frame: bytes) -> bytes:
 
 
 @functools.cache
-def picture(side: Side) -> bytes:
-    if side == rgb():
-        return ffmpeg.run(PICTURE, {}, ["cockatoo.mp4", "astronaut.png"])
-    return through_ffmpeg(Case(rgb(), side), picture(rgb()))
+def photograph() -> bytes:
+    return ffmpeg.run(PICTURE, {}, ["cockatoo.mp4", "astronaut.png"])
+
+
+def picture(case: Case) -> bytes:
+    source, target, frame = case.source, case.target, photograph()
+    if (source.transfer, source.primaries) != (target.transfer, target.primaries):
+        # Near 0, the least difference in light is many codes.
+        frame = (np.frombuffer(frame, np.uint8) * 0.85 + 32).astype(np.uint8).tobytes()
+    if source == rgb():
+        return frame
+    return through_ffmpeg(Case(rgb(), source, white=case.brightest), frame)
 
 
 def compare(case: Case, backend: str) -> None:
-    frame = picture(case.source)
+    frame = picture(case)
     theirs = through_ffmpeg(case, frame)
-    properties = f"fit=stretch dither=false filter-mode={case.filter}"
+    properties = f"fit=stretch dither=false filter-mode={case.filter} {case.properties}"
     with tempfile.NamedTemporaryFile(suffix=".cube") as file:
         if case.lut:
             Path(file.name).write_bytes(cube(case.lut))
@@ -206,6 +277,6 @@ if __name__ == "__main__":
         {
             name: functools.partial(compare, case)
             for name, case in CASES.items()
-            if not rig.QUICK or name in ("nv12-rgb", "lut3d-rgb")
+            if not rig.QUICK or name in ("nv12-rgb", "lut3d-rgb", "pq-hlg")
         }
     )
