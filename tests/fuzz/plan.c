@@ -167,38 +167,62 @@ take_map (Input *input)
   return cts_remap_table_new (width, height, positions);
 }
 
-static double
-square (double x, gpointer unused)
+static CtsColorSpace
+take_color_space (Input *input)
 {
-  return x * x;
+  CtsColorSpace space;
+  space.transfer = take_byte (input) % (CTS_TRANSFER_BT601 + 1);
+  space.primaries = take_byte (input) % (CTS_PRIMARIES_EBU3213 + 1);
+  space.peak = take_double (input, take_rarely (input) ? 4000 : 0);
+  return space;
 }
 
-static double
-root (double x, gpointer unused)
+static void
+take_color_settings (Input *input, CtsSettings *s)
 {
-  return sqrt (x);
+  s->gamma_mode = take_byte (input) % 3;
+  s->primaries_mode = take_byte (input) % 3;
+  s->tone_mapping = take_byte (input) % 2;
+  s->lut_interpolation = take_byte (input) % 2;
+  s->peak_luminance = take_double (input, take_byte (input) * 40);
+  s->reference_white = take_double (input, 203 + take_byte (input) * 40);
+}
+
+/* NULL where the numbers make no table. */
+static CtsLut *
+take_lut (Input *input)
+{
+  float entries[8 * 3];
+  const CtsLutTable tables[CTS_N_LUTS] = {
+    [CTS_LUT_3D] = { 2, { 0, 0, 0 }, { 1, 1, 1 }, entries },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS (entries); i++)
+    entries[i] = (float) take_double (input, i / 3 >> i % 3 & 1);
+  return cts_lut_new (tables, NULL);
 }
 
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-  static CtsCurve *curve;
   Input input = { data, size };
-  const CtsLayout in = take_layout (&input);
+  CtsLayout in = take_layout (&input);
   CtsLayout out = take_layout (&input);
   CtsSettings settings;
 
-  if (!curve)
-    curve = cts_curve_new (square, root, NULL);
   out.scan = in.scan;
   cts_settings_init (&settings);
   take_choices (&input, &settings);
-  settings.linear_light = take_rarely (&input) ? curve : NULL;
+  settings.linear_light = take_rarely (&input);
   const CtsCpuLevel level = take_rarely (&input) ? CTS_CPU_PLAIN : CTS_CPU_BEST;
   take_geometry (&input, &settings);
   g_autoptr (CtsRemapTable) map =
       take_rarely (&input) ? take_map (&input) : NULL;
   settings.map = map;
+  in.space = take_color_space (&input);
+  out.space = take_color_space (&input);
+  take_color_settings (&input, &settings);
+  g_autoptr (CtsLut) lut = take_rarely (&input) ? take_lut (&input) : NULL;
+  settings.lut = lut;
   fuzz_use_settings (&settings, &in, &out, level);
   return 0;
 }

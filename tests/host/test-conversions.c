@@ -24,18 +24,6 @@ static const Job jobs[] = {
   { "lut", IN_WIDTH, 27, .lut = TRUE },
 };
 
-static double
-power (double x, gpointer data)
-{
-  return (x + x * x) / 2;
-}
-
-static double
-root (double x, gpointer data)
-{
-  return 4 * x / (1 + sqrt (1 + 8 * x));
-}
-
 /* Swaps the components round, and inverts one. */
 static CtsLut *
 lut_new (void)
@@ -91,7 +79,6 @@ static void
 test_job (gconstpointer data)
 {
   const Job *job = data;
-  g_autoptr (CtsCurve) curve = cts_curve_new (power, root, NULL);
   g_autoptr (CtsLut) lut = lut_new ();
   CtsSettings settings;
   cts_settings_init (&settings);
@@ -99,7 +86,7 @@ test_job (gconstpointer data)
   settings.rotation = job->rotation;
   settings.zoom = job->rotation ? 5 : 1;
   settings.premultiplied_alpha = job->premultiplied;
-  settings.linear_light = job->linear_light ? curve : NULL;
+  settings.linear_light = job->linear_light;
   settings.lut = job->lut ? lut : NULL;
 
   guint n = 0;
@@ -140,11 +127,10 @@ test_stages_share_threads (void)
 {
   const CtsLayout in = layout_of ("NV12", 640, 360);
   const CtsLayout out = layout_of ("NV12", 480, 270);
-  g_autoptr (CtsCurve) curve = cts_curve_new (power, root, NULL);
   g_autoptr (CtsLut) lut = lut_new ();
   CtsSettings settings;
   cts_settings_init (&settings);
-  settings.linear_light = curve;
+  settings.linear_light = TRUE;
   settings.lut = lut;
   g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
   g_assert_cmpint (plan->n_steps, ==, 3);

@@ -81,55 +81,6 @@ ref_color_code (guint32 argb, const GstVideoInfo *info, int component)
   return fmin (round (codes[component]), max);
 }
 
-/* Transfer */
-
-/* BT.709's 1.099 and 0.018, to the digits at which its two pieces meet. */
-#define BT709_ALPHA 1.09929682680944
-#define BT709_BETA 0.018053968510807
-
-#define PQ_M1 (2610.0 / 16384)
-#define PQ_M2 (2523.0 / 32)
-#define PQ_C1 (3424.0 / 4096)
-#define PQ_C2 (2413.0 / 128)
-#define PQ_C3 (2392.0 / 128)
-
-/* Only grey names no transfer. */
-static gboolean
-is_srgb (GstVideoTransferFunction transfer)
-{
-  return transfer == GST_VIDEO_TRANSFER_SRGB ||
-      transfer == GST_VIDEO_TRANSFER_UNKNOWN;
-}
-
-double
-ref_to_linear (GstVideoTransferFunction transfer, double x)
-{
-  if (is_srgb (transfer))
-    return x <= 0.04045 ? x / 12.92 : pow ((x + 0.055) / 1.055, 2.4);
-  if (transfer == GST_VIDEO_TRANSFER_SMPTE2084) {
-    double p = pow (x, 1 / PQ_M2);
-
-    return pow (fmax (p - PQ_C1, 0) / (PQ_C2 - PQ_C3 * p), 1 / PQ_M1);
-  }
-  return x < 4.5 * BT709_BETA
-      ? x / 4.5
-      : pow ((x + BT709_ALPHA - 1) / BT709_ALPHA, 1 / 0.45);
-}
-
-double
-ref_from_linear (GstVideoTransferFunction transfer, double x)
-{
-  if (is_srgb (transfer))
-    return x <= 0.0031308 ? x * 12.92 : 1.055 * pow (x, 1 / 2.4) - 0.055;
-  if (transfer == GST_VIDEO_TRANSFER_SMPTE2084) {
-    double p = pow (x, PQ_M1);
-
-    return pow ((PQ_C1 + PQ_C2 * p) / (1 + PQ_C3 * p), PQ_M2);
-  }
-  return x < BT709_BETA ? 4.5 * x
-                        : BT709_ALPHA * pow (x, 0.45) - BT709_ALPHA + 1;
-}
-
 /* Look-up tables */
 
 /* Finds the entry before @value on axis @c, and returns how far on it lies. */
@@ -143,8 +94,37 @@ locate (const CtsLutTable *table, int c, double value, gsize *entry)
   return at - (double) *entry;
 }
 
+/* The weight of a cell's @corner, whose bits say which axes are at their end.
+ */
+static double
+trilinear_weight (const double along[3], int corner)
+{
+  double weight = 1;
+
+  for (int c = 0; c < 3; c++)
+    weight *= corner >> c & 1 ? along[c] : 1 - along[c];
+  return weight;
+}
+
+/* A corner counts where all the axes that it ends are further along than all
+ * the others, by the gap between them. */
+static double
+tetrahedral_weight (const double along[3], int corner)
+{
+  double least_ended = 1, most_other = 0;
+
+  for (int c = 0; c < 3; c++) {
+    if (corner >> c & 1)
+      least_ended = fmin (least_ended, along[c]);
+    else
+      most_other = fmax (most_other, along[c]);
+  }
+  return fmax (least_ended - most_other, 0);
+}
+
 static void
-look_up_3d (const CtsLutTable *table, double rgb[3])
+look_up_3d (
+    const CtsLutTable *table, CtsLutInterpolation interpolation, double rgb[3])
 {
   gsize first[3];
   double along[3];
@@ -154,20 +134,21 @@ look_up_3d (const CtsLutTable *table, double rgb[3])
     rgb[c] = 0;
   }
   for (int corner = 0; corner < 8; corner++) {
-    double weight = 1;
+    double weight = interpolation == CTS_LUT_TRILINEAR
+        ? trilinear_weight (along, corner)
+        : tetrahedral_weight (along, corner);
     gsize entry = 0;
 
-    for (int c = 2; c >= 0; c--) {
-      weight *= corner >> c & 1 ? along[c] : 1 - along[c];
+    for (int c = 2; c >= 0; c--)
       entry = entry * table->size + first[c] + (corner >> c & 1);
-    }
     for (int c = 0; c < 3; c++)
       rgb[c] += weight * table->entries[3 * entry + c];
   }
 }
 
 void
-ref_look_up (const CtsLutTable tables[CTS_N_LUTS], double rgb[3])
+ref_look_up (const CtsLutTable tables[CTS_N_LUTS],
+    CtsLutInterpolation interpolation, double rgb[3])
 {
   const CtsLutTable *curves = &tables[CTS_LUT_1D];
 
@@ -179,7 +160,7 @@ ref_look_up (const CtsLutTable tables[CTS_N_LUTS], double rgb[3])
         along * curves->entries[3 * entry + 3 + c];
   }
   if (tables[CTS_LUT_3D].size > 0)
-    look_up_3d (&tables[CTS_LUT_3D], rgb);
+    look_up_3d (&tables[CTS_LUT_3D], interpolation, rgb);
   for (int c = 0; c < 3; c++)
     rgb[c] = CLAMP (rgb[c], 0, 1);
 }

@@ -32,10 +32,6 @@ RefSpace ref_space_of (const GstVideoInfo *info, const GstVideoInfo *other);
 void ref_to_rgb (const RefSpace *space, const double codes[3], double rgb[3]);
 void ref_from_rgb (const RefSpace *space, const double rgb[3], double codes[3]);
 
-/* Both take 0 to 1 to the same range. They know sRGB and PQ, and take any other
- * named transfer for BT.709's. */
-double ref_to_linear (GstVideoTransferFunction transfer, double x);
-double ref_from_linear (GstVideoTransferFunction transfer, double x);
-
 /* Applies the tables that there are, and clips. */
-void ref_look_up (const CtsLutTable tables[CTS_N_LUTS], double rgb[3]);
+void ref_look_up (const CtsLutTable tables[CTS_N_LUTS],
+    CtsLutInterpolation interpolation, double rgb[3]);

@@ -12,12 +12,14 @@ typedef struct {
   double *codes; /* row by row; results are neither rounded nor clipped */
   /* In results: the sample is a copy, or all its taps are equal. */
   guint8 *exact;
-  /* In warps' results, and otherwise NULL. */
+  /* In the results of warps and of nonlinear jobs, and otherwise NULL. */
   guint8 *widened; /* S is not the identity */
-  double *slack; /* the codes that the position's allowance is worth, or
- infinite where the sample is not judged */
+  /* The codes that the allowances for the position and for the filtered input
+   * are worth, or infinite where the sample is not judged. */
+  double *slack;
   /* In results. */
   gboolean converted; /* by a colour matrix, a change of range or a table */
+  gboolean new_color_space; /* another transfer, primaries or peak */
   gboolean dithered;
 } RefComponent;
 

@@ -3,11 +3,12 @@
  * the comparison with it catches faults. */
 #include "reference.h"
 
-#include "color.h"
+#include "color-space.h"
 #include "support/compare.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"
+#include "transfer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,6 +20,8 @@
 #define ZIMG_ALIGNMENT 64
 /* In 8-bit codes; zimg works in single precision. */
 #define ZIMG_TOLERANCE 0.002
+/* Of the highest code, between colour spaces. */
+#define ZIMG_SPACE_TOLERANCE (2 / 255.0)
 
 static zimg_image_format
 zimg_format_of (const GstVideoInfo *info)
@@ -243,6 +246,87 @@ test_zimg_colors (void)
     compare_colors_with_zimg (jobs->pdata[j]);
 }
 
+/* zimg maps neither tones nor gamut, so only colours that it does not clip are
+ * compared. Its SDR is display-referred, with each curve as itself. */
+static void
+compare_spaces_with_zimg (const char *text)
+{
+  const RefJob job = job_parse (text);
+  const GstVideoInfo *infos[2] = { &job.in, &job.out };
+  const double max = ref_max_code (&job.out, 0);
+  g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &job.in, 1);
+  g_autoptr (RefImage) ours = ref_resample (&job, input);
+  zimg_image_format formats[2];
+  zimg_graph_builder_params params;
+  zimg_filter_graph *graph;
+  int n_compared = 0;
+  double worst = 0;
+
+  for (int side = 0; side < 2; side++) {
+    const GstVideoColorimetry *color = &infos[side]->colorimetry;
+
+    formats[side] = zimg_coded_format_of (infos[side]);
+    formats[side].width = 1;
+    formats[side].transfer_characteristics =
+        gst_video_transfer_function_to_iso (color->transfer);
+    formats[side].color_primaries =
+        gst_video_color_primaries_to_iso (color->primaries);
+  }
+  zimg_graph_builder_params_default (&params, ZIMG_API_VERSION);
+  params.nominal_peak_luminance = job.settings.reference_white;
+  params.allow_approximate_gamma = FALSE;
+  graph = zimg_filter_graph_build (&formats[0], &formats[1], &params);
+
+  for (int x = 0; graph && x < job.in.width; x++) {
+    double codes[3], distance = 0;
+    gboolean inside;
+
+    for (int c = 0; c < 3; c++)
+      codes[c] = input->components[c].codes[x];
+    inside = zimg_convert (graph, codes, codes);
+    for (int c = 0; c < 3; c++) {
+      inside &= codes[c] > 0.01 * max && codes[c] < 0.99 * max;
+      distance =
+          fmax (distance, fabs (ours->components[c].codes[x] - codes[c]));
+    }
+    n_compared += inside;
+    worst = fmax (worst, inside ? distance / max : 0);
+  }
+  zimg_filter_graph_free (graph);
+  if (n_compared < 10 || worst > ZIMG_SPACE_TOLERANCE)
+    fail_test ("%s: %d colours are up to %.2f/255 from zimg", text, n_compared,
+        worst * 255);
+}
+
+#define ZIMG_TRANSFERS \
+  "gamma709|gamma601|gamma2020-10|gamma240m|srgb|linear|gamma22|gamma28|" \
+  "log100|log316"
+#define ZIMG_PRIMARIES \
+  "primaries:bt709|primaries:bt470m|primaries:bt470bg|primaries:smpte170m|" \
+  "primaries:film|primaries:bt2020|primaries:xyz|primaries:dci-p3|" \
+  "primaries:display-p3"
+
+static void
+test_zimg_spaces (void)
+{
+  /* The input's peak is low enough to need no tone curve. */
+  static const char *const rows[] = {
+    ZIMG_TRANSFERS "|pq|hlg -> " ZIMG_TRANSFERS "|pq|hlg",
+    "gamma709 " ZIMG_PRIMARIES " -> " ZIMG_PRIMARIES,
+    "gamma709 -> pq|hlg primaries:bt2020 reference-white=100|203",
+    "pq|hlg primaries:bt2020 -> gamma709|pq|hlg primaries:bt709",
+  };
+
+  for (guint r = 0; r < G_N_ELEMENTS (rows); r++) {
+    g_autofree char *text = g_strconcat ("GBR_16LE 1000x1 ", rows[r],
+        " gamma-mode=remap primaries-mode=fast peak-luminance=100", NULL);
+    g_autoptr (GPtrArray) jobs = job_expand (text);
+
+    for (guint j = 0; j < jobs->len; j++)
+      compare_spaces_with_zimg (jobs->pdata[j]);
+  }
+}
+
 /* zimg mirrors at the edges, and always widens its filters. */
 #define AS_ZIMG " fit=stretch address-mode=mirror filter-mode="
 #define SMOOTH "linear|cubic|mitchell|lanczos"
@@ -276,6 +360,7 @@ test_zimg (void)
 }
 
 #define test_zimg_colors test_zimg
+#define test_zimg_spaces test_zimg
 #endif
 
 /* What zimg lacks, worked by hand on the first row of 10, 20, 60. */
@@ -318,19 +403,36 @@ test_by_hand (void)
 static void
 test_transfers (void)
 {
-  static const GstVideoTransferFunction transfers[] = { GST_VIDEO_TRANSFER_SRGB,
-    GST_VIDEO_TRANSFER_BT709, GST_VIDEO_TRANSFER_SMPTE2084 };
-
-  for (guint t = 0; t < G_N_ELEMENTS (transfers); t++) {
+  for (int t = GST_VIDEO_TRANSFER_GAMMA10; t <= GST_VIDEO_TRANSFER_BT601; t++) {
     for (int code = 0; code < 256; code++) {
-      double x = code / 255.0, linear = ref_to_linear (transfers[t], x);
+      double x = code / 255.0, linear = ref_to_linear (t, x);
 
       /* GStreamer rounds BT.709's constants to three places. */
       g_assert_cmpfloat_with_epsilon (
-          linear, gst_video_transfer_function_decode (transfers[t], x), 2e-4);
-      g_assert_cmpfloat_with_epsilon (
-          ref_from_linear (transfers[t], linear), x, 1e-6);
+          linear, gst_video_transfer_function_decode (t, x), 2e-4);
+      g_assert_cmpfloat_with_epsilon (ref_from_linear (t, linear), x, 1e-6);
     }
+  }
+}
+
+/* Nits before and after, for greys from a peak of 1000 to one of 203, as
+ * libplacebo 7.360.1 gives them with the report's knee. */
+static void
+test_tone_curve (void)
+{
+  static const double nits[][2] = { { 10, 10 }, { 26, 26 }, { 100, 99.4 },
+    { 203, 159 }, { 400, 193.6 }, { 1000, 203 } };
+  const RefJob job = job_parse ("RGB 1x1 pq primaries:bt2020 -> linear");
+  const RefConversion conversion = ref_conversion_of (&job);
+
+  for (guint i = 0; i < G_N_ELEMENTS (nits); i++) {
+    double grey =
+        ref_from_linear (GST_VIDEO_TRANSFER_SMPTE2084, nits[i][0] / 10000);
+    double rgb[3] = { grey, grey, grey };
+
+    ref_convert (&conversion, rgb);
+    for (int c = 0; c < 3; c++)
+      g_assert_cmpfloat_with_epsilon (203 * rgb[c], nits[i][1], 0.05);
   }
 }
 
@@ -432,7 +534,9 @@ main (int argc, char **argv)
   program_init (&argc, &argv, FALSE);
   g_test_add_func ("/reference/zimg", test_zimg);
   g_test_add_func ("/reference/zimg-colors", test_zimg_colors);
+  g_test_add_func ("/reference/zimg-spaces", test_zimg_spaces);
   g_test_add_func ("/reference/transfers", test_transfers);
+  g_test_add_func ("/reference/tone-curve", test_tone_curve);
   g_test_add_func ("/reference/by-hand", test_by_hand);
   g_test_add_func ("/reference/packing", test_packing);
   g_test_add_func ("/reference/comparison", test_comparison);

@@ -11,6 +11,7 @@ executable('test-resampler',
   'runner.c',
   'table/case-jobs.c',
   'table/cases.c',
+  'table/color-cases.c',
   'table/table.c',
   'view.c',
   dependencies: [test_support_dep, cts_dep])

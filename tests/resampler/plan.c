@@ -285,6 +285,12 @@ test_defaults (void)
       got.crop_top == 0 && got.crop_bottom == 0);
   g_assert_true (got.dither && !got.premultiplied_alpha);
   g_assert_true (!got.linear_light && !got.lut);
+  g_assert_cmpint (got.gamma_mode, ==, want.gamma_mode);
+  g_assert_cmpint (got.primaries_mode, ==, want.primaries_mode);
+  g_assert_cmpint (got.tone_mapping, ==, want.tone_mapping);
+  g_assert_cmpint (got.lut_interpolation, ==, want.lut_interpolation);
+  g_assert_cmpfloat (got.peak_luminance, ==, want.peak_luminance);
+  g_assert_cmpfloat (got.reference_white, ==, want.reference_white);
   g_assert_true (got.rotation == 0 && got.pan_x == 0 && got.pan_y == 0);
 }
 

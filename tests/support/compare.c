@@ -2,6 +2,7 @@
 #include "compare.h"
 
 #include "job.h"
+#include "reference/color-space.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 #define WIDENED_DB 45.0
 /* Of the highest code. */
 #define WIDENED_WORST (6 / 255.0)
+#define COLOR_SPACE_WORST (1.5 / 255)
 /* Fewer samples than this are too few for a mean square. */
 #define FEWEST_WIDENED 16
 
@@ -40,14 +42,18 @@ runs_on_cpu (const char *kernel)
   return g_str_has_suffix (kernel, "-c") || strstr (kernel, "-avx");
 }
 
-/* The steps of a table this small are too large for coarse weights. */
+/* The steps of a table of 8 or fewer are too large for coarse weights. */
 static gboolean
-has_only_large_tables (const RefJob *job)
+allows_coarse_look_up (const RefJob *job)
 {
-  for (int id = 0; id < CTS_N_LUTS; id++)
-    if (job->lut[id].size > 0 && job->lut[id].size <= 8)
-      return FALSE;
-  return TRUE;
+  const CtsSettings *settings = &job->settings;
+
+  if (!job->lut || job->lut[CTS_LUT_3D].size <= 8 ||
+      settings->lut_interpolation != CTS_LUT_TRILINEAR)
+    return FALSE;
+  return settings->read_mode == CTS_READ_AUTO
+      ? ref_max_code (&job->out, 0) == 255
+      : settings->read_mode == CTS_READ_NORMALIZED_FLOAT;
 }
 
 static gboolean
@@ -55,14 +61,14 @@ interpolates (const RefJob *job, const char *kernel)
 {
   const CtsSettings *settings = &job->settings;
 
+  if (!runs_on_cpu (kernel) && allows_coarse_look_up (job))
+    return TRUE;
   if (g_str_has_prefix (kernel, "bilinear") ||
       g_str_equal (kernel, "warp-linear"))
     return job_may_interpolate (job);
-  if (!runs_on_cpu (kernel))
-    return job->lut && job_allows_coarse_weights (job) &&
-        has_only_large_tables (job);
   /* The CPU imitates the texture unit only when asked to. */
-  return g_str_has_prefix (kernel, "warp") && !job->lut && !job->linear_light &&
+  return runs_on_cpu (kernel) && g_str_has_prefix (kernel, "warp") &&
+      !job->lut && !job->linear_light && !ref_conversion_of (job).needed &&
       settings->read_mode == CTS_READ_NORMALIZED_FLOAT &&
       settings->filter == CTS_FILTER_LINEAR && !settings->antialias;
 }
@@ -83,6 +89,8 @@ limits_of (const RefComponent *component, int max, Tolerance tolerance)
   if (tolerance == TOLERANCE_TEXTURE_UNIT && max >= 255)
     limits = (Limits){ (component->converted ? 5.0 : 2.0) * max / 255,
       0.3 * max / 255 };
+  if (component->new_color_space)
+    limits.worst = fmax (limits.worst, COLOR_SPACE_WORST * max);
   if (component->dithered)
     limits = (Limits){ limits.worst + 1, limits.mean + DITHER_MEAN };
   return limits;

@@ -13,7 +13,7 @@
 static int
 find_word (const char *word, const char *names)
 {
-  g_auto (GStrv) list = g_strsplit (names, " ", -1);
+  g_auto (GStrv) list = g_strsplit_set (names, " |", -1);
 
   for (int i = 0; list[i]; i++)
     if (g_str_equal (word, list[i]))
@@ -53,11 +53,12 @@ parse_scalar (CtsSettings *settings, const char *name, const char *value)
     &settings->pan_x, &settings->pan_y, &settings->lens_balance,
     &settings->input_fov, &settings->fov, &settings->yaw, &settings->pitch,
     &settings->roll, &settings->input_yaw, &settings->input_pitch,
-    &settings->input_roll };
+    &settings->input_roll, &settings->peak_luminance,
+    &settings->reference_white };
   int index = find_word (name,
       "align-x align-y crop-left crop-right crop-top crop-bottom zoom rotation "
       "pan-x pan-y lens-balance input-fov fov yaw pitch roll input-yaw "
-      "input-pitch input-roll");
+      "input-pitch input-roll peak-luminance reference-white");
 
   if (index >= 0)
     *fields[index] = g_ascii_strtod (value, NULL);
@@ -77,6 +78,28 @@ parse_view (RefJob *job, const char *name, const char *value)
   else if (g_str_equal (name, "output-projection"))
     job->settings.output_projection =
         choice (value, "flat equirect cylindrical stereographic");
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static gboolean
+parse_color (RefJob *job, const char *name, const char *value)
+{
+  CtsSettings *settings = &job->settings;
+
+  if (g_str_equal (name, "linear-light"))
+    job->linear_light = choice (value, "false true");
+  else if (g_str_equal (name, "lut-file"))
+    job->lut = pattern_lut (value);
+  else if (g_str_equal (name, "lut-interpolation"))
+    settings->lut_interpolation = choice (value, "tetrahedral trilinear");
+  else if (g_str_equal (name, "gamma-mode"))
+    settings->gamma_mode = choice (value, "auto none remap");
+  else if (g_str_equal (name, "primaries-mode"))
+    settings->primaries_mode = choice (value, "auto none fast");
+  else if (g_str_equal (name, "tone-mapping"))
+    settings->tone_mapping = choice (value, "bt2390 clip");
   else
     return FALSE;
   return TRUE;
@@ -127,12 +150,9 @@ parse_setting (RefJob *job, const char *name, const char *value)
     settings->dither = choice (value, "false true");
   else if (g_str_equal (name, "premultiplied-alpha"))
     settings->premultiplied_alpha = choice (value, "false true");
-  else if (g_str_equal (name, "linear-light"))
-    job->linear_light = choice (value, "false true");
-  else if (g_str_equal (name, "lut-file"))
-    job->lut = pattern_lut (value);
   else if (!parse_scalar (settings, name, value) &&
-      !parse_view (job, name, value) && !g_str_equal (name, "n-threads"))
+      !parse_color (job, name, value) && !parse_view (job, name, value) &&
+      !g_str_equal (name, "n-threads"))
     g_error ("no setting is called '%s'", name);
 }
 
@@ -140,7 +160,8 @@ typedef struct {
   const GstVideoFormatInfo *format;
   int width, height, par_n, par_d;
   /* Places in the lists below; -1: not given. */
-  int matrix, range, site, transfer, scan;
+  int matrix, range, site, transfer, primaries, scan;
+  double peak;
 } Side;
 
 static void
@@ -198,11 +219,14 @@ parse_side_word (Side *side, const char *word)
   int matrix = find_word (word, "bt601 bt709 bt2020");
   int range = find_word (word, "limited full");
   int site = find_word (word, "left center top-left");
-  int transfer = find_word (word, "srgb gamma709 pq");
+  int transfer = find_word (word, EVERY_TRANSFER);
+  int primaries = find_word (word, EVERY_PRIMARIES);
   int scan = find_word (word, "progressive interleaved alternate");
 
   if (transfer >= 0)
     side->transfer = transfer;
+  else if (primaries >= 0)
+    side->primaries = primaries;
   else if (scan >= 0)
     side->scan = scan;
   else if (matrix >= 0)
@@ -213,6 +237,8 @@ parse_side_word (Side *side, const char *word)
     side->site = site;
   else if (g_str_has_prefix (word, "par:"))
     parse_pair (word + strlen ("par:"), &side->par_n, &side->par_d);
+  else if (g_str_has_prefix (word, "peak:"))
+    side->peak = g_ascii_strtod (word + strlen ("peak:"), NULL);
   else if (g_ascii_isdigit (word[0]))
     parse_pair (word, &side->width, &side->height);
   else
@@ -225,8 +251,6 @@ side_info (const Side *side)
   static const char *const colorimetries[] = { "bt601", "bt709", "bt2020" };
   static const GstVideoChromaSite sites[] = { GST_VIDEO_CHROMA_SITE_MPEG2,
     GST_VIDEO_CHROMA_SITE_JPEG, GST_VIDEO_CHROMA_SITE_COSITED };
-  static const GstVideoTransferFunction transfers[] = { GST_VIDEO_TRANSFER_SRGB,
-    GST_VIDEO_TRANSFER_BT709, GST_VIDEO_TRANSFER_SMPTE2084 };
   static const GstVideoInterlaceMode scans[] = {
     GST_VIDEO_INTERLACE_MODE_PROGRESSIVE, GST_VIDEO_INTERLACE_MODE_INTERLEAVED,
     GST_VIDEO_INTERLACE_MODE_ALTERNATE
@@ -245,11 +269,15 @@ side_info (const Side *side)
   if (GST_VIDEO_INFO_IS_YUV (&info)) {
     gst_video_colorimetry_from_string (
         &info.colorimetry, colorimetries[side->matrix]);
+    if (info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020)
+      info.colorimetry.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
     info.chroma_site = sites[side->site];
   }
   info.interlace_mode = scans[side->scan];
   if (side->transfer >= 0)
-    info.colorimetry.transfer = transfers[side->transfer];
+    info.colorimetry.transfer = side->transfer;
+  if (side->primaries >= 0)
+    info.colorimetry.primaries = side->primaries;
   if (side->range >= 0)
     info.colorimetry.range = side->range ? GST_VIDEO_COLOR_RANGE_0_255
                                          : GST_VIDEO_COLOR_RANGE_16_235;
@@ -260,9 +288,12 @@ RefJob
 job_parse (const char *text)
 {
   g_auto (GStrv) words = g_strsplit (text, " ", -1);
-  Side side = {
-    .par_n = 1, .par_d = 1, .matrix = 1, .range = -1, .transfer = -1
-  };
+  Side side = { .par_n = 1,
+    .par_d = 1,
+    .matrix = 1,
+    .range = -1,
+    .transfer = -1,
+    .primaries = -1 };
   /* The documented defaults, and not the resampler's idea of them. */
   RefJob job = { .settings = { .filter = CTS_FILTER_AUTO,
                      .antialias = TRUE,
@@ -287,6 +318,8 @@ job_parse (const char *text)
       parse_setting (&job, *word, equals + 1);
     } else if (g_str_equal (*word, "->")) {
       job.in = side_info (&side);
+      job.in_peak = side.peak;
+      side.peak = 0;
     } else if (g_str_has_prefix (*word, "window:")) {
       job.settings.crop_meta = parse_window (*word + strlen ("window:"));
     } else {
@@ -294,6 +327,7 @@ job_parse (const char *text)
     }
   }
   job.out = side_info (&side);
+  job.out_peak = side.peak;
   return job;
 }
 

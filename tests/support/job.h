@@ -10,10 +10,13 @@
  * with arrays as in matrix=<1,0,0.5,0,1,0>. window:688x480+16+48 is a crop
  * meta.
  *
- * A side also takes a transfer (srgb, gamma709, pq) and a scan (interleaved;
- * or alternate, which the reference does not draw). A range does not carry over
- * between YUV, RGB and grey. lut-file names one of pattern_lut()'s tables,
- * lens-file one of pattern_lens()'s, and map-file one of pattern_map()'s.
+ * A side also takes a scan (interleaved; or alternate, which the reference does
+ * not draw), one of EVERY_TRANSFER, one of EVERY_PRIMARIES, and the nits that
+ * its HDR caps state (peak:4000). A matrix is only that: bt2020 has BT.709's
+ * primaries unless others are named. A peak does not carry over to the output,
+ * nor a range between YUV, RGB and grey. lut-file names one of pattern_lut()'s
+ * tables, lens-file one of pattern_lens()'s, and map-file one of
+ * pattern_map()'s.
  */
 #pragma once
 
@@ -42,6 +45,15 @@
 #define EVERY_OUTPUT "output-projection=flat|equirect|cylindrical|stereographic"
 #define SITES "left|center|top-left"
 #define DIRECTIONS "identity|90r|180|90l|horiz|vert|ul-lr|ur-ll"
+/* Both are in the order of GStreamer's numbers. */
+#define EVERY_TRANSFER \
+  "untagged|linear|gamma18|gamma20|gamma22|gamma709|gamma240m|srgb|gamma28|" \
+  "log100|log316|gamma2020-12|gamma-adobe|gamma2020-10|pq|hlg|gamma601"
+#define EVERY_PRIMARIES \
+  "primaries:unknown|primaries:bt709|primaries:bt470m|primaries:bt470bg|" \
+  "primaries:smpte170m|primaries:smpte240m|primaries:film|primaries:bt2020|" \
+  "primaries:adobe|primaries:xyz|primaries:dci-p3|primaries:display-p3|" \
+  "primaries:ebu3213"
 
 /* Aborts on a word that it does not know, which is a mistake in the test. */
 RefJob job_parse (const char *text);

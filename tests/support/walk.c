@@ -19,6 +19,31 @@ random_side (GRand *rand)
   return g_rand_int_range (rand, 1, 4 << g_rand_int_range (rand, 0, 8));
 }
 
+/* Half are among the few that most video has. */
+static void
+append_color_space (GString *job, GRand *rand)
+{
+  append_one_of (job, rand,
+      g_rand_boolean (rand) ? "gamma709|pq|hlg primaries:bt709|primaries:bt2020"
+                            : EVERY_TRANSFER " " EVERY_PRIMARIES);
+}
+
+/* No bound holds for a steep conversion of the texture unit's results, so this
+ * overrides the read mode. */
+static void
+append_color_settings (GString *job, GRand *rand)
+{
+  static const char *const settings[] = { "read-mode=auto|element-type",
+    "gamma-mode=auto|auto|none|remap", "primaries-mode=auto|auto|none|fast",
+    "tone-mapping=bt2390|clip", "peak-luminance=0|400|4000",
+    "reference-white=203|100", "lut-interpolation=tetrahedral|trilinear" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++)
+    append_one_of (job, rand, settings[i]);
+  if (g_rand_int_range (rand, 0, 5) == 0)
+    append_one_of (job, rand, EVERY_LUT);
+}
+
 char *
 walk_scale (GRand *rand)
 {
@@ -27,6 +52,7 @@ walk_scale (GRand *rand)
     "read-mode=auto|element-type|normalized-float", "fit=contain|cover|stretch",
     "align-x=0|0.25|0.5|1", "align-y=0|0.5|0.75|1" };
   GString *job = g_string_new (NULL);
+  gboolean has_color_spaces = g_rand_int_range (rand, 0, 5) == 0;
 
   append_one_of (job, rand, EVERY_RESAMPLER_FORMAT);
   append_one_of (job, rand, "bt601|bt709|bt2020 limited|full");
@@ -35,9 +61,13 @@ walk_scale (GRand *rand)
 
     g_string_append_printf (job, "%s %dx%d", side ? " ->" : "", width, height);
     append_one_of (job, rand, SITES " par:1/1|par:1/1|par:16/15|par:1/2");
+    if (has_color_spaces)
+      append_color_space (job, rand);
   }
   for (guint i = 0; i < G_N_ELEMENTS (settings); i++)
     append_one_of (job, rand, settings[i]);
+  if (has_color_spaces)
+    append_color_settings (job, rand);
   g_string_append_printf (job, " border-color=0x%08x", g_rand_int (rand));
   return g_string_free (job, FALSE);
 }

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Any sizes and sampler, with no geometry but fit. */
+/* Any sizes, sampler and colour spaces, with no geometry but fit. */
 char *walk_scale (GRand *rand);
 
 /* Small frames through every step of the map, clear of horizons, with one of

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cases.h"
 
-#include "support/job.h"
+#include "words.h"
 
-#define LITERALS(...) ((const Literal[]){ __VA_ARGS__, { 0 } })
-
-#define ANTIALIAS " antialias=true|false"
 #define EVERY_SAMPLER \
   " read-mode=auto|element-type|normalized-float " EVERY_FILTER ANTIALIAS \
   " address-mode=" ADDRESSES " address-mode-y=" ADDRESSES \
@@ -16,13 +13,11 @@
   "15x" h "|16x" h "|17x" h "|31x" h "|32x" h "|33x" h "|63x" h "|64x" h \
   "|65x" h "|127x" h "|128x" h "|129x" h "|255x" h "|257x" h
 
-#define READ_MODES " read-mode=auto|element-type|normalized-float"
 #define FIXED_FILTERS \
   " antialias=false filter-mode=point|linear|cubic|mitchell|lanczos"
 #define WIDE_FILTERS " filter-mode=linear|cubic|mitchell|lanczos|area"
 #define CROP_FRAME " crop-left=8 crop-right=8 crop-top=8 crop-bottom=8"
 #define QUARTER_TURNS " video-direction=90r|90l|ul-lr|ur-ll"
-#define KEYSTONE " matrix=<0.93,0.21,-3.3,-0.12,1.07,2.6,0.0021,0.0034,1>"
 #define HORIZON " matrix-inverse=true matrix=<1,0,0,0,1,0,0,-0.01,1>"
 #define MASK \
   " src-corners=<9.3,7.1,30.2,9.4,32.6,24.7,7.4,22.9>" \
@@ -31,19 +26,13 @@
   " src-corners=<8,6,28,6,28,22,8,22> dest-corners=<7,5,32,5,32,26,7,26>"
 /* Its horizon crosses the output near row 17; the second is mirrored. */
 #define STEEP " dest-corners=<19,22,27,23,44,45,3,43>|<27,23,19,22,3,43,44,45>"
-#define BLUE " border-color=0xff3080c0"
 
-#define UNDITHERED " dither=false"
-/* One output for each way of storing. */
-#define TARGETS "NV12|I420_10LE|YUY2|GRAY8|RGBA|BGR|RGBP|RGB10A2_LE"
 #define PAIRS(from) \
   from " 23x15 -> " EVERY_RESAMPLER_FORMAT " 17x19 fit=stretch" UNDITHERED
 #define TRANSFERS "srgb|gamma709|pq"
-#define LINEAR_LIGHT " linear-light=true"
 
 #define VIEW_FORMATS "NV12|I420|P010_10LE|RGBx|RGBA"
 #define ANGLES " yaw=25 pitch=-12 roll=8"
-#define SHARP " antialias=false"
 
 /* One colour in a rectangle, in @range + 1 codes from those given. */
 #define RGB_IN(left, top, right, bottom, r, g, b, range) \
@@ -481,13 +470,13 @@ const Case cases[] = {
     LITERALS (RGB_IN (0, 0, 15, 31, 114, 114, 114, 0), RGB_IN (16, 0, 47, 31, 0, 0, 0, 0)) },
   { "luts", "NV12|RGBA 23x15 -> NV12|RGB 14x21 fit=stretch " EVERY_LUT,
     PATTERN_FLAT, CASE_SWEEP | CASE_FLAT, NULL },
-  { "graded-together", "NV12|P010_10LE|RGBA 21x15 -> I420|YUY2|BGRA|GBR_10LE 26x14 lut-file=both "
+  { "luts-and-linear-light", "NV12|P010_10LE|RGBA 21x15 -> I420|YUY2|BGRA|GBR_10LE 26x14 lut-file=both "
     "linear-light=false|true rotation=0|20 antialias=false address-mode=auto|border "
     "border-color=0x803080c0 read-mode=auto|element-type", PATTERN_SCENE, CASE_SWEEP, NULL },
-  { "graded-together", "RGBA 21x15 -> BGRA|VUYA 26x14 lut-file=3d linear-light=false|true "
+  { "luts-and-linear-light", "RGBA 21x15 -> BGRA|VUYA 26x14 lut-file=3d linear-light=false|true "
     "video-direction=identity|90l border-color=0x803080c0 "
     "read-mode=element-type", PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "graded-together", "RGBA 21x15 -> BGRA|VUYA 26x14 lut-file=3d linear-light=false|true "
+  { "luts-and-linear-light", "RGBA 21x15 -> BGRA|VUYA 26x14 lut-file=3d linear-light=false|true "
     "premultiplied-alpha=true video-direction=identity|90l border-color=0x803080c0 "
     "read-mode=element-type", PATTERN_PREMULTIPLIED, CASE_SWEEP, NULL },
 
@@ -570,6 +559,8 @@ const Case cases[] = {
     PATTERN_NOISE, CASE_ODD_ADDRESSES, NULL },
   { "odd-addresses", "NV12|P010_10LE|RGBA 37x25 -> 30x27 video-direction=90r rotation=0|30 "
     "filter-mode=linear|cubic antialias=false", PATTERN_NOISE, CASE_ODD_ADDRESSES, NULL },
+  { "odd-addresses", "NV12|P010_10LE|RGB 37x25 pq -> " TARGETS " 37x25|30x27 pq|gamma709",
+    PATTERN_SCENE, CASE_ODD_ADDRESSES, NULL },
 };
 /* clang-format on */
 

@@ -45,8 +45,8 @@ typedef struct {
   const Literal *literals;
 } Case;
 
-extern const Case cases[];
-extern const guint n_cases;
+extern const Case cases[], color_cases[];
+extern const guint n_cases, n_color_cases;
 
 /* The jobs of @row, thinned out under CTS_TEST_QUICK. */
 GPtrArray *case_jobs (const Case *row);

@@ -322,20 +322,27 @@ test_on_gpu (gconstpointer group)
     conclude ((Group *) group, TRUE);
 }
 
-void
-add_table_tests (void)
+static void
+add_groups (const Case *rows, guint n_rows)
 {
-  for (guint i = 0; i < n_cases;) {
-    const char *name = cases[i].group;
+  for (guint i = 0; i < n_rows;) {
+    const char *name = rows[i].group;
     g_autofree char *cpu = g_strdup_printf ("/table/%s/cpu", name);
     g_autofree char *cuda = g_strdup_printf ("/table/%s/cuda", name);
     Group *group = g_rc_box_new0 (Group);
 
-    group->rows = &cases[i];
-    for (; i < n_cases && g_str_equal (cases[i].group, name); i++)
+    group->rows = &rows[i];
+    for (; i < n_rows && g_str_equal (rows[i].group, name); i++)
       group->n_rows++;
     g_test_add_data_func_full (
         cpu, g_rc_box_acquire (group), test_on_cpu, g_rc_box_release);
     g_test_add_data_func_full (cuda, group, test_on_gpu, g_rc_box_release);
   }
+}
+
+void
+add_table_tests (void)
+{
+  add_groups (color_cases, n_color_cases);
+  add_groups (cases, n_cases);
 }
