@@ -14,6 +14,8 @@ main (int argc, char **argv)
   add_caps_tests ();
   add_format_tests ();
   add_look_tests ();
+  add_color_space_tests ();
+  add_hdr_caps_tests ();
   add_interlace_tests ();
   add_stream_tests ();
   add_memory_tests ();

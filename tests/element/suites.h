@@ -6,6 +6,8 @@ void add_property_tests (void);
 void add_caps_tests (void);
 void add_format_tests (void);
 void add_look_tests (void);
+void add_color_space_tests (void);
+void add_hdr_caps_tests (void);
 void add_interlace_tests (void);
 void add_stream_tests (void);
 void add_memory_tests (void);

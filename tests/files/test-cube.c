@@ -163,6 +163,22 @@ test_domains (void)
   expect_near (both->tables[CTS_LUT_3D].hi, 1, 1, 1);
 }
 
+static void
+test_range_without_table (void)
+{
+  g_autoptr (CtsLut) cube =
+      parse ("LUT_1D_INPUT_RANGE -1 3\nLUT_3D_SIZE 2\n" EIGHT_ROWS);
+  g_autoptr (CtsLut) curve =
+      parse ("LUT_1D_SIZE 2\nLUT_3D_INPUT_RANGE 2 0\n" TWO_ROWS);
+
+  g_assert_cmpint (cube->tables[CTS_LUT_1D].size, ==, 0);
+  expect_near (cube->tables[CTS_LUT_3D].lo, 0, 0, 0);
+  expect_near (cube->tables[CTS_LUT_3D].hi, 1, 1, 1);
+  g_assert_cmpint (curve->tables[CTS_LUT_3D].size, ==, 0);
+  expect_near (curve->tables[CTS_LUT_1D].lo, 0, 0, 0);
+  expect_near (curve->tables[CTS_LUT_1D].hi, 1, 1, 1);
+}
+
 /* An identity from video range to video range is still one. */
 static void
 test_video_range (void)
@@ -225,8 +241,6 @@ test_broken (void)
         "line 3: LUT_3D_SIZE must come before the first row" },
     { "LUT_1D_SIZE 2\nDOMAIN_MIN 0 1 0\n" TWO_ROWS,
         "line 2: the domain's maximum must be above" },
-    { "LUT_1D_SIZE 2\nLUT_3D_INPUT_RANGE 0 2\n" TWO_ROWS,
-        "line 2: LUT_3D_INPUT_RANGE is given without LUT_3D_SIZE" },
     { "LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 2\nDOMAIN_MAX 1 1 1\n" TWO_ROWS,
         "line 3: DOMAIN_MAX disagrees with LUT_1D_INPUT_RANGE on line 2" },
     { "\x89PNG\r\n\x1a\n", "line 2: the byte 0x1a is not text" },
@@ -312,6 +326,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cube/utf-16", test_utf16);
   g_test_add_func ("/cube/locale", test_locale);
   g_test_add_func ("/cube/domains", test_domains);
+  g_test_add_func ("/cube/stray-range", test_range_without_table);
   g_test_add_func ("/cube/video-range", test_video_range);
   g_test_add_func ("/cube/large", test_large);
   g_test_add_func ("/cube/broken", test_broken);

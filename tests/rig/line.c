@@ -177,8 +177,10 @@ line_set_job (Line *line, const char *text)
 
   line_drop_pool (line);
   gst_clear_caps (&line->out_caps);
-  line->out_caps = caps_of (&line->job.out, line->route->cuda_out);
-  g_autoptr (GstCaps) caps = caps_of (&line->job.in, line->route->cuda_in);
+  line->out_caps = caps_with_peak (
+      caps_of (&line->job.out, line->route->cuda_out), line->job.out_peak);
+  g_autoptr (GstCaps) caps = caps_with_peak (
+      caps_of (&line->job.in, line->route->cuda_in), line->job.in_peak);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   gst_pad_push_event (line->drain, gst_event_new_reconfigure ());
   gst_pad_push_event (line->feed, gst_event_new_caps (caps));

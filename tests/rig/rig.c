@@ -162,6 +162,27 @@ cuda_caps (const GstVideoInfo *info)
   return caps;
 }
 
+GstCaps *
+caps_with_peak (GstCaps *caps, double nits)
+{
+  g_autofree char *levels = g_strdup_printf ("%.0f:0", nits);
+
+  if (nits > 0)
+    gst_caps_set_simple (
+        caps, "content-light-level", G_TYPE_STRING, levels, NULL);
+  return caps;
+}
+
+const char *
+caps_field (const GstCaps *caps, const char *field)
+{
+  const char *text = caps
+      ? gst_structure_get_string (gst_caps_get_structure (caps, 0), field)
+      : NULL;
+
+  return text ? text : "none";
+}
+
 void
 scaler_set_properties (GstElement *scaler, const char *text)
 {
@@ -209,16 +230,17 @@ rig_take_video_meta (Rig *rig)
 }
 
 /* Colorimetry and siting that do not change are left for the element to carry
- * over. */
+ * over, but for those of RGB, which it may narrow. */
 static GstCaps *
 ask_for_output (const RefJob *job)
 {
   const GstVideoInfo *in = &job->in, *out = &job->out;
-  GstCaps *caps = gst_video_info_to_caps (out);
+  GstCaps *caps = caps_with_peak (gst_video_info_to_caps (out), job->out_peak);
   GstStructure *fields = gst_caps_get_structure (caps, 0);
 
   gst_structure_remove_fields (fields, "framerate", "interlace-mode", NULL);
-  if (in->finfo == out->finfo && in->chroma_site == out->chroma_site &&
+  if (in->finfo == out->finfo && !GST_VIDEO_INFO_IS_RGB (in) &&
+      in->chroma_site == out->chroma_site &&
       gst_video_colorimetry_is_equal (&in->colorimetry, &out->colorimetry))
     gst_structure_remove_fields (fields, "colorimetry", "chroma-site", NULL);
   return caps;
@@ -234,8 +256,10 @@ rig_set_job (Rig *rig, const char *text)
   scaler_set_properties (rig->scaler, text);
   if (!before || !gst_caps_is_equal (asked, before))
     gst_harness_set_sink_caps (rig->harness, g_steal_pointer (&asked));
-  if (!rig->text || !gst_video_info_is_equal (&job.in, &rig->job.in))
-    send_caps (rig, gst_video_info_to_caps (&job.in));
+  if (!rig->text || !gst_video_info_is_equal (&job.in, &rig->job.in) ||
+      job.in_peak != rig->job.in_peak)
+    send_caps (
+        rig, caps_with_peak (gst_video_info_to_caps (&job.in), job.in_peak));
   rig_expect (rig, text);
 }
 
@@ -245,6 +269,26 @@ rig_set_open_job (Rig *rig, const char *text)
   rig_expect (rig, text);
   rig_set_caps (rig, gst_video_info_to_caps (&rig->job.in),
       gst_caps_new_empty_simple ("video/x-raw"));
+}
+
+GstCaps *
+rig_negotiate (Rig *rig, const char *in, const char *asked)
+{
+  g_autofree char *from =
+      g_strconcat ("video/x-raw,framerate=30/1,format=", in, NULL);
+  g_autofree char *to = g_strconcat ("video/x-raw", asked, NULL);
+  g_autoptr (GstCaps) sent = gst_caps_from_string (from);
+
+  g_free (rig->text);
+  rig->text = g_strdup_printf ("%s [%s to '%s']", rig->route->name, in, asked);
+  rig_set_caps (rig, gst_caps_ref (sent), gst_caps_from_string (to));
+
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
+  if (caps && gst_video_info_from_caps (&rig->job.in, sent) &&
+      gst_video_info_from_caps (&rig->job.out, caps))
+    return g_steal_pointer (&caps);
+  fail_test ("%s is not negotiated", rig->text);
+  return NULL;
 }
 
 void

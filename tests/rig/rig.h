@@ -40,6 +40,16 @@ void rig_release_shared_context (void);
 gboolean scaler_is_registered (void);
 
 GstCaps *cuda_caps (const GstVideoInfo *info);
+/* Gives @caps a MaxCLL, unless @nits is 0, and returns them. */
+GstCaps *caps_with_peak (GstCaps *caps, double nits);
+/* A string field; "none" if it is missing or @caps are NULL. */
+const char *caps_field (const GstCaps *caps, const char *field);
+
+/* HDR fields, to follow a string of caps. */
+#define DISPLAY(nits) \
+  "34000:16000:13250:34500:7500:3000:15635:16450:" nits "0000:1"
+#define MASTER(nits) ",mastering-display-info=(string)" DISPLAY (nits)
+#define LIGHT(levels) ",content-light-level=(string)" levels
 
 /* Sets the properties that @text names, as job_parse() reads it. */
 void scaler_set_properties (GstElement *scaler, const char *text);
@@ -52,6 +62,9 @@ void rig_set_job (Rig *rig, const char *text);
 /* Sets the input's caps as @text has them, and no properties. Downstream takes
  * any size: @text's output is what frames are checked against. */
 void rig_set_open_job (Rig *rig, const char *text);
+/* Sets the caps "video/x-raw,format=" @in, and allows "video/x-raw" @asked.
+ * Returns the output's caps. Of the job, only the two sides are then set. */
+GstCaps *rig_negotiate (Rig *rig, const char *in, const char *asked);
 /* Changes only what frames are checked against. */
 void rig_expect (Rig *rig, const char *text);
 

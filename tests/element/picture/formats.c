@@ -7,15 +7,11 @@
 #include "support/pattern.h"
 #include "support/program.h"
 
-#include <string.h>
-
 #define RAW "video/x-raw"
 #define SD ",width=64,height=48"
 #define HD ",width=1280,height=720"
-#define HDR \
-  "P010_10LE" SD ",colorimetry=bt2100-pq,content-light-level=(string)1000:400" \
-  ",mastering-display-info=(string)" \
-  "34000:16000:13250:34500:7500:3000:15635:16450:10000000:1"
+#define HDR "P010_10LE" SD ",colorimetry=bt2100-pq" LIGHT ("4000:400")
+#define HLG_8 "NV12" SD ",colorimetry=bt2100-hlg"
 
 typedef struct {
   const char *in, *asked;
@@ -62,27 +58,27 @@ static const Choice choices[] = {
   { "NV12" HD, ",colorimetry=bt601;" RAW ",colorimetry=bt709", "NV12 bt709 *" },
   { "RGBA" HD, ",format=NV12,colorimetry={bt2020,bt601,bt709}",
       "NV12 bt709 mpeg2" },
+
+  { HDR, "", "P010_10LE bt2100-pq *" },
+  { HDR, ",format=NV12", "NV12 bt709 *" },
+  { HDR, ",format=RGB", "RGB sRGB none" },
+  { HDR, ",format=GRAY8", "GRAY8 1:3:5:1 none" },
+  { HDR, ",format=NV12,colorimetry=bt2100-pq", "NV12 bt2100-pq *" },
+  { "GBR_10LE" SD ",colorimetry=1:1:15:7", ",format=I420", "I420 bt709 *" },
+  { HLG_8, ",format=I420", "I420 bt2100-hlg *" },
+  { HLG_8, ",format=BGRx", "BGRx sRGB none" },
+  { "RGBA" SD ",colorimetry=1:1:14:7", "", "RGBA sRGB none" },
+  { "RGBA" SD ",colorimetry=1:1:7:11", "", "RGBA sRGB none" },
+  { "NV12" SD ",colorimetry=bt2020", ",format=RGB", "RGB 1:1:11:1 none" },
+  { "P010_10LE" SD ",colorimetry=bt2020", ",format=NV12", "NV12 bt2020 *" },
+
+  { HDR, ",format=NV12,colorimetry={bt2100-pq,bt601,bt709}", "NV12 bt709 *" },
+  { HDR, ",format=NV12,colorimetry={bt2100-pq,bt601}", "NV12 bt601 *" },
+  { HDR, ",colorimetry={bt709,bt2020,bt2100-hlg}", "P010_10LE bt2100-hlg *" },
+  { HDR, ",colorimetry={bt709,bt2020}", "P010_10LE bt2020 *" },
+  { "NV12" SD, ",colorimetry={bt2100-hlg,bt2020,2:4:1:4,bt709}",
+      "NV12 bt709 *" },
 };
-
-static GstCaps *
-negotiate (Rig *rig, const char *in, const char *asked)
-{
-  g_autofree char *from = g_strconcat (RAW ",framerate=30/1,format=", in, NULL);
-  g_autofree char *to = g_strconcat (RAW, asked, NULL);
-
-  rig_set_caps (rig, gst_caps_from_string (from), gst_caps_from_string (to));
-  return gst_pad_get_current_caps (rig->harness->sinkpad);
-}
-
-static const char *
-field_of (const GstCaps *caps, const char *field)
-{
-  const char *text = caps
-      ? gst_structure_get_string (gst_caps_get_structure (caps, 0), field)
-      : NULL;
-
-  return text ? text : "none";
-}
 
 static void
 test_choices (void)
@@ -91,9 +87,10 @@ test_choices (void)
     const Choice *row = &choices[i];
     g_autoptr (Rig) rig = rig_new (&route_cpu);
     g_autoptr (GstCaps) caps =
-        rig ? negotiate (rig, row->in, row->asked) : NULL;
-    g_autofree char *got = g_strjoin (" ", field_of (caps, "format"),
-        field_of (caps, "colorimetry"), field_of (caps, "chroma-site"), NULL);
+        rig ? rig_negotiate (rig, row->in, row->asked) : NULL;
+    g_autofree char *got = g_strjoin (" ", caps_field (caps, "format"),
+        caps_field (caps, "colorimetry"), caps_field (caps, "chroma-site"),
+        NULL);
 
     if (!g_pattern_match_simple (row->want, got))
       fail_test (
@@ -114,7 +111,7 @@ test_upstream_offer (void)
   gst_harness_set_sink_caps_str (
       rig->harness, RAW ",format=RGBP,colorimetry=sRGB" SD);
   caps = gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
-  g_assert_cmpstr (field_of (caps, "format"), ==, "RGBP");
+  g_assert_cmpstr (caps_field (caps, "format"), ==, "RGBP");
   for (char **format = formats; *format; format++) {
     g_autofree char *text =
         g_strconcat (RAW HD ",colorimetry=bt2020,format=", *format, NULL);
@@ -191,59 +188,22 @@ test_detector_letterbox (const Route *route)
 }
 
 static void
-check_hdr (const char *asked, const char *properties, guint n_warnings)
-{
-  g_autoptr (Rig) rig = rig_new (&route_cpu);
-  g_autoptr (GstCaps) caps = NULL;
-  g_autoptr (GPtrArray) warnings = NULL;
-
-  if (!rig)
-    return;
-  scaler_set_properties (rig->scaler, properties);
-  caps = negotiate (rig, HDR, asked);
-  g_assert_cmpstr (field_of (caps, "content-light-level"), ==, "1000:400");
-  g_assert_true (
-      g_str_has_suffix (HDR, field_of (caps, "mastering-display-info")));
-
-  /* Each frame has a plan of its own. */
-  rig_expect (rig, "P010_10LE 64x48 -> 64x48");
-  for (guint32 frame = 0; frame < 3; frame++) {
-    g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &rig->job.in, 0);
-    g_autoptr (GstBuffer) output = rig_push (rig, buffer_of_image (input));
-
-    g_object_set (rig->scaler, "zoom", 2. + frame, NULL);
-  }
-  warnings = bus_pop_warnings (rig->bus);
-  if (warnings->len != n_warnings ||
-      (n_warnings && !strstr (warnings->pdata[0], "no tone mapping")))
-    fail_test (
-        "'%s' with '%s' gives %u warnings", asked, properties, warnings->len);
-}
-
-static void
-test_hdr (void)
-{
-  check_hdr (",width=32", "", 0);
-  check_hdr (",format=NV12", "", 0);
-  check_hdr (",format=NV12,colorimetry=bt709", "", 1);
-  check_hdr (",format=RGBA,colorimetry=sRGB", "", 1);
-  check_hdr (",format=NV12,colorimetry=bt709", "lut-file=3d", 0);
-}
-
-static void
 test_color_metas (void)
 {
   static const char *tags[] = { GST_META_TAG_VIDEO_STR,
     GST_META_TAG_VIDEO_COLORSPACE_STR, NULL };
   static const char *no_tags[] = { NULL };
   static const struct {
-    const char *job;
+    const char *in, *asked, *properties;
     gboolean kept;
   } rows[] = {
-    { "NV12 32x24 -> 16x12", TRUE },
-    { "NV12 32x24 -> RGBx 16x12", FALSE },
-    { "NV12 32x24 -> 16x12 bt601", FALSE },
-    { "NV12 32x24 -> 16x12 lut-file=1d", FALSE },
+    { "NV12" SD, ",width=16", "", TRUE },
+    { "NV12" SD, ",format=RGBx", "", FALSE },
+    { "NV12" SD, ",colorimetry=bt709", "", FALSE },
+    { "NV12" SD, ",width=16", "lut-file=1d", FALSE },
+    { HDR, ",width=16", "", TRUE },
+    { HDR, ",colorimetry=bt2100-hlg", "", FALSE },
+    { HDR, LIGHT ("600:300"), "", FALSE },
   };
 
   gst_meta_register_custom ("OfColors", tags, NULL, NULL, NULL);
@@ -255,7 +215,10 @@ test_color_metas (void)
 
     if (!rig)
       return;
-    rig_set_job (rig, rows[r].job);
+    scaler_set_properties (rig->scaler, rows[r].properties);
+    g_autoptr (GstCaps) caps = rig_negotiate (rig, rows[r].in, rows[r].asked);
+    if (!caps)
+      continue;
     input =
         gst_buffer_new_wrapped (g_malloc0 (rig->job.in.size), rig->job.in.size);
     gst_buffer_add_custom_meta (input, "OfColors");
@@ -265,7 +228,7 @@ test_color_metas (void)
         (!gst_buffer_get_custom_meta (output, "OfMastering") ||
             (gst_buffer_get_custom_meta (output, "OfColors") != NULL) !=
                 rows[r].kept))
-      fail_test ("%s: the wrong metas survive", rows[r].job);
+      fail_test ("%s: the wrong metas survive", rig->text);
   }
 }
 
@@ -278,6 +241,5 @@ add_format_tests (void)
   add_route_test ("/formats/pairs", &route_cuda_both, test_every_pair);
   add_test_on_both_backends ("/formats/colorimetry", test_caps_reach_pixels);
   add_test_on_every_route ("/formats/detector", test_detector_letterbox);
-  g_test_add_func ("/formats/hdr", test_hdr);
   g_test_add_func ("/formats/metas", test_color_metas);
 }
