@@ -52,6 +52,11 @@ static const Scenario scenarios[] = {
           "RGBx 16x12 -> 8x6 filter-mode=linear antialias=false "
           "read-mode=normalized-float" },
       FILE_NONE, SOURCE_POOL },
+  { "hdr",
+      { "P010_10LE 32x24 pq primaries:bt2020 -> NV12 16x12 gamma709 "
+        "primaries:bt709",
+          "P010_10LE 16x12 pq peak:4000 -> 16x12 hlg" },
+      FILE_NONE, SOURCE_POOL },
   { "map", { "NV12 32x24 -> 16x12" }, FILE_MAP, SOURCE_POOL },
   { "lens", { "NV12 32x24 -> 16x12" }, FILE_PINHOLE, SOURCE_POOL },
   { "upload", { "RGBx 1024x512 -> 32x16 filter-mode=point n-threads=2" },

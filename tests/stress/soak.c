@@ -18,6 +18,8 @@
 #define LAPS 12
 #define WARM_LAPS 2
 #define FRAMES_A_SETTING 50
+#define PQ "bt2020 pq primaries:bt2020 peak:4000"
+#define SDR "bt709 gamma709 primaries:bt709"
 
 static const struct {
   const char *text;
@@ -32,6 +34,7 @@ static const struct {
   { "NV12 320x180 -> RGBx 320x180", 16, TRUE },
   { "NV12 160x90 -> 90x160 video-direction=90r texture-memory=array", 1, TRUE },
   { "NV12 160x90 -> 96x54 lut-file=both linear-light=true", 1, FALSE },
+  { "P010_10LE 160x90 " PQ " -> NV12 96x54 " SDR, 1, FALSE },
   { "RGBx 160x80 -> 96x54 input-projection=equirect yaw=30", 4, FALSE },
   { "NV12 64x36 -> 32x18 rotation=5 texture-memory=mipmap", 1, FALSE },
   { "NV12 640x360 -> 426x240 filter-mode=linear antialias=false", 16, TRUE },

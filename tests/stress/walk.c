@@ -66,6 +66,8 @@ next_job (GRand *rand)
     g_string_replace (job, "->", arrow, 1);
   if (!GST_CHECK_VERSION (1, 24, 0))
     g_string_replace (job, "GBR_16LE", "GBR_12LE", 0);
+  /* A .cube file cannot give each of two tables a domain for each channel. */
+  g_string_replace (job, "lut-file=domains", "lut-file=both", 0);
   return g_string_free (g_string_append (job, " dither=false"), FALSE);
 }
 
