@@ -19,13 +19,18 @@ random_side (GRand *rand)
   return g_rand_int_range (rand, 1, 4 << g_rand_int_range (rand, 0, 8));
 }
 
-/* Half are among the few that most video has. */
+/* HLG is not defined for the negative luminances of noise in XYZ. */
 static void
 append_color_space (GString *job, GRand *rand)
 {
-  append_one_of (job, rand,
-      g_rand_boolean (rand) ? "gamma709|pq|hlg primaries:bt709|primaries:bt2020"
-                            : EVERY_TRANSFER " " EVERY_PRIMARIES);
+  static const char *const spaces[] = {
+    "gamma709|pq|hlg primaries:bt709|primaries:bt2020",
+    EVERY_TRANSFER " primaries:bt709|primaries:bt2020",
+    "gamma709|srgb|pq " EVERY_PRIMARIES,
+  };
+
+  append_one_of (
+      job, rand, spaces[g_rand_int_range (rand, 0, G_N_ELEMENTS (spaces))]);
 }
 
 /* No bound holds for a steep conversion of the texture unit's results, so this

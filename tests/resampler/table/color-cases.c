@@ -42,8 +42,11 @@ const Case color_cases[] = {
 
   { "primaries", "GBR_12LE 23x7 " EVERY_PRIMARIES " -> " EVERY_PRIMARIES " primaries-mode=auto|fast",
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "primaries", "GBR_12LE 23x7 pq|hlg " EVERY_PRIMARIES " ->" SDR TONE_MAPPINGS,
+  { "primaries", "GBR_12LE 23x7 pq " EVERY_PRIMARIES " ->" SDR TONE_MAPPINGS,
     PATTERN_NOISE, CASE_SWEEP, NULL },
+  /* Noise in XYZ has negative luminances, for which HLG is not defined. */
+  { "primaries", "GBR_12LE 23x7 hlg " EVERY_PRIMARIES " ->" SDR TONE_MAPPINGS,
+    PATTERN_SCENE, CASE_SWEEP, NULL },
   { "primaries", "GBR_12LE 23x7" HDR10 " -> gamma709|hlg " EVERY_PRIMARIES,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "primaries", "NV12|RGB 64x4 primaries:bt2020|primaries:display-p3 -> primaries:bt709" TONE_MAPPINGS,
@@ -64,8 +67,8 @@ const Case color_cases[] = {
 
   { "hdr-formats", EVERY_RESAMPLER_FORMAT " 23x15" HDR10 " -> NV12|RGBA 23x15|17x19" SDR BLUE,
     PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "hdr-formats", "P010_10LE|BGRA 23x15 -> " EVERY_RESAMPLER_FORMAT " 23x15|17x19" HDR10 BLUE,
-    PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "hdr-formats", "P010_10LE|BGRA 23x15 -> " EVERY_RESAMPLER_FORMAT " 23x15|17x19" HDR10
+    " border-color=0xffd2691e", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "hdr-formats", "P010_10LE|GBR_10LE 23x15" HDR " limited|full -> I420|RGB" SDR " limited|full "
     "dither=true|false", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "hdr-formats", "P010_10LE 131x37" HDR " -> NV12|BGRx 131x37|70x20" SDR, PATTERN_SCENE, 0, NULL },
@@ -77,8 +80,8 @@ const Case color_cases[] = {
     EVERY_FILTER, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "hdr-same-size", "P010_10LE|I422_10LE 22x24|21x19|6x70 interleaved" HDR10 " left|top-left -> "
     "NV12|YUY2|RGB" SDR " filter-mode=auto|linear", PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "hdr-same-size", "NV12|P010_10LE 21x13" HDR10 " -> NV12|RGB" SDR " address-mode=" ADDRESSES
-    " read-mode=auto|element-type" BLUE, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "hdr-same-size", "NV12|P010_10LE|RGB 21x13" HDR10 " -> NV12|RGB" SDR " address-mode=" ADDRESSES
+    " read-mode=auto|element-type linear-light=false|true" BLUE, PATTERN_NOISE, CASE_SWEEP, NULL },
 
   { "hdr-geometry", "P010_10LE|GBR_10LE 37x25" HDR10 " -> NV12|RGB 20x14|51x33" SDR " fit=stretch "
     EVERY_FILTER, PATTERN_SCENE, CASE_SWEEP, NULL },
