@@ -102,13 +102,11 @@ static gboolean
 only_copies (const RefWork *work)
 {
   const RefJob *job = work->job;
-  /* A conversion or a LUT has chroma filtered onto the output's pixels. */
-  gboolean onto_chroma = GST_VIDEO_INFO_N_COMPONENTS (&job->out) > 1 &&
-      !work->conversion.needed && !job->lut;
+  int n_out = (int) GST_VIDEO_INFO_N_COMPONENTS (&job->out);
 
   for (int c = 0; c < 2 && work->map.separable; c++) {
     RefSampling sampling = ref_sampling_of (job, &work->map,
-        MIN (c, work->input->n_components - 1), onto_chroma ? c : 0);
+        MIN (c, work->input->n_components - 1), MIN (c, n_out - 1));
 
     if (!ref_scale_only_copies (&sampling))
       return FALSE;
