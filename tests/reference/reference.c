@@ -98,20 +98,27 @@ make_converted (const RefWork *work, int c, RefComponent *out)
 
 /* The job */
 
+/* Whether the input's @from lands sample on sample on the output's @onto. */
+static gboolean
+is_copied (const RefWork *work, int from, int onto)
+{
+  RefSampling sampling = ref_sampling_of (
+      work->job, &work->map, MIN (from, work->input->n_components - 1), onto);
+
+  return ref_scale_only_copies (&sampling);
+}
+
 static gboolean
 only_copies (const RefWork *work)
 {
-  const RefJob *job = work->job;
-  int n_out = (int) GST_VIDEO_INFO_N_COMPONENTS (&job->out);
+  gboolean same_matrix =
+      work->from.kr == work->to.kr && work->from.kb == work->to.kb;
 
-  for (int c = 0; c < 2 && work->map.separable; c++) {
-    RefSampling sampling = ref_sampling_of (job, &work->map,
-        MIN (c, work->input->n_components - 1), MIN (c, n_out - 1));
-
-    if (!ref_scale_only_copies (&sampling))
-      return FALSE;
-  }
-  return work->map.separable;
+  if (!work->map.separable || !is_copied (work, 0, 0))
+    return FALSE;
+  /* Under another matrix, luma too is made from chroma. */
+  return GST_VIDEO_INFO_IS_GRAY (&work->job->out) ||
+      (is_copied (work, 1, 1) && (same_matrix || is_copied (work, 1, 0)));
 }
 
 static void

@@ -141,6 +141,8 @@ const Case color_cases[] = {
     "filter-mode=point|linear|lanczos", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "same-size", "NV12|RGBA 21x13 -> I420|Y444|VUYA address-mode=" ADDRESSES
     " premultiplied-alpha=false|true" TRANSLUCENT, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "same-size", "NV12|YUY2|RGB|GRAY8 21x13 bt601|bt709 -> NV12|Y444|RGB|GRAY8 bt709" LINEAR_LIGHT,
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "same-size", "I420|P016_LE|GBR_12LE 67x9 -> NV12|Y444_16LE|RGB bt601 full",
     PATTERN_EXTREMES, CASE_SWEEP, NULL },
 };
