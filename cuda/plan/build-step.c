@@ -212,7 +212,9 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
       !check_scan (step, error))
     return FALSE;
   choose_read_mode (step, &settings);
-  if ((step->ops.count || (!step->interpolate && cts_step_is_still (step))) &&
+  if ((step->ops.count ||
+          (!step->interpolate && !request->isolates &&
+              cts_step_is_still (step))) &&
       cts_convert_init (step, &settings))
     step->kind = CTS_STEP_CONVERT;
   return TRUE;

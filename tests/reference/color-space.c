@@ -19,7 +19,7 @@
 #define HIGHER 1.002
 /* How far outside the gamut a channel may lie, and be merely clipped. */
 #define GAMUT_MARGIN 0.01
-#define BRIGHTEST_GREY 0.35
+#define GAMUT_ONSET 0.06
 
 /* Matrices */
 
@@ -243,59 +243,68 @@ map_tones (const RefConversion *conversion, double rgb[3])
     rgb[c] *= gain;
 }
 
-/* The line from a grey to a colour, in the square roots of LMS. */
-typedef struct {
-  const RefMatrix *from_lms;
-  double grey, color[3];
-  double low[3], high[3]; /* infinite for channels that do not offend */
-} Path;
-
-/* Gives the colour at @t of the way, and returns whether it is in bounds. */
-static gboolean
-follow (const Path *path, double t, double rgb[3])
+static double
+lowest (const double rgb[3])
 {
-  gboolean inside = TRUE;
+  return fmin (rgb[0], fmin (rgb[1], rgb[2]));
+}
 
-  for (int c = 0; c < 3; c++) {
-    double root = path->grey + t * (path->color[c] - path->grey);
-
-    rgb[c] = root * root;
-  }
-  transform (path->from_lms, rgb);
+/* The colour at @t of the way from @grey to @lms, in their square roots. */
+static void
+follow (const RefConversion *conversion, double grey, const double lms[3],
+    double t, double rgb[3])
+{
   for (int c = 0; c < 3; c++)
-    inside &= rgb[c] >= path->low[c] && rgb[c] <= path->high[c];
-  return inside;
+    rgb[c] = pow (sqrt (grey) + t * (sqrt (lms[c]) - sqrt (grey)), 2);
+  transform (&conversion->from_lms, rgb);
 }
 
 static void
 map_gamut (const RefConversion *conversion, double rgb[3])
 {
-  const double low = -GAMUT_MARGIN * highest (rgb), high = 1 + GAMUT_MARGIN;
-  double lms[3] = { rgb[0], rgb[1], rgb[2] }, inside = 0, outside = 1;
-  Path path = { .from_lms = &conversion->from_lms };
-  gboolean offends = FALSE;
+  const double start[3] = { rgb[0], rgb[1], rgb[2] },
+               top = fmax (highest (rgb), 0);
+  const double excess = -lowest (rgb) - GAMUT_MARGIN * top;
+  double lms[3] = { rgb[0], rgb[1], rgb[2] }, real[3], inside = 0, outside = 1;
+  double low, grey;
 
-  transform (&conversion->to_lms, lms);
-  for (int c = 0; c < 3; c++) {
-    lms[c] = fmax (lms[c], 0);
-    path.color[c] = sqrt (lms[c]);
-    path.low[c] = rgb[c] < low ? low : -INFINITY;
-    path.high[c] = rgb[c] > high ? high : INFINITY;
-    offends |= rgb[c] < low || rgb[c] > high;
-  }
-  if (!offends)
+  if (excess <= 0)
     return;
-  path.grey = sqrt (fmin ((lms[0] + lms[1]) / 2, BRIGHTEST_GREY));
+  low = lowest (rgb) + excess * excess / (excess + GAMUT_ONSET * top);
+  transform (&conversion->to_lms, lms);
+  for (int c = 0; c < 3; c++)
+    lms[c] = fmax (lms[c], 0);
+  grey = (lms[0] + lms[1]) / 2;
+  follow (conversion, grey, lms, 1, real);
 
-  /* A channel is quadratic along the path, so it crosses its bound once. */
+  /* A channel is quadratic along the path, so it crosses its bound once. The
+   * path bends to reach a colour that no cones could see. */
   for (int i = 0; i < 32; i++) {
-    double middle = (inside + outside) / 2;
+    const double t = (inside + outside) / 2;
+    gboolean fits = TRUE;
 
-    if (follow (&path, middle, rgb))
-      inside = middle;
-    else
-      outside = middle;
+    follow (conversion, grey, lms, t, rgb);
+    for (int c = 0; c < 3; c++) {
+      rgb[c] += t * t * (start[c] - real[c]);
+      fits &= start[c] >= low || rgb[c] >= low;
+    }
+    *(fits ? &inside : &outside) = t;
   }
+}
+
+static void
+fit_highlight (double rgb[3])
+{
+  const double top = highest (rgb);
+  double white;
+
+  if (top <= 1)
+    return;
+  for (int c = 0; c < 3; c++)
+    rgb[c] = sqrt (fmax (rgb[c], 0) / top);
+  white = fmin ((1 - 1 / top) * (0.3 + 1.2 * lowest (rgb)), 1);
+  for (int c = 0; c < 3; c++)
+    rgb[c] = pow ((1 - white) * rgb[c] + white, 2);
 }
 
 /* Conversions */
@@ -368,8 +377,10 @@ ref_convert (const RefConversion *conversion, double rgb[3])
     rgb[c] *= from->white / to->peak;
   if (conversion->maps_tones)
     map_tones (conversion, rgb);
-  if (conversion->maps_gamut)
+  if (conversion->maps_gamut) {
     map_gamut (conversion, rgb);
+    fit_highlight (rgb);
+  }
   for (int c = 0; c < 3; c++)
     rgb[c] = CLAMP (rgb[c], 0, 1) * to->peak / to->white;
   encode (to, rgb);

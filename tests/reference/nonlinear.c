@@ -22,7 +22,8 @@ static gboolean
 is_premultiplied (const RefJob *job)
 {
   return job->settings.premultiplied_alpha &&
-      GST_VIDEO_INFO_HAS_ALPHA (&job->in);
+      GST_VIDEO_INFO_HAS_ALPHA (&job->in) &&
+      GST_VIDEO_INFO_HAS_ALPHA (&job->out);
 }
 
 /* Moves nothing, and reads only the rectangle from @low to @high. */

@@ -5,11 +5,12 @@
 
 #include "plan/color/ops.h"
 
-/* A channel may leave the gamut by this share of the greatest, and is then only
- * clipped. Rounding takes the colours on its surface that far. */
+/* As shares of the greatest channel. One that is below 0 by the margin is only
+ * clipped, since rounding takes the colours on the gamut's surface that far.
+ * Past it, desaturation sets in over the second distance, and so leaves no
+ * crease. */
 #define CTS_GAMUT_MARGIN .01f
-/* Brighter colours give up some light too, and so keep some saturation. */
-#define CTS_BRIGHTEST_ANCHOR .35f
+#define CTS_GAMUT_ONSET .06f
 
 CTS_INLINE float
 cts_greatest (const float v[3])
@@ -57,50 +58,67 @@ cts_tone_map (const CtsToneCurve *tone, float rgb[3])
 }
 
 CTS_INLINE bool
-cts_is_in_gamut (const float rgb[3])
+cts_is_too_saturated (const float rgb[3])
 {
-  return (cts_least (rgb) >= -CTS_GAMUT_MARGIN * cts_greatest (rgb)) &
-      (cts_greatest (rgb) <= 1.f + CTS_GAMUT_MARGIN);
+  return cts_least (rgb) < -CTS_GAMUT_MARGIN * cts_greatest (rgb);
 }
 
-/* Moves a colour towards a grey until it is in the gamut. It goes straight
- * among the square roots of the cone responses, where such lines keep their
- * hue, so each channel is a quadratic in the distance t from that grey. */
+/* Moves a colour towards its own grey until no channel is far below 0. It goes
+ * straight among the square roots of the cone responses, where such lines keep
+ * their hue, so each channel is a quadratic in the distance t from that grey.
+ */
 CTS_INLINE void
 cts_gamut_map (const CtsGamut *gamut, float rgb[3])
 {
-  const float lo = -CTS_GAMUT_MARGIN * cts_greatest (rgb),
-              hi = 1.f + CTS_GAMUT_MARGIN;
-  const bool inside = cts_is_in_gamut (rgb);
+  const float greatest = cts_maxf (cts_greatest (rgb), 1e-9f),
+              least = cts_least (rgb);
+  const float excess = cts_maxf (-least - CTS_GAMUT_MARGIN * greatest, 0.f);
+  const float lo = least +
+      excess * excess * cts_reciprocal (excess + CTS_GAMUT_ONSET * greatest);
   float cones[3], steps[3], a[3], b[3];
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
     cones[c] = cts_maxf (cts_dot (gamut->to_lms[c], rgb), 1e-12f);
-  const float grey =
-      cts_minf (.5f * (cones[0] + cones[1]), CTS_BRIGHTEST_ANCHOR);
+  const float grey = .5f * (cones[0] + cones[1]), room = grey - lo;
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
     steps[c] = cts_sqrt (cones[c] * grey) - grey;
 
-  /* A channel is grey + 2 b t + a t^2. t is kept as a fraction. */
-  float above = 1.f, below = 1.f;
+  /* A channel is grey + 2 b t + a t^2, and meets @lo at @room over its fall. */
+  float fall = room;
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
     b[c] = cts_dot (gamut->from_lms[c], steps);
     a[c] = rgb[c] - grey - 2.f * b[c];
-    const float room = (rgb[c] < lo ? lo : hi) - grey;
-    const float rise = cts_sqrt (cts_maxf (b[c] * b[c] + a[c] * room, 0.f)) +
-        (rgb[c] < lo ? -b[c] : b[c]);
-    const bool nearer =
-        ((rgb[c] < lo) | (rgb[c] > hi)) & (fabsf (room) * below < above * rise);
-    above = nearer ? fabsf (room) : above;
-    below = nearer ? rise : below;
+    const float own =
+        cts_sqrt (cts_maxf (b[c] * b[c] - a[c] * room, 0.f)) - b[c];
+    fall = rgb[c] < lo ? cts_maxf (own, fall) : fall;
   }
-  const float t = above * cts_reciprocal (below);
+  const float t = room * cts_reciprocal (fall);
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
     const float moved = grey + t * (2.f * b[c] + t * a[c]);
-    rgb[c] = inside ? rgb[c] : moved;
+    rgb[c] = excess > 0.f ? moved : rgb[c];
+  }
+}
+
+/* Dims a colour until no channel is above 1, and makes up for it with white.
+ * Pale colours take more, to keep their shading; pure ones would show a
+ * contour. */
+CTS_INLINE void
+cts_fit_highlight (float rgb[3])
+{
+  const float gain = cts_reciprocal (cts_maxf (cts_greatest (rgb), 1.f));
+  float roots[3];
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    roots[c] = cts_sqrt (cts_maxf (rgb[c] * gain, 0.f));
+  const float white =
+      cts_saturate ((1.f - gain) * (.3f + 1.2f * cts_least (roots)));
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++) {
+    const float root = roots[c] + white * (1.f - roots[c]);
+    rgb[c] = root * root;
   }
 }
 
@@ -208,7 +226,9 @@ cts_color_op_acts (
 {
   if (kind == CTS_OP_TONE_MAP)
     return cts_dot (op->tone.weights, pixel) > op->tone.knee;
-  return kind != CTS_OP_GAMUT_MAP || !cts_is_in_gamut (pixel);
+  if (kind == CTS_OP_FIT_HIGHLIGHT)
+    return cts_greatest (pixel) > 1.f;
+  return kind != CTS_OP_GAMUT_MAP || cts_is_too_saturated (pixel);
 }
 
 /* @kind is the operation's own, for callers that know it as a constant.
@@ -223,6 +243,8 @@ cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
     cts_tone_map (&op->tone, pixel);
   } else if (kind == CTS_OP_GAMUT_MAP) {
     cts_gamut_map (&op->gamut, pixel);
+  } else if (kind == CTS_OP_FIT_HIGHLIGHT) {
+    cts_fit_highlight (pixel);
   } else if (kind == CTS_OP_TETRAHEDRAL || kind == CTS_OP_TRILINEAR) {
     cts_lut_apply_3d (
         &op->domain, entries[CTS_LUT_3D], kind == CTS_OP_TETRAHEDRAL, pixel);

@@ -164,7 +164,7 @@ cts_pixel_convert (
     const CtsColor *color, bool mixes, int c, const float pixel[4])
 {
   if (c == 3)
-    return pixel[3];
+    return cts_saturate (pixel[3]);
   const float *m = color->matrix[c];
   if (!mixes)
     return m[c] * pixel[c] + m[3];

@@ -239,8 +239,10 @@ cts_color_ops_add_conversion (CtsColorOps *ops, const CtsColorSpace *from,
     const CtsMatrix lms = cts_primaries_to_lms (to->primaries);
     if (!relabels && is_too_bright (from, to, settings))
       add_tone_curve (ops, &lms, input_peak (from, settings), peak);
-    if (mixes || in_scale > 1)
+    if (mixes)
       add_gamut_map (ops, &lms);
+    if (mixes || in_scale > 1)
+      cts_color_ops_add (ops, CTS_OP_FIT_HIGHLIGHT);
   }
   /* Encoding clips at full scale, which is not always the peak. */
   if (out_scale > 1 || to->transfer == CTS_TRANSFER_HLG)

@@ -11,6 +11,7 @@
 #include "support/job.h"
 #include "support/program.h"
 
+#include <math.h>
 #include <string.h>
 
 /* For each row and runner. */
@@ -119,8 +120,19 @@ check_literals (const Literal *literal, const Frame *frame)
   return NULL;
 }
 
+/* After colour operations, a flat colour may lie between two codes of 16 bits.
+ */
+static gboolean
+is_near_tie (const Trial *trial, int c)
+{
+  const RefImage *want = trial->want;
+  return want && trial->job.linear_light &&
+      ref_max_code (&want->info, c) > 4095 &&
+      fabs (fmod (want->components[c].codes[0], 1) - 0.5) < 0.1;
+}
+
 static char *
-check_flatness (const Frame *frame)
+check_flatness (const Trial *trial, const Frame *frame)
 {
   g_autoptr (RefImage) got = ref_image_unpack (&frame->layout, frame->host);
 
@@ -128,7 +140,7 @@ check_flatness (const Frame *frame)
     const RefComponent *plane = &got->components[c];
 
     for (int i = 0; i < plane->width * plane->height; i++)
-      if (plane->codes[i] != plane->codes[0])
+      if (fabs (plane->codes[i] - plane->codes[0]) > is_near_tie (trial, c))
         return g_strdup_printf (
             "component %d is not flat: %.0f at (0,0), %.0f at (%d,%d)", c,
             plane->codes[0], plane->codes[i], i % plane->width,
@@ -159,7 +171,7 @@ check_pixels (const Trial *trial, const Runner *runner, const Runner *leader)
   if (!fault && trial->row->literals)
     fault = check_literals (trial->row->literals, dst);
   if (!fault && trial->row->flags & CASE_FLAT)
-    fault = check_flatness (dst);
+    fault = check_flatness (trial, dst);
   if (!fault && difference)
     fault = g_strdup_printf ("unlike %s: %s", leader->spec.name, difference);
   return fault;
