@@ -66,12 +66,13 @@ choose_dsp (Cpu *self, CtsCpuLevel level)
       !__builtin_cpu_supports ("fma"))
     return;
   self->dsp = cts_dsp_avx2;
-  if (level >= CTS_CPU_AVX512 && __builtin_cpu_supports ("avx512bw") &&
-      __builtin_cpu_supports ("avx512vl") &&
-      __builtin_cpu_supports ("avx512vnni")) {
+  if (level < CTS_CPU_AVX512 || !__builtin_cpu_supports ("avx512bw") ||
+      !__builtin_cpu_supports ("avx512vl"))
+    return;
+  self->dsp.convert = cts_convert_fill_avx512;
+  if (__builtin_cpu_supports ("avx512vnni")) {
     cts_dsp_widen_avx512 (&self->dsp);
     self->dsp.name = "avx512";
-    self->dsp.convert = cts_convert_fill_avx512;
   }
 #endif
 }

@@ -22,19 +22,18 @@ foreach name, args : isa_args
     kwargs: host_kwargs)
 endforeach
 
-# A clamp that keeps NaN out of a table's index cannot have loop_args.
-avx512_args = ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']
+avx512_args = ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mprefer-vector-width=512']
 foreach name, args : isa_args + ('avx2' in isa_args ? {'avx512': isa_args['avx2'] + avx512_args} : {})
   host_libs += static_library('cts-convert-' + name, 'convert/tile-tmpl.c',
-    c_args: args + ['-DFILL=cts_convert_fill_' + name] +
-      cc.get_supported_arguments('-fno-trapping-math', '-Wno-pass-failed'),
+    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name],
     kwargs: host_kwargs)
 endforeach
 
 # Warps meet NaN and infinity past a horizon, so they cannot have loop_args.
 foreach name, set : 'avx2' not in isa_args ? {} : {
   'avx2': [['warp/positions-tmpl.c', 'warp/sample-tmpl.c', 'x86/bilinear8-avx2.c'], []],
-  'avx512': [['x86/dsp-avx512.c', 'x86/bilinear8-avx512.c'], avx512_args],
+  'avx512': [['x86/dsp-avx512.c', 'x86/bilinear8-avx512.c'],
+    ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']],
 }
   host_libs += static_library('cts-' + name, set[0], 'warp/bilinear8-taps.c',
     c_args: isa_args['avx2'] + set[1] + cc.get_supported_arguments('-fno-trapping-math'),

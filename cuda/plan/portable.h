@@ -30,7 +30,7 @@
 #elif defined(__CUDACC__)
 #define CTS_UNROLL
 #else
-#define CTS_UNROLL _Pragma ("GCC unroll 8")
+#define CTS_UNROLL _Pragma ("GCC unroll 10")
 #endif
 
 /* For loops around much code, whose copies would only lengthen the build. */
@@ -137,6 +137,17 @@ cts_sqrt (float x)
 #else
   return sqrtf (x);
 #endif
+}
+
+/* @terms are the factors of @x^0 to @x^(@n - 1). */
+CTS_INLINE float
+cts_polynomial (const float *terms, int n, float x)
+{
+  float sum = terms[n - 1];
+  CTS_UNROLL
+  for (int i = n - 2; i >= 0; i--)
+    sum = sum * x + terms[i];
+  return sum;
 }
 
 #ifdef CTS_VECTOR_MATH

@@ -46,7 +46,7 @@ cts_atan2 (float y, float x)
   return copysignf (x < 0.f ? (float) G_PI - angle : angle, y);
 }
 
-/* The series of atanh, on a mantissa within a factor of root 2 from 1. Zero
+/* A minimax fit, on a mantissa within a factor of root 2 from 1. Zero
  * gives -127. */
 CTS_INLINE float
 cts_log2 (float x)
@@ -54,9 +54,10 @@ cts_log2 (float x)
   const int32_t exponent = (int32_t) (cts_float_bits (x) - 0x3f3504f3u) >> 23;
   const float m =
       cts_bits_float (cts_float_bits (x) - ((uint32_t) exponent << 23));
-  const float s = (m - 1.f) / (m + 1.f), t = s * s;
+  const float terms[] = { 1.44269973f, -.72137588f, .480464959f, -.358961513f,
+    .297263345f, -.272701222f, .170635961f };
   return (float) exponent +
-      s * (2.88539008f + t * (.96179669f + t * (.57659091f + t * .43425594f)));
+      (m - 1.f) * cts_polynomial (terms, G_N_ELEMENTS (terms), m - 1.f);
 }
 
 /* Up to 2^127. Below 2^-100 it gives that, and never a subnormal number, which

@@ -50,11 +50,8 @@ cts_tone_map (const CtsToneCurve *tone, float rgb[3])
   const float stops =
       cts_log2 (cts_maxf (cts_dot (tone->weights, rgb), tone->knee));
   const float t = cts_saturate (stops * tone->scale + tone->offset);
-  float sum = tone->terms[CTS_TONE_TERMS - 1];
-  CTS_UNROLL
-  for (int i = CTS_TONE_TERMS - 2; i >= 0; i--)
-    sum = sum * t + tone->terms[i];
-  cts_multiply (rgb, cts_exp2 (sum - stops));
+  cts_multiply (
+      rgb, cts_exp2 (cts_polynomial (tone->terms, CTS_TONE_TERMS, t) - stops));
 }
 
 CTS_INLINE bool
@@ -131,12 +128,14 @@ cts_lut_coordinate (const CtsLutDomain *domain, int c, float value)
       (float) (domain->size - 1));
 }
 
-/* Returns the entry before @value on axis @c, and how far on it lies. */
+/* Returns the entry before @value on axis @c, and how far on it lies. The CPU's
+ * loops are not compiled to clamp NaN. */
 CTS_INLINE int
 cts_lut_locate (const CtsLutDomain *domain, int c, float value, float *along)
 {
   const float at = cts_lut_coordinate (domain, c, value);
-  const int entry = MIN ((int) at, domain->size - 2);
+  const int entry =
+      cts_clampi ((int) at, CTS_ON_GPU ? G_MININT : 0, domain->size - 2);
   *along = at - (float) entry;
   return entry;
 }
