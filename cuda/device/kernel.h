@@ -26,6 +26,7 @@ typedef struct {
 typedef enum {
   CTS_TEXELS_WORDS, /* each word as an unsigned integer */
   CTS_TEXELS_WIDE, /* CTS_WIDE_BYTES of a row in each texel */
+  CTS_TEXELS_WIDE_NORMALIZED, /* half as many, in four channels from 0 to 1 */
   CTS_TEXELS_QUADS, /* four words in each texel, one in each channel */
   CTS_TEXELS_NORMALIZED, /* each word as channels from 0 to 1 */
   CTS_TEXELS_LINEAR, /* the same, interpolated */
@@ -89,6 +90,8 @@ typedef struct {
   int texel_samples; /* in a wide texel; 0 along y */
   int parts; /* 2 where each weight has a second, low-order half */
   int band_fragments; /* the room that each band has */
+  int period; /* for `wrap`: the texels or rows after which a band starts again
+               */
   bool across; /* the axis runs along the output's rows */
 } CtsBanding;
 
@@ -103,11 +106,20 @@ typedef struct {
 
 #define CTS_MAX_AXES (CTS_MAX_PASSES * CTS_N_SOURCES * 2)
 
+/* The most tiles that several blocks may share, and the floats in a share. */
+#define CTS_MAX_SPLIT_TILES 1024
+#define CTS_SHARE_FLOATS 1024
+
 typedef struct {
   CtsTable axes[CTS_MAX_PASSES][CTS_N_SOURCES][2];
   bool are_built; /* if not, the next frame's launcher builds them */
   guint64 stamp; /* nothing in the tables' memory has this value yet */
   guint32 *tickets; /* a counter that is 0 between launches */
+  /* Where @splits blocks share each tile: their sums, and for each tile a
+   * counter of those that have finished, which is 0 between launches. */
+  int splits, split_tiles;
+  float *shares;
+  guint32 *arrivals;
 } CtsTables;
 
 /* Enough for CTS_MAX_SIDE. */

@@ -143,6 +143,23 @@ split_color (CtsStepRequest *rest, const CtsStep *plain)
   return last;
 }
 
+/* Gives @rest an output of 4:2:2 in planes, and returns the request that packs
+ * it. Two passes could write packed words only a byte at a time. */
+static CtsStepRequest
+split_packing (CtsStepRequest *rest)
+{
+  const double origin[2] = { 0, 0 },
+               size[2] = { rest->out.width, rest->out.height };
+  CtsStepRequest last = *rest;
+
+  rest->out.format = cts_format_find ("NV16");
+  last.in = rest->out;
+  last.dither = FALSE;
+  last.settings.read_mode = CTS_READ_ELEMENT_TYPE;
+  hold_still (&last, origin, size, CTS_ADDRESS_CLAMP);
+  return last;
+}
+
 /* Pixels move in one step. Linear light is made before that, and all other
  * colour operations come after it. */
 static gboolean
@@ -157,20 +174,24 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   const gboolean mixes_light = settings->linear_light &&
       (plan->mapping->kind == CTS_STEP_WARP ||
           !cts_separable_is_copy (plan->mapping));
-  if (!recolors && !mixes_light)
+  const gboolean only_packs = !recolors && !mixes_light;
+  if (only_packs &&
+      (plan->mapping->kind == CTS_STEP_CONVERT || job->out.format->sub_x == 1 ||
+          cts_layout_n_planes (&job->out) > 1))
     return TRUE;
 
   const CtsStep plain = *plan->mapping;
   plan->n_steps = 0;
   job->recolors = recolors;
-  if (!mixes_light && cts_step_is_still (&plain))
+  if (recolors && !mixes_light && cts_step_is_still (&plain))
     return add_step (plan, job, TRUE, error) != NULL;
   if (mixes_light) {
     const CtsStepRequest first = split_linear_light (job);
     if (!add_step (plan, &first, FALSE, error))
       return FALSE;
   }
-  const CtsStepRequest last = split_color (job, &plain);
+  const CtsStepRequest last =
+      only_packs ? split_packing (job) : split_color (job, &plain);
   plan->mapping = add_step (plan, job, FALSE, error);
   return plan->mapping && add_step (plan, &last, TRUE, error);
 }

@@ -20,7 +20,12 @@
 static const char *const rows[] = {
   SOURCES " -> 66x50 fit=stretch",
   SOURCES " -> RGBx 66x50 fit=stretch",
-  "134x70|440x170 -> P010_10LE|YUY2 66x50 fit=stretch",
+  "134x70|440x170 -> P010_10LE|YUY2|GBR_10LE 66x50 fit=stretch",
+  "300x500 -> 20x18 fit=stretch zoom=1|0.8 border-color=0x80402010",
+  "300x500 -> RGBA 20x18 fit=stretch zoom=0.8 border-color=0x80402010",
+  "331x170|35x21 -> 66x50 zoom=1|0.4 pan-x=9 crop-left=0|5 address-mode=wrap",
+  "134x70 -> 60x84 video-direction=90r|180 address-mode=wrap",
+  "131x70 -> 66x50|70x131 video-direction=90r read-mode=normalized-float",
   "134x70 -> 134x70 zoom=0.9 address-mode=auto|border",
   "660x170 -> 100x52 fit=stretch zoom=0.9 address-mode=border",
   "50x70|134x70|540x70 -> 60x84 fit=stretch video-direction=90r",

@@ -63,14 +63,16 @@ struct BandBuilder {
   }
 
   /* For every block of the grid. Each draws one ticket that is past the last
-   * band, and the last of those takes the counter back to 0. A copy in each kernel would lengthen the build by half. */
-__device__ __noinline__ void build_unclaimed () const
+   * band, and the last of those takes the counter back to 0. A copy in each
+   * kernel would lengthen the build by half. */
+  __device__ __noinline__ void build_unclaimed () const
   {
     __shared__ int ticket;
 #pragma unroll 1
     for (;;) {
       if (threadIdx.x == 0 && threadIdx.y == 0)
-        ticket = (int) atomicInc (tickets, n_bands + gridDim.x * gridDim.y - 1);
+        ticket = (int) atomicInc (
+            tickets, n_bands + gridDim.x * gridDim.y * gridDim.z - 1);
       __syncthreads ();
       const int band = ticket;
       if (band >= n_bands)

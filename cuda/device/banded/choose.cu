@@ -21,9 +21,10 @@ Samples
 samples_of (const CtsStep *step)
 {
   const int bits = step->in.format->components[0].bits;
-  if (step->color.premultiply)
+  if (step->color.premultiply && step->color.has_alpha)
     return Samples::PREMULTIPLIED;
-  if (bits == 10 && step->reads == CTS_READS_PER_PLANE)
+  if (bits == 10 &&
+      (step->reads == CTS_READS_PER_PLANE || step->reads == CTS_READS_PACKED_3))
     return Samples::TEN_BITS;
   if (bits > 8)
     return Samples::WORDS;
@@ -41,10 +42,9 @@ find_instance (const CtsStep *step)
       step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
   const CtsComponent chroma = components[color.has_chroma];
   const Samples samples = samples_of (step);
-  if (step->reads == CTS_READS_ANY || color.float_bits ||
+  if ((step->reads == CTS_READS_ANY && color.has_chroma) || color.float_bits ||
       cts_component_is_float (components[0]) ||
-      color.premultiply != color.has_alpha ||
-      (color.premultiply && components[0].bits != 8))
+      (color.has_alpha && (!color.premultiply || components[0].bits != 8)))
     return nullptr;
 
   const int main_n = packed ? 3 + color.has_alpha : 1;
@@ -108,14 +108,62 @@ CtsBanding
 cut_axis (
     const CtsAxis &axis, int outputs, int texel_samples, int parts, bool across)
 {
-  CtsBanding banding = { outputs, texel_samples, parts, 0, across };
+  CtsBanding banding = { outputs, texel_samples, parts, 0, 0, across };
   /* The slack covers rounding, and the seam between two mirrored repeats of a
    * picture that is not a whole number of samples. */
   double span = span_of (axis, outputs) + 6;
+  const int unit = MAX (texel_samples, 1);
   int samples = (int) MIN (span, axis.n_in) + texel_samples;
+  if (axis.address == CTS_ADDRESS_WRAP) {
+    banding.period = cts_div_up (axis.lo + axis.n_in, unit) - axis.lo / unit;
+    samples = 2 * span < axis.n_in ? samples + 2 * unit : banding.period * unit;
+  }
   banding.band_fragments =
       cts_div_up (samples, block_samples (banding)) * block_fragments (banding);
   return banding;
+}
+
+LaunchGrid
+long_grid (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
+{
+  LaunchGrid grid = {};
+  for (int p = 0; p < step->n_passes; p++) {
+    const CtsAxis *axes = axes_of (step->passes[p]);
+    grid.add (p, count_columns (axes[0], sharers[p]),
+        cts_div_up (axes[1].n_out, FRAGMENT));
+  }
+  return grid;
+}
+
+int
+count_tiles (const LaunchGrid &grid)
+{
+  return grid.columns[0] * grid.rows[0] + grid.columns[1] * grid.rows[1];
+}
+
+int
+long_blocks_at_once (const CtsCapabilities *gpu)
+{
+  return resident_warps (Samples::BYTES, false, CTS_TILE_LONG) / WARPS *
+      gpu->multiprocessors;
+}
+
+/* Where a block's warps already share one tile, blocks do too, while they can
+ * all run at once and each warp has rows to filter. */
+void
+split_tiles (const CtsKernel *kernel, const CtsStep *step,
+    const CtsCapabilities *gpu, CtsTables *tables)
+{
+  const LaunchGrid tiles = long_grid (step, kernel->sharers);
+  const int places = (int) (tiles.grid ().x * tiles.grid ().y);
+  const double rows = span_of (axes_of (step->passes[0])[1], FRAGMENT);
+  const int splits = MIN (long_blocks_at_once (gpu) / count_tiles (tiles),
+      (int) (rows / (WARPS * FRAGMENT)));
+  if (kernel->sharers[0] == WARPS && splits > 1 &&
+      places <= CTS_MAX_SPLIT_TILES) {
+    tables->splits = splits;
+    tables->split_tiles = places;
+  }
 }
 
 cudaError_t
@@ -126,7 +174,7 @@ launch_banded (const CtsLaunch *launch)
 
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
-    params.sharers[p] = entry->sharers[p];
+    params.sharing.warps[p] = entry->sharers[p];
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &from = pass.sources[s];
       const CtsTable *tables = launch->prepared->tables.axes[p][s];
@@ -139,28 +187,41 @@ launch_banded (const CtsLaunch *launch)
       params.launch_grid.add (p, columns, rows);
 
       Source &to = params.sources[p][s];
-      for (int a = 0; a < 2; a++)
+      for (int a = 0; a < 2; a++) {
+        const CtsBanding &banding = tables[a].banding;
+        const int end =
+            from.axes[a].lo / MAX (banding.texel_samples, 1) + banding.period;
         to.axes[a] = { tables[a].bands, tables[a].fragments, tables[a].rows,
-          tables[a].banding.band_fragments, from.axes[a].n_out };
-      to.prefetch.init (
-          launch, cts_source_first (s), from.axes, columns * rows);
+          banding.band_fragments, from.axes[a].n_out,
+          banding.period ? end : INT_MAX, banding.period };
+      }
+      if (p == 0 || !cts_step_is_full (launch->step))
+        to.prefetch.init (
+            launch, cts_source_first (s), from.axes, columns * rows);
     }
-    /* Planes of 4:4:4 are read as luma and chroma that share their tables. */
+    /* Planes of 4:4:4 are read as luma and chroma that share their tables, and
+     * so is grey. */
     Source *sources = params.sources[p];
-    if (pass.sources[CTS_SOURCE_MAIN].count == 3) {
+    if (pass.sources[CTS_SOURCE_MAIN].count &&
+        !pass.sources[CTS_SOURCE_CHROMA].count) {
       sources[CTS_SOURCE_CHROMA] = sources[CTS_SOURCE_MAIN];
       sources[CTS_SOURCE_CHROMA].prefetch = {};
     }
   }
   params.staged = can_stage (it, entry->tile, params.io.writers[0]);
 
+  params.interleaves = launch->step->n_passes > 1;
+  params.sharing.shares = launch->prepared->tables.shares;
+  params.sharing.arrivals = launch->prepared->tables.arrivals;
+
   dim3 grid = params.launch_grid.grid ();
+  grid.z = MAX (launch->prepared->tables.splits, 1);
   if (!launch->prepared->tables.are_built && BandBuilder::is_plain (launch)) {
     params.builder.init (launch);
     params.builds = true;
     /* With a block for each band, all are built at once. */
-    grid.y =
-        MAX ((int) grid.y, cts_div_up (params.builder.n_bands, (int) grid.x));
+    grid.y = MAX ((int) grid.y,
+        cts_div_up (params.builder.n_bands, (int) (grid.x * grid.z)));
   } else if (!launch->prepared->tables.are_built) {
     if (const cudaError_t status = cts_tables_launch (launch))
       return status;
@@ -179,18 +240,9 @@ cts_banded_long_suits (
   const CtsAxis *first = axes_of (step->passes[0]);
   const double columns = span_of (first[0], FRAGMENT),
                rows = span_of (first[1], FRAGMENT);
-  int blocks = 0;
-
-  if (rows <= LONG_ROWS && (columns <= WIDE_COLUMNS || rows <= WIDE_ROWS))
-    return false;
-  for (int p = 0; p < step->n_passes; p++) {
-    const CtsAxis *axes = axes_of (step->passes[p]);
-    blocks += count_columns (axes[0], kernel->sharers[p]) *
-        cts_div_up (axes[1].n_out, FRAGMENT);
-  }
-  return blocks * WARPS <=
-      resident_warps (Samples::BYTES, false, CTS_TILE_LONG) *
-      gpu->multiprocessors;
+  return (rows > LONG_ROWS || (columns > WIDE_COLUMNS && rows > WIDE_ROWS)) &&
+      count_tiles (long_grid (step, kernel->sharers)) <=
+      long_blocks_at_once (gpu);
 }
 
 bool
@@ -207,8 +259,7 @@ bool
 cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
-  if (step->kind != CTS_STEP_FILTER ||
-      prepared->texel_mode != CTS_TEXELS_WORDS || !gpu->mma_takes_subnormals ||
+  if (step->kind != CTS_STEP_FILTER || !gpu->mma_takes_subnormals ||
       step->transposed != (kernel->tile == CTS_TILE_TRANSPOSED) ||
       !can_share (step, kernel->sharers))
     return false;
@@ -225,7 +276,7 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     for (int s = 0; s < CTS_N_SOURCES; s++)
       for (int a = 0; a < 2 && pass.sources[s].count; a++) {
         const CtsAxis &axis = pass.sources[s].axes[a];
-        if (axis.address == CTS_ADDRESS_WRAP || axis.max_taps > max_taps)
+        if (axis.max_taps > max_taps)
           return false;
         const int word_bytes =
             s == CTS_SOURCE_MAIN ? it->main_step : it->chroma_step;
@@ -238,7 +289,11 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
   }
   choices_in<Choices> (prepared) = { kernel, it };
   prepared->launch = launch_banded;
-  prepared->texel_mode = CTS_TEXELS_WIDE;
+  prepared->texel_mode = prepared->texel_mode == CTS_TEXELS_WORDS
+      ? CTS_TEXELS_WIDE
+      : CTS_TEXELS_WIDE_NORMALIZED;
+  if (kernel->tile == CTS_TILE_LONG)
+    split_tiles (kernel, step, gpu, &prepared->tables);
   prepared->has_tables = true;
   return true;
 }

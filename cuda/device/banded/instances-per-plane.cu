@@ -11,6 +11,7 @@ banded::instances_per_plane ()
     instance<Input<Samples::BYTES, 2, 1, 4, 2>, false> (), /* YUY2 */
     instance<Input<Samples::FINE_BYTES, 1, 1, 2, 2>, false> (), /* NV12 */
     instance<Input<Samples::FINE_BYTES, 1, 1, 1, 1>, false> (), /* I420 */
+    instance<Input<Samples::FINE_BYTES, 2, 1, 4, 2>, false> (), /* YUY2 */
     instance<Input<Samples::TEN_BITS, 2, 1, 4, 2>, false> (), /* P010 */
     instance<Input<Samples::TEN_BITS, 2, 1, 2, 1>, false> (), /* I420_10LE */
     instance<Input<Samples::WORDS, 2, 1, 4, 2>, false> (), /* P016 */

@@ -6,6 +6,7 @@
 #include "device/banded/build-weights.cuh"
 #include "device/common/launch.cuh"
 #include "device/banded/mma-filter.cuh"
+#include "device/banded/sharing.cuh"
 #include "device/banded/transpose.cuh"
 #include "device/banded/tuning.cuh"
 #include "device/common/store.cuh"
@@ -21,7 +22,9 @@ struct Source {
 struct Params {
   CtsIo io;
   LaunchGrid launch_grid;
-  unsigned sharers[CTS_MAX_PASSES]; /* the warps that make each long tile */
+  Sharing sharing;
+  bool interleaves; /* the passes read the same samples, so their rows take
+                       turns */
   bool builds; /* the tables; here, since every block reads it first */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
@@ -68,51 +71,26 @@ struct Place {
     }
   }
 
-  /* Keeps this warp's part of the rows of a tile that has @sharers. */
-  __device__ __forceinline__ void take_share (unsigned sharers)
+  /* Keeps part @share of the rows, of @n. Each block has @parts fragments. */
+  __device__ __forceinline__ void take_share (int share, int n, int parts)
   {
-    const unsigned share = threadIdx.y % sharers;
-    const int first = bands[1].n_blocks * share / sharers;
-    const int end = bands[1].n_blocks * (share + 1) / sharers;
+    const int first = bands[1].n_blocks * share / n;
+    const int end = bands[1].n_blocks * (share + 1) / n;
     bands[1] = { bands[1].start + first * FRAGMENT, end - first };
-    fragments[1] += first * WARP_SIZE;
+    fragments[1] += first * parts * WARP_SIZE;
   }
 };
-
-/* Gives the first of a tile's @sharers the sums of all, for COUNT components
- * from FIRST. Returns whether this warp is that one. */
-template <int FIRST, int COUNT>
-__device__ __forceinline__ bool
-add_shares (unsigned sharers, Sums<1> *sums)
-{
-  __shared__ float shares[WARPS - 1][8 * COUNT][WARP_SIZE];
-  float *own = &sums[FIRST][0][0][0];
-  /* Each sum counts the centre of the rows once. */
-  const float centre = -BandFilter<Samples::BYTES, 4, 1, 1>::shortfall (0);
-  const bool is_first = threadIdx.y % sharers == 0;
-  if (!is_first)
-#pragma unroll
-    for (int i = 0; i < 8 * COUNT; i++)
-      shares[threadIdx.y - 1][i][threadIdx.x] = own[i] - centre;
-  __syncthreads ();
-  if (is_first)
-#pragma unroll 1
-    for (unsigned other = 0; other < sharers - 1; other++)
-#pragma unroll
-      for (int i = 0; i < 8 * COUNT; i++)
-        own[i] += shares[threadIdx.y + other][i][threadIdx.x];
-  return is_first;
-}
 
 template <typename IN, CtsPassKind KIND, CtsTileShape TILE, int STEP, int N,
     int TILES>
 __device__ __forceinline__ void
-filter (const CtsReader &reader, int c, const Place &place, Sums<TILES> *sums)
+filter (const CtsReader &reader, int c, const Source &source,
+    const Place &place, Sums<TILES> *sums)
 {
   BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == CTS_TILE_TRANSPOSED,
       held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
       TILE == CTS_TILE_LONG> (reader, c)
-      .run (place.bands[0], place.fragments[0], place.bands[1],
+      .run (source.axes, place.bands[0], place.fragments[0], place.bands[1],
           place.fragments[1], sums + c);
 }
 
@@ -135,8 +113,8 @@ complete (const CtsColor &color, const Source &main, const Source &chroma,
   for (int c = 0; c < 3; c++)
     pixel[c] += BandFilter<SAMPLES, 4, 1, 1>::shortfall (down[c > 0]);
   const float coverage = down[0] * coverage_of (main.axes[0], along_x);
-  cts_pixel_complete_as (&color, SAMPLES == Samples::PREMULTIPLIED, coverage,
-      down[1] * coverage_of (chroma.axes[0], along_x), pixel);
+  cts_pixel_complete (
+      &color, coverage, down[1] * coverage_of (chroma.axes[0], along_x), pixel);
   return coverage;
 }
 
@@ -181,6 +159,8 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   constexpr bool TRANSPOSED = TILE == CTS_TILE_TRANSPOSED;
   constexpr bool READS_MAIN = KIND != CTS_PASS_CHROMA;
   constexpr bool READS_CHROMA = KIND != CTS_PASS_LUMA && IN::MAIN_N == 1;
+  constexpr bool MAY_BE_GRAY = KIND == CTS_PASS_FULL && IN::CHROMA_N == 1;
+  constexpr bool SHARES = TILE == CTS_TILE_LONG;
   const CtsIo &io = params.io;
   const CtsWriter &writer = io.writers[pass];
   const Source &main = params.sources[pass][!READS_MAIN];
@@ -197,26 +177,32 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
-  if constexpr (TILE == CTS_TILE_LONG) {
-    main_place.take_share (params.sharers[pass]);
-    chroma_place.take_share (params.sharers[pass]);
+  if constexpr (SHARES) {
+    const int share = params.sharing.share (pass),
+              n = params.sharing.count (pass);
+    main_place.take_share (share, n, SAMPLES == Samples::BYTES ? 1 : 2);
+    chroma_place.take_share (share, n, SAMPLES == Samples::BYTES ? 1 : 2);
   }
 
   Sums<TILES> sums[4] = {};
   if constexpr (READS_MAIN)
     filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
-        io.reader, 0, main_place, sums);
+        io.reader, 0, main, main_place, sums);
   if constexpr (READS_CHROMA)
 #pragma unroll
     for (int c = 1; c < 3; c += IN::CHROMA_N)
-      filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
-          io.reader, c, chroma_place, sums);
+      if (!MAY_BE_GRAY || io.color.has_chroma)
+        filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
+            io.reader, c, chroma, chroma_place, sums);
 
-  if constexpr (TILE == CTS_TILE_LONG)
-    if (params.sharers[pass] > 1 &&
-        !add_shares<Written<KIND>::first, MIN (Written<KIND>::count, 3)> (
-            params.sharers[pass], sums))
+  if constexpr (SHARES) {
+    constexpr int COUNT =
+        KIND == CTS_PASS_FULL ? 3 + (IN::MAIN_N == 4) : Written<KIND>::count;
+    if (!params.sharing.template add<COUNT> (pass,
+            -BandFilter<SAMPLES, 4, 1, 1>::shortfall (0),
+            &sums[Written<KIND>::first][0][0][0]))
       return;
+  }
 
   const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
   if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&
@@ -244,9 +230,13 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
             ? 1
             : sums[c][m][k / 2 % 2][k / 4 * 2 + k % 2];
 
-    if (SAMPLES == Samples::PREMULTIPLIED || writer.has_border) {
+    if (SAMPLES == Samples::PREMULTIPLIED || writer.has_border ||
+        (MAY_BE_GRAY && !io.color.has_chroma)) {
       CtsColor color = io.color;
       color.isolates &= SAMPLES != Samples::BYTES;
+      color.has_alpha = IN::MAIN_N == 4;
+      color.has_chroma |= !MAY_BE_GRAY;
+      color.premultiply &= KIND == CTS_PASS_FULL;
       float coverages[8];
 #pragma unroll
       for (int k = 0; k < 8; k++) {
@@ -277,14 +267,15 @@ __launch_bounds__ (
   int pass, column, row;
   if (params.builds)
     params.builder.build_unclaimed ();
-  if (!params.launch_grid.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (
+          &pass, &column, &row, JOINT && params.interleaves))
     return;
-  if (threadIdx.y < CTS_N_SOURCES)
+  if (threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
 
   const int x_band = (column * WARPS + threadIdx.y) /
-      (TILE == CTS_TILE_LONG ? params.sharers[pass] : 1);
+      (TILE == CTS_TILE_LONG ? params.sharing.warps[pass] : 1);
   if constexpr (JOINT)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
   else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
@@ -315,8 +306,7 @@ instance ()
   it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, JOINT, CTS_TILE_TRANSPOSED>;
   if constexpr (can_be_tall)
     it.kernels[CTS_TILE_TALL] = kernel<IN, JOINT, CTS_TILE_TALL>;
-  if constexpr (IN::SAMPLES == Samples::BYTES && IN::MAIN_STEP == 1)
-    it.kernels[CTS_TILE_LONG] = kernel<IN, JOINT, CTS_TILE_LONG>;
+  it.kernels[CTS_TILE_LONG] = kernel<IN, JOINT, CTS_TILE_LONG>;
   return it;
 }
 

@@ -19,6 +19,8 @@ struct Bands {
   const uint4 *fragments;
   const CtsRow *rows;
   int band_fragments, n_out;
+  /* From texel or row @end on, a band is @period further back. */
+  int end, period;
 };
 
 /* A warp's results for one component: for each 16 outputs along y, two 16x8
@@ -102,6 +104,7 @@ class BandFilter
   const CtsComponent *components;
   const cudaTextureObject_t texture;
   const int stride_bytes; /* for words of 3 bytes */
+  const bool normalized;
   /* By component, half of the 16 rows and part. */
   float across[N][2][KIND == Samples::WORDS ? 2 : 1][4];
 
@@ -113,6 +116,24 @@ class BandFilter
         : tex2D<uint4> (texture, u, v);
   }
 
+  /* The same, wherever `wrap` puts it, from either kind of texel. */
+  __device__ __forceinline__ uint4 fetch_generally (
+      const Bands axes[2], float u, float v) const
+  {
+    u -= u > axes[0].end ? axes[0].period : 0;
+    v -= v > axes[1].end ? axes[1].period : 0;
+    if (WORD_BYTES == 3 || !normalized)
+      return fetch (u, v);
+    const float4 a = tex2D<float4> (texture, 2 * u - .5f, v),
+                 b = tex2D<float4> (texture, 2 * u + .5f, v);
+    auto word = [] (float low, float high) {
+      return __byte_perm (cts_float_bits (low * 65535 + 0x1p23f),
+          cts_float_bits (high * 65535 + 0x1p23f), 0x5410);
+    };
+    return { word (a.x, a.y), word (a.z, a.w), word (b.x, b.y),
+      word (b.z, b.w) };
+  }
+
   /* Samples @i and @i + 1 of component @c, in the halves of a register. */
   __device__ __forceinline__ uint32_t pair (
       const uint4 &texel, int c, int i) const
@@ -122,6 +143,10 @@ class BandFilter
     const uint32_t byte = components[c].shift / 8;
     if (STEP == 1)
       return __byte_perm (word, 0, i % 4 ? 0x4342 : 0x4140);
+    if (KIND == Samples::TEN_BITS && N == 3)
+      return __byte_perm (word >> components[c].shift,
+                 words[(i + 1) % 4] >> components[c].shift, 0x5410) &
+          0x03ff03ff;
     if (KIND == Samples::WORDS || KIND == Samples::TEN_BITS) {
       uint32_t mask = ((1u << components[c].bits) - 1)
           << components[c].shift % 16;
@@ -262,7 +287,8 @@ class BandFilter
 public:
   __device__ __forceinline__ BandFilter (const CtsReader &reader, int first)
       : components (reader.components + first),
-        texture (reader.textures[first]), stride_bytes (reader.stride_bytes)
+        texture (reader.textures[first]), stride_bytes (reader.stride_bytes),
+        normalized (reader.texel_mode == CTS_TEXELS_WIDE_NORMALIZED)
   {
   }
 
@@ -275,7 +301,7 @@ public:
 
   /* Filters the outputs of bands @x and @y into @sums, as a pixel's components
    * before cts_pixel_complete(). The fragments are this lane's. */
-  __device__ __forceinline__ void run (const CtsBand &x,
+  __device__ __forceinline__ void run (const Bands axes[2], const CtsBand &x,
       const uint4 *x_fragments, const CtsBand &y, const uint4 *y_fragments,
       Sums<TILES> *sums)
   {
@@ -345,23 +371,32 @@ public:
       return false;
     };
 
-    if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
-        !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
-        !run_held (Count<5> ()) && !run_held (Count<6> ())) {
+    auto run_any = [&] (auto at_once, auto fetch_texel) {
       for_each_block_down (
           [&] {
             const uint4 *from = x_fragments;
             float u = left;
-#pragma unroll 2
+#pragma unroll decltype(at_once)::value
             for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
               uint4 weights[STEPS][PARTS];
               from = load (weights, from);
-              const uint4 texels[2] = { fetch (u, v), fetch (u, v + 8) };
+              const uint4 texels[2] = { fetch_texel (u, v),
+                fetch_texel (u, v + 8) };
               add_across (texels, weights);
             }
           },
           [] {});
-    }
+    };
+
+    if (normalized || x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
+        bottom > axes[1].end)
+      run_any (Count<1> (),
+          [&] (float u, float row) { return fetch_generally (axes, u, row); });
+    else if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
+        !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
+        !run_held (Count<5> ()) && !run_held (Count<6> ()))
+      run_any (
+          Count<2> (), [&] (float u, float row) { return fetch (u, row); });
 
     if (KIND == Samples::PREMULTIPLIED)
 #pragma unroll

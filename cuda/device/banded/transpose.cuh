@@ -22,6 +22,7 @@ struct Transposition {
     const CtsPass &pass = step->passes[0];
     if (!step->transposed || pass.kind != CTS_PASS_LUMA || pass.has_border ||
         cts_step_is_full (step) ||
+        launch->io->reader.texel_mode != CTS_TEXELS_WIDE ||
         step->in.format->components[0].word_bytes != 1 ||
         launch->io->writers[0].targets[0].wide_bytes != 1 ||
         step->color.converts)

@@ -39,14 +39,14 @@ class BandWriter
         value, 1, lanes, [] (float a, float b) { return a + b; });
   }
 
-  __device__ __forceinline__ CtsBand find_band () const
+  /* The least @lo and the greatest @hi in the block. */
+  __device__ __forceinline__ int2 find_span (int lo, int hi) const
   {
     __shared__ int2 spans[WARPS];
-    const CtsRow &row = taps.row;
-    int lo = across_lanes (row.count ? row.first : INT_MAX, MIN_LANES,
-        WARP_SIZE, [] (int a, int b) { return min (a, b); });
-    int hi = across_lanes (row.count ? row.first + row.count : 0, MIN_LANES,
-        WARP_SIZE, [] (int a, int b) { return max (a, b); });
+    lo = across_lanes (
+        lo, MIN_LANES, WARP_SIZE, [] (int a, int b) { return min (a, b); });
+    hi = across_lanes (
+        hi, MIN_LANES, WARP_SIZE, [] (int a, int b) { return max (a, b); });
     if (threadIdx.x == 0)
       spans[threadIdx.y] = { lo, hi };
     __syncthreads ();
@@ -55,12 +55,60 @@ class BandWriter
       lo = min (lo, span.x);
       hi = max (hi, span.y);
     }
-    if (hi == 0)
+    return { lo, hi };
+  }
+
+  __device__ __forceinline__ bool wraps () const
+  {
+    return axis.address == CTS_ADDRESS_WRAP;
+  }
+
+  /* How far into a band that starts at sample @start the row's tap @i lies. */
+  __device__ __forceinline__ int place_of (int start, int i) const
+  {
+    if (!wraps ())
+      return axis.lo + taps.row.first + i - start;
+    const int place = cts_row_index (&axis, &taps.row, i) - start;
+    return place < 0 ? place + banding.period * max (banding.texel_samples, 1)
+                     : place;
+  }
+
+  /* A wrapped band lies on a circle, and starts where the row that is furthest
+   * back from any one of its rows does. */
+  __device__ __forceinline__ CtsBand find_wrapped_band () const
+  {
+    const CtsRow &row = taps.row;
+    const int n = axis.n_in, unit = max (banding.texel_samples, 1),
+              block = block_samples (banding);
+    const int any = find_span (row.count ? row.first : INT_MAX, 0).x;
+    if (any == INT_MAX)
+      return {};
+    __syncthreads ();
+    const int ahead =
+        row.count ? cts_mod (row.first - any + n / 2, n) - n / 2 : 0;
+    const int start =
+        over (axis.lo + cts_mod (any + find_span (ahead, 0).x, n), unit);
+    __syncthreads ();
+    const int first = place_of (start * unit, 0),
+              last = place_of (start * unit, max (row.count - 1, 0));
+    const int end = last < first ? banding.period * unit : last + 1;
+    return { start,
+      over (find_span (0, row.count ? end : 0).y + block - 1, block) };
+  }
+
+  __device__ __forceinline__ CtsBand find_band () const
+  {
+    if (wraps ())
+      return find_wrapped_band ();
+    const CtsRow &row = taps.row;
+    const int2 span = find_span (
+        row.count ? row.first : INT_MAX, row.count ? row.first + row.count : 0);
+    if (span.y == 0)
       return {};
     const int unit = max (banding.texel_samples, 1);
-    const int start = over (axis.lo + lo, unit),
+    const int start = over (axis.lo + span.x, unit),
               block = block_samples (banding);
-    return { start, over (axis.lo + hi - start * unit + block - 1, block) };
+    return { start, over (axis.lo + span.y - start * unit + block - 1, block) };
   }
 
   static __device__ __forceinline__ int over (int x, int power_of_2)
@@ -71,7 +119,7 @@ class BandWriter
   /* Rounding errors go into a second part of each weight. Without one, the
    * smallest weight takes the sum of them, which it holds most exactly. So a
    * row's sum survives half precision, and flat stays flat. */
-  __device__ __forceinline__ void write_row (half *halves, int first)
+  __device__ __forceinline__ void write_row (half *halves, int start)
   {
     const int count = taps.row.count, margin = cts_taps_margin (&axis, &taps);
     const float unit = banding.texel_samples ? X_WEIGHT_SCALE : Y_WEIGHT_SCALE;
@@ -99,7 +147,8 @@ class BandWriter
         if (!writes || is_border || weight == 0)
           continue;
         weight *= scale;
-        half *slot = halves + weight_index (banding, output, first + i);
+        half *slot =
+            halves + weight_index (banding, output, place_of (start, i));
         const half high = *slot = __float2half_rn (weight);
         const float rounded = __half2float (high);
         if (banding.parts == 2)
@@ -119,7 +168,8 @@ class BandWriter
     const unsigned winner = across_lanes (
         smallest, 1, lanes, [] (unsigned a, unsigned b) { return min (a, b); });
     if (banding.parts == 1 && winner == smallest && winner != ~0u)
-      halves[weight_index (banding, output, first + (winner & 0xffff))] =
+      halves[weight_index (
+          banding, output, place_of (start, winner & 0xffff))] =
           __float2half_rn (least + missing);
   }
 
@@ -148,8 +198,7 @@ public:
       fragments[i] = {};
     __syncthreads ();
 
-    write_row ((half *) fragments,
-        axis.lo + taps.row.first - band.start * max (banding.texel_samples, 1));
+    write_row ((half *) fragments, band.start * max (banding.texel_samples, 1));
     if (part == 0 && o < axis.n_out)
       table.rows[o] = taps.row;
     __syncthreads ();

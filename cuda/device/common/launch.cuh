@@ -32,12 +32,19 @@ struct LaunchGrid {
         columns[0], rows[0] + (folds () ? (rows[1] + 1) / 2 : rows[1]));
   }
 
-  /* False for a block with no tile. */
+  /* False for a block with no tile. If the passes are @interleaved, tiles of
+   * both that lie in one place run at about one time. */
   __device__ __forceinline__ bool locate (
-      int *pass, int *column, int *row) const
+      int *pass, int *column, int *row, bool interleaved = false) const
   {
     *column = blockIdx.x;
     *row = blockIdx.y;
+    if (interleaved) {
+      const unsigned n = gridDim.y - rows[0],
+                     before = blockIdx.y * n / gridDim.y;
+      *row = (blockIdx.y + 1) * n / gridDim.y > before ? rows[0] + before
+                                                       : blockIdx.y - before;
+    }
     *pass = *row >= rows[0];
     if (!*pass)
       return true;

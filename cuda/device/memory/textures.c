@@ -29,6 +29,10 @@ cts_texels_of (const CtsLayout *layout, int c, CtsTexelMode texel_mode)
     width = cts_div_up (width * component.word_bytes, CTS_WIDE_BYTES);
     bits = 32;
     channels = 4;
+  } else if (texel_mode == CTS_TEXELS_WIDE_NORMALIZED) {
+    width = cts_div_up (width * component.word_bytes, CTS_WIDE_BYTES / 2);
+    bits = 16;
+    channels = 4;
   } else if (texel_mode == CTS_TEXELS_QUADS) {
     width = cts_div_up (width, 4);
     channels = 4;
@@ -74,8 +78,9 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
     .addressMode = { cudaAddressModeClamp, cudaAddressModeClamp },
     .filterMode = texel_mode == CTS_TEXELS_LINEAR ? cudaFilterModeLinear
                                                   : cudaFilterModePoint,
-    .readMode =
-        texel_mode == CTS_TEXELS_LINEAR || texel_mode == CTS_TEXELS_NORMALIZED
+    .readMode = texel_mode == CTS_TEXELS_LINEAR ||
+            texel_mode == CTS_TEXELS_NORMALIZED ||
+            texel_mode == CTS_TEXELS_WIDE_NORMALIZED
         ? cudaReadModeNormalizedFloat
         : cudaReadModeElementType,
   };

@@ -57,8 +57,12 @@ cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
     pointer = (decltype (+pointer)) ((guintptr) base + bytes);
     bytes += (n * sizeof *pointer + 127) / 128 * 128;
   };
-  /* First, so that every step finds the counter where the last one left it. */
+  /* First, so that every step finds the counters where the last one left them.
+   */
   take (tables->tickets, 1);
+  take (tables->arrivals, CTS_MAX_SPLIT_TILES);
+  take (tables->shares,
+      (gsize) tables->splits * tables->split_tiles * CTS_SHARE_FLOATS);
   for_each_axis (step, tables, [&] (const CtsAxis &axis, CtsTable &table) {
     take (table.rows, axis.n_out);
     if (!table.banding.outputs) {
