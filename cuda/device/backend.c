@@ -15,7 +15,7 @@ typedef struct {
   CtsIo io;
   CtsDeviceBuffer table_memory;
   int table_half; /* the one in use; the other is built while it is read */
-  CtsTextures textures;
+  CtsTextures textures, linear_textures;
   CtsArrays arrays;
   CtsLookupTables lookup_tables;
 } StepState;
@@ -75,9 +75,10 @@ device_count (const CtsBackend *base, CtsStats *stats)
   for (const StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS;
        it++) {
     stats->textures_created += it->textures.created +
-        it->arrays.textures_created + it->lookup_tables.textures_created;
-    stats->textures_live += it->textures.live + it->arrays.textures_live +
-        (it->lookup_tables.tables.cube != 0);
+        it->linear_textures.created + it->arrays.textures_created +
+        it->lookup_tables.textures_created;
+    stats->textures_live += it->textures.live + it->linear_textures.live +
+        it->arrays.textures_live + (it->lookup_tables.tables.cube != 0);
     stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
         cts_lookup_tables_count_bytes (&it->lookup_tables);
   }
@@ -92,6 +93,7 @@ device_forget_frames (CtsBackend *base)
   cts_frame_free (&self->download);
   for (StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS; it++) {
     cts_textures_clear (&it->textures);
+    cts_textures_clear (&it->linear_textures);
     cts_device_buffer_clear (&it->table_memory);
     cts_arrays_clear (&it->arrays);
     cts_lookup_tables_clear (&it->lookup_tables);
@@ -249,6 +251,11 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
       (!dst->on_device &&
           !cts_frame_alloc (&self->download, &step->out, error)))
     return FALSE;
+  const CtsBinding *linear = NULL;
+  if (state->prepared.interpolates &&
+      !(linear = cts_textures_bind (&state->linear_textures, src, &step->in,
+            CTS_TEXELS_LINEAR, self->stream, error)))
+    return FALSE;
   aim_at (&state->io, step->n_passes, dst->on_device ? dst : &self->download);
   if (step->in.has_coverage || step->out.has_coverage) {
     const gboolean reads = step->in.has_coverage;
@@ -263,6 +270,7 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .prepared = &state->prepared,
     .src = src,
     .io = &state->io,
+    .linear_textures = linear ? linear->textures : NULL,
     .mipmaps = state->arrays.mipmaps,
     .color_tables = &state->lookup_tables.tables,
     .map = (const float *) state->lookup_tables.map_memory.data,

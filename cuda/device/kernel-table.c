@@ -21,6 +21,8 @@ static const CtsKernel kernels[] = {
   { "banded-short", cts_banded_prepare, NULL, CTS_TILE_SHORT, { 1, 1 } },
   { "general-filter", .prepare = cts_general_filter_prepare },
   { "warp-linear", .prepare = cts_warp_linear_prepare },
+  { "lattice-linear", .prepare = cts_lattice_linear_prepare, cts_lattice_suits },
+  { "lattice-words", .prepare = cts_lattice_prepare, cts_lattice_suits },
   { "warp-cubic", .prepare = cts_warp_cubic_prepare },
   { "general-warp", .prepare = cts_general_warp_prepare },
   { "mipmap", .prepare = cts_mipmap_prepare },

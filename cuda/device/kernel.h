@@ -120,6 +120,10 @@ typedef struct {
   int splits, split_tiles;
   float *shares;
   guint32 *arrivals;
+  /* For a warp: whether the lattice has made each of its tiles, by pass and
+   * row. */
+  int n_tiles, tile_height;
+  guint8 *made;
 } CtsTables;
 
 /* Enough for CTS_MAX_SIDE. */
@@ -149,6 +153,7 @@ typedef struct {
   cudaError_t (*launch) (const CtsLaunch *launch);
   CtsTexelMode texel_mode;
   bool gathers; /* the words can be read 2x2 at a time */
+  bool interpolates; /* it needs the input as linear texels too */
   bool has_tables;
   CtsTables tables;
   char own[112] __attribute__ ((aligned (8))); /* the kernel's own choices */
@@ -159,6 +164,8 @@ struct CtsLaunch {
   const CtsPrepared *prepared;
   const CtsFrame *src;
   const CtsIo *io;
+  const cudaTextureObject_t
+      *linear_textures; /* by component, if it interpolates */
   const CtsMipmap *mipmaps; /* by source */
   const CtsColorTables *color_tables;
   const float *map; /* the camera's table */
@@ -202,8 +209,8 @@ struct CtsKernel {
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
     cts_general_filter_prepare, cts_warp_linear_prepare, cts_warp_cubic_prepare,
-    cts_general_warp_prepare;
-CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits;
+    cts_lattice_linear_prepare, cts_lattice_prepare, cts_general_warp_prepare;
+CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_lattice_suits;
 
 /* Loads the module, and gives the compute capability that it was built for. */
 cudaError_t cts_kernels_load (int *built_for);

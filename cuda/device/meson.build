@@ -86,7 +86,7 @@ device_sources = [
   # The slowest come first.
   cuda_compiler.process('warp/general-warp.cu', 'banded/instances-joint.cu',
     'banded/instances-per-plane.cu', 'warp/cubic.cu', 'convert/convert.cu',
-    'warp/mipmap.cu',
+    'warp/lattice.cu', 'warp/mipmap.cu',
     'scale/general-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/weights.cu', 'convert/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),

@@ -82,7 +82,7 @@ linear_image_new (const RefWork *work)
       planes[2].codes[i] };
 
     ref_to_rgb (&work->from, rgb, rgb);
-    if (is_premultiplied (&still))
+    if (is_premultiplied (work->job))
       unpremultiply (rgb,
           input->components[REF_ALPHA].codes[i] /
               ref_max_code (&still.in, REF_ALPHA));

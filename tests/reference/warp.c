@@ -32,6 +32,7 @@ typedef struct {
   double narrowing[2][2]; /* S^-1 */
   double reach[2];
   gboolean widened;
+  gboolean may_turn; /* its kernel may lie along the output's axes instead */
 } Footprint;
 
 typedef struct {
@@ -41,7 +42,8 @@ typedef struct {
 
 /* Footprints */
 
-static void
+/* Returns the lesser eigenvalue. */
+static double
 find_stretch (double j[2][2], double stretch[2][2])
 {
   double xx = j[0][0] * j[0][0] + j[0][1] * j[0][1];
@@ -55,6 +57,7 @@ find_stretch (double j[2][2], double stretch[2][2])
   stretch[0][0] = major * c * c + minor * s * s;
   stretch[1][1] = major * s * s + minor * c * c;
   stretch[0][1] = stretch[1][0] = (major - minor) * c * s;
+  return minor;
 }
 
 static gboolean
@@ -70,9 +73,10 @@ find_footprint (
   for (int i = 0; i < 2; i++)
     for (int o = 0; o < 2; o++)
       j[i][o] *= (double) sampling->out[o].sub / sampling->in[i].sub;
+  footprint->may_turn = FALSE;
   if (filter == CTS_FILTER_AREA ||
       (filter != CTS_FILTER_POINT && sampling->antialias))
-    find_stretch (j, s);
+    footprint->may_turn = find_stretch (j, s) > 1 && filter != CTS_FILTER_AREA;
 
   determinant = s[0][0] * s[1][1] - s[0][1] * s[1][0];
   footprint->widened = determinant > 1 + STRETCH_EPSILON;
@@ -168,12 +172,34 @@ add_taps (
   }
 }
 
+/* The mean at @u if the kernel lies along the output's axes, less @upright. */
+static double
+turned_excess (
+    const Warp *warp, Footprint footprint, const double u[2], double upright)
+{
+  double (*j)[2] = footprint.jacobian;
+  const double determinant = j[0][0] * j[1][1] - j[0][1] * j[1][0];
+  Sums sums = { 0 };
+
+  if (!footprint.may_turn)
+    return 0;
+  for (int i = 0; i < 2; i++) {
+    footprint.narrowing[i][i] = j[1 - i][1 - i] / determinant;
+    footprint.narrowing[i][1 - i] = -j[i][1 - i] / determinant;
+    footprint.reach[i] = ref_filter_radius (warp->sampling->filter) *
+        (fabs (j[i][0]) + fabs (j[i][1]));
+  }
+  add_taps (warp, &footprint, u, &sums);
+  return sums.sum / sums.weighed_total - upright;
+}
+
 /* Samples */
 
 typedef struct {
   double code;
   gboolean exact, widened;
   gboolean near_jump;
+  double turned; /* see turned_excess() */
 } Result;
 
 /* An approximate footprint may reach further than the true one, so only a flat
@@ -208,7 +234,7 @@ sample_at (const Warp *warp, const double at[2], const double judged[2])
   const RefSource *source = warp->source;
   gboolean hard = sampling->filter == CTS_FILTER_POINT;
   double coverage = ref_map_coverage (sampling->map, judged, hard), u[2];
-  Result result = { source->border, TRUE, FALSE, hard };
+  Result result = { source->border, TRUE, FALSE, hard, 0 };
   Sums sums = { .lowest = INFINITY, .highest = -INFINITY };
   Footprint footprint;
 
@@ -221,6 +247,8 @@ sample_at (const Warp *warp, const double at[2], const double judged[2])
         u[axis] - ref_map_periods (sampling->map, axis, u[axis]));
   }
   add_taps (warp, &footprint, u, &sums);
+  result.turned = coverage *
+      turned_excess (warp, footprint, u, sums.sum / sums.weighed_total);
   add (&sums, sums.total * (1 - coverage) / coverage, source->border,
       source->border_weight);
 
@@ -309,7 +337,10 @@ add_sight (const Warp *warp, const double at[2], double share, Sight *sight)
             mean_of (sums_at (warp, &footprint,
                 in[0] + (k % 2 ? VIEW_ALLOWANCE : -VIEW_ALLOWANCE),
                 in[1] + (k / 2 ? VIEW_ALLOWANCE : -VIEW_ALLOWANCE), u))));
-  add (&sight->sums, share, mean_of (sums), sums.weighed_total / sums.total);
+  const double turned = turned_excess (warp, footprint, u, mean_of (sums));
+  slack += fabs (turned) / 2;
+  add (&sight->sums, share, mean_of (sums) + turned / 2,
+      sums.weighed_total / sums.total);
   sight->sums.lowest = fmin (sight->sums.lowest, sums.lowest);
   sight->sums.highest = fmax (sight->sums.highest, sums.highest);
   sight->slack += share * slack;
@@ -430,11 +461,13 @@ ref_warp (
       ref_grid_centre (&grid[1], (int) (i / out->width)) };
     double judged[2] = { fmin (at[0], grid[0].pixels - 0.5),
       fmin (at[1], grid[1].pixels - 0.5) };
-    Result result = { source->border, TRUE, FALSE, FALSE };
+    Result result = { source->border, TRUE, FALSE, FALSE, 0 };
 
     if (!viewed)
       result = sample_at (&warp, at, judged);
-    out->codes[i] = result.code;
+    /* Either kernel is right. */
+    out->codes[i] = result.code + result.turned / 2;
+    out->slack[i] = fabs (result.turned) / 2;
     out->exact[i] = result.exact;
     out->widened[i] = result.widened;
     if (viewed && sparse && i % SPARSE_STEP)

@@ -7,6 +7,8 @@
 #include "support/job.h"
 #include "support/program.h"
 
+#include <string.h>
+
 #define MAX_KERNELS 64
 /* Ratios from an enlargement to 1:21, and so bands of every length that has a
  * loop of its own. */
@@ -36,6 +38,8 @@ static const char *const rows[] = {
   "134x70 -> RGBx 90x52" ONE_FETCH,
   "90x70 -> 90x70 rotation=12 antialias=false",
   "90x70 -> RGBx 90x70 rotation=12 antialias=false",
+  "200x150 -> 70x40|150x110 rotation=12 antialias=true",
+  "200x150 -> RGBA 70x40 rotation=12 antialias=true",
   "90x70 -> 90x70 rotation=12" ONE_FETCH,
   "90x70 -> RGBx 90x70 rotation=12" ONE_FETCH,
 };
@@ -44,8 +48,10 @@ static void
 force_each (Runner *runner, const char *text, guint n_runs[MAX_KERNELS])
 {
   const RefJob job = job_parse (text);
-  g_autoptr (RefImage) input =
-      pattern_new (PATTERN_NOISE, &job.in, g_str_hash (text));
+  /* The bound on a widened filter is for photographs. */
+  g_autoptr (RefImage) input = pattern_new (
+      strstr (text, "antialias=true") ? PATTERN_SCENE : PATTERN_NOISE, &job.in,
+      g_str_hash (text));
   g_autoptr (RefImage) want = ref_resample (&job, input);
   g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
   const char *name;

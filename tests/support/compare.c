@@ -161,7 +161,7 @@ tally_component (const RefImage *want, const RefImage *got, int c, double worst)
     if (component->widened && component->widened[i] && !component->exact[i] &&
         max >= 255) {
       tally.n_widened++;
-      tally.widened_squares += distance * distance;
+      tally.widened_squares += pow (fmax (distance - slack, 0), 2);
       if (distance - slack > WIDENED_WORST * max)
         tally_wrong (&tally, i, component->width,
             distance - slack - WIDENED_WORST * max);

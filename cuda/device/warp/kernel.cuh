@@ -17,25 +17,8 @@
 #include "device/common/launch.cuh"
 #include "device/common/fetch.cuh"
 #include "device/common/store.cuh"
+#include "device/warp/params.cuh"
 #include "plan/filter/warp-sample.h"
-
-constexpr int BLOCK_COLUMNS = 32, BLOCK_LINES = 4; /* threads in a block */
-
-struct WarpPass {
-  CtsGrid grid;
-  int counts[CTS_N_SOURCES];
-};
-
-struct WarpParams {
-  CtsIo io;
-  LaunchGrid launch_grid;
-  int rows; /* for each thread */
-  bool is_smooth; /* the map suits locate_smoothly(), and the columns INSIDE */
-  CtsWarp warp;
-  WarpPass passes[CTS_MAX_PASSES];
-  CtsSourceGrid planes[CTS_N_SOURCES];
-  cudaTextureObject_t mipmaps[CTS_N_SOURCES];
-};
 
 template <int SOURCE_, int COUNT_>
 struct SourceTag {
@@ -147,15 +130,6 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
           inside &= !cts_footprint_stretch (&footprint, &stretch);
         });
   return inside;
-}
-
-/* Out of line: the cameras are long, and would be copied into every kernel. */
-static __device__ __noinline__ CtsPosition
-locate_generally (
-    const WarpParams &params, int p, bool other_lens, int x, int y)
-{
-  return cts_warp_locate_on (
-      &params.warp, &params.passes[p].grid, false, other_lens, x, y);
 }
 
 /* Makes the samples from row @y down. Returns a bit for each that failed. */
@@ -297,6 +271,8 @@ __launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, Method::BLOCKS)
     return;
   const int x = column * BLOCK_COLUMNS + threadIdx.x;
   const int y = row * BLOCK_LINES * params.rows + threadIdx.y;
+  if (params.made && params.is_made (pass, column, y))
+    return;
   if constexpr (READS != CTS_READS_PER_PLANE)
     warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, queue);
   else if (pass == 0)
@@ -310,32 +286,21 @@ static cudaError_t
 launch_warp (const CtsLaunch *launch)
 {
   const CtsStep *step = launch->step;
-  WarpParams params = { *launch->io };
-  params.warp = step->warp;
   /* Long columns save work, but a small frame needs all the threads it can get.
    */
   const int threads = 4 * launch->multiprocessors * Method::BLOCKS *
       BLOCK_COLUMNS * BLOCK_LINES;
-  params.rows = Method::ROWS;
-  while (params.rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
-      step->out.width * step->out.height < threads * params.rows)
-    params.rows /= 2;
-  params.warp.camera.table = launch->map;
-  params.is_smooth = params.rows >= Method::AT_ONCE &&
+  int rows = Method::ROWS;
+  while (rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
+      step->out.width * step->out.height < threads * rows)
+    rows /= 2;
+  if (const int tile_height = launch->prepared->tables.tile_height)
+    rows = MIN (rows, tile_height / BLOCK_LINES);
+
+  WarpParams params = WarpParams::of (launch, rows);
+  params.is_smooth = rows >= Method::AT_ONCE &&
       (cts_warp_is_plain (&step->warp) ||
           (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
-
-  for (int p = 0; p < step->n_passes; p++) {
-    const CtsPass &pass = step->passes[p];
-    params.launch_grid.add (p, cts_div_up (pass.width, BLOCK_COLUMNS),
-        cts_div_up (pass.height, BLOCK_LINES * params.rows));
-    params.passes[p].grid = pass.grid;
-    for (int s = 0; s < CTS_N_SOURCES; s++) {
-      params.passes[p].counts[s] = pass.sources[s].count;
-      params.planes[s] = pass.sources[s].plane;
-      params.mipmaps[s] = launch->mipmaps[s].texture;
-    }
-  }
   return launch_kernel (warp_kernel<Method, READS>, params.launch_grid.grid (),
       dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
 }

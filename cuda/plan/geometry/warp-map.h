@@ -118,18 +118,12 @@ cts_grid_position (const CtsGrid *grid, int a, int i)
   return grid->origin[a] + grid->step[a] * (float) i;
 }
 
-/* The position of sample @x, @y of a pass. Unless its cover is 0, its numbers
- * are within CTS_FAR. @plain is cts_warp_is_plain(), or false. With
- * @other_lens, it is the second position of a sample whose first has a share
- * for one. */
+/* Where the output's position @px, @py reads, before the picture's own address
+ * modes apply. The other arguments are as below. */
 CTS_INLINE CtsPosition
-cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
-    bool other_lens, int x, int y)
+cts_warp_project (const CtsWarp *warp, bool plain, bool other_lens, float px,
+    float py, const float back[2])
 {
-  const float px = cts_grid_position (grid, 0, x);
-  const float py = cts_grid_position (grid, 1, y);
-  const float back[2] = { px > grid->last[0] ? px - grid->last[0] : 0.f,
-    py > grid->last[1] ? py - grid->last[1] : 0.f };
   CtsPosition pos = cts_position_project (&warp->first, px, py);
 
   if (!plain && warp->masked) {
@@ -141,6 +135,23 @@ cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
   }
   if (!plain && warp->camera.sensor != CTS_SENSOR_NONE)
     cts_camera_apply (&warp->camera, false, other_lens, &pos);
+  return pos;
+}
+
+/* The position of sample @x, @y of a pass. Unless its coverage is 0, its
+ * numbers are within CTS_FAR. @plain is cts_warp_is_plain(), or false. With
+ * @other_lens, it is the second position of a sample whose first has a share
+ * for one. */
+CTS_INLINE CtsPosition
+cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
+    bool other_lens, int x, int y)
+{
+  const float px = cts_grid_position (grid, 0, x);
+  const float py = cts_grid_position (grid, 1, y);
+  const float back[2] = { px > grid->last[0] ? px - grid->last[0] : 0.f,
+    py > grid->last[1] ? py - grid->last[1] : 0.f };
+  CtsPosition pos = cts_warp_project (warp, plain, other_lens, px, py, back);
+
   if (!cts_position_is_within (&pos, 0, warp->half_size[0]) ||
       !cts_position_is_within (&pos, 1, warp->half_size[1])) {
     CTS_UNROLL
