@@ -3,7 +3,7 @@
  * out to threads. */
 #include "backend.h"
 #include "thread-pool.h"
-#include "host/convert/convert.h"
+#include "host/kernel.h"
 
 /* Where each thread needs much scratch memory, fewer of them work. */
 #define MAX_SCRATCH_BYTES ((gsize) 128 << 20)
@@ -69,11 +69,9 @@ choose_dsp (Cpu *self, CtsCpuLevel level)
   if (level < CTS_CPU_AVX512 || !__builtin_cpu_supports ("avx512bw") ||
       !__builtin_cpu_supports ("avx512vl"))
     return;
-  self->dsp.convert = cts_convert_fill_avx512;
-  if (__builtin_cpu_supports ("avx512vnni")) {
-    cts_dsp_widen_avx512 (&self->dsp);
-    self->dsp.name = "avx512";
-  }
+  cts_dsp_widen_floats (&self->dsp);
+  if (__builtin_cpu_supports ("avx512vnni"))
+    cts_dsp_widen_fixed_point (&self->dsp);
 #endif
 }
 

@@ -27,6 +27,8 @@ vector_store_transposed (
 }
 
 #include "host/scale/filter-tmpl.h"
+#include "host/pixel/complete-tmpl.h"
+#include "host/pixel/store-tmpl.h"
 #include "host/pixel/unpack-tmpl.h"
 
 static void
@@ -41,8 +43,8 @@ const CtsDsp cts_dsp_c = {
   .filter_transposed = filter_transposed,
   .transpose = transpose,
   .unpack = unpack,
-  .finish = finish,
   .complete = complete,
   .store = store_planes,
   .convert = cts_convert_fill_c,
+  .move = cts_move_fill_c,
 };

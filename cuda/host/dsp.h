@@ -10,8 +10,8 @@
 /* The processor cannot follow so many rows of a plane by itself. */
 #define CTS_PREFETCH_BYTES 192
 
-/* No tile has longer rows. */
-#define CTS_MAX_TILE_WIDTH 576
+/* No tile that is stored has longer rows. */
+#define CTS_MAX_STORE_WIDTH 992
 
 /* A stride for rows of @bytes that spreads them over the whole cache. */
 CTS_INLINE gsize
@@ -27,8 +27,17 @@ cts_odd_stride (gsize bytes)
 #define CTS_INDEPENDENT _Pragma ("GCC ivdep")
 #endif
 
+/* A file may promise that the widths it unpacks and stores are multiples of a
+ * power of two. Its loops then need no tails. */
+#ifndef CTS_WHOLE_STEP
+#define CTS_WHOLE_STEP 1
+#endif
+
 /* Elements that the filter takes from a line at a time. */
 #define CTS_BLOCK 24
+
+/* A float sum of this many taps is within 0.2 of a 16-bit code. */
+#define CTS_MAX_FLOAT_TAPS 48
 
 typedef enum {
   CTS_ELEMENT_FLOAT,
@@ -101,18 +110,17 @@ typedef struct {
   void (*filter_bytes) (const CtsFilterArgs *args);
   void (*filter_q14) (const CtsFilterArgs *args);
   void (*unpack) (const CtsUnpackArgs *args);
-  /* Takes the sums through plan/color/pixel.h and the pass's stores. */
-  void (*finish) (const CtsStep *step, const CtsPass *pass, const CtsSums *sums,
-      const CtsFrame *dst);
-  /* The two halves of finish. Only the first needs the coverage, which it
-   * stores if the frame keeps it. */
+  /* These two take the sums through plan/color/pixel.h and the pass's stores.
+   * Only the first needs the coverage, which it stores if the frame keeps it.
+   */
   void (*complete) (const CtsStep *step, CtsPassKind kind, bool has_border,
       const CtsSums *sums, const CtsFrame *dst);
   void (*store) (const CtsColor *color, const CtsPass *pass,
       const CtsSums *sums, const CtsFrame *dst);
 
-  /* Fills a tile of a convert step. */
+  /* Each fills a tile of a convert step; the second where no code changes. */
   void (*convert) (const CtsCpuKernel *kernel, const CtsTile *tile);
+  void (*move) (const CtsCpuKernel *kernel, const CtsTile *tile);
 
   /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
    * first row. */
@@ -133,5 +141,7 @@ typedef struct {
 
 extern const CtsDsp cts_dsp_c;
 extern const CtsDsp cts_dsp_avx2; /* x86 only; needs FMA too */
-/* Replaces some of those loops. Needs AVX-512 F, BW, VL and VNNI. */
-void cts_dsp_widen_avx512 (CtsDsp *dsp);
+/* These replace some of those loops. Both need AVX-512 F, BW and VL, and the
+ * second VNNI too. */
+void cts_dsp_widen_floats (CtsDsp *dsp);
+void cts_dsp_widen_fixed_point (CtsDsp *dsp);

@@ -68,3 +68,27 @@ cts_source_or_other (const CtsPass *pass, int s)
 {
   return pass->sources[s].count ? s : CTS_N_SOURCES - 1 - s;
 }
+
+static inline bool
+cts_sums_meet_border (const CtsSums *sums)
+{
+  int n_partial = 0;
+  for (int s = 0; s < CTS_N_SOURCES; s++) {
+    for (int x = 0; x < sums->width; x++)
+      n_partial += sums->coverage_x[s][x] != 1.f;
+    for (int y = 0; y < sums->height; y++)
+      n_partial += sums->coverage_y[s][y] != 1.f;
+  }
+  return n_partial > 0;
+}
+
+/* Completes and stores @sums. */
+static inline void
+cts_kernel_finish (
+    const CtsCpuKernel *kernel, const CtsSums *sums, const CtsFrame *dst)
+{
+  const CtsPass *pass = kernel->pass;
+  kernel->dsp->complete (kernel->step, pass->kind,
+      pass->has_border && cts_sums_meet_border (sums), sums, dst);
+  kernel->dsp->store (&kernel->step->color, pass, sums, dst);
+}

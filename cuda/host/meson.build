@@ -9,6 +9,8 @@ loop_args = cc.get_supported_arguments(
   '-ffinite-math-only', '-fno-signed-zeros', '-fno-trapping-math')
 # Clang warns of the one store loop, for any word, that it cannot vectorise.
 loop_args += cc.get_supported_arguments('-Wno-pass-failed')
+# Tracking variables through so much inlined code lengthens the build.
+loop_args += get_option('debug') ? ['-g1'] : []
 isa_args = {'c': []}
 dsp_sources = {'c': 'dsp-c.c', 'avx2': 'x86/dsp-avx2.c'}
 if host_machine.cpu_family() in ['x86', 'x86_64']
@@ -23,9 +25,21 @@ foreach name, args : isa_args
 endforeach
 
 avx512_args = ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mprefer-vector-width=512']
-foreach name, args : isa_args + ('avx2' in isa_args ? {'avx512': isa_args['avx2'] + avx512_args} : {})
-  host_libs += static_library('cts-convert-' + name, 'convert/tile-tmpl.c',
-    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name],
+convert_args = isa_args
+if 'avx2' in isa_args
+  avx512_args += isa_args['avx2']
+  host_libs += static_library('cts-floats-avx512', 'x86/floats-avx512.c',
+    c_args: loop_args + avx512_args,
+    kwargs: host_kwargs)
+  # Division and roots are slow at this width, so they become estimates that are
+  # refined to about 2 ulp.
+  convert_args += {'avx512': avx512_args + cc.get_supported_arguments(
+    '-funsafe-math-optimizations', '-fno-associative-math', '-fno-reciprocal-math')}
+endif
+foreach name, args : convert_args
+  host_libs += static_library('cts-convert-' + name,
+    'convert/move-tmpl.c', 'convert/tile-tmpl.c',
+    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name, '-DMOVE=cts_move_fill_' + name],
     kwargs: host_kwargs)
 endforeach
 
@@ -49,6 +63,7 @@ host_libs += static_library('cts-warp-sample', 'warp/sample-scalar.c',
 
 host_libs += static_library('cts-host',
   'backend.c',
+  'convert/move-setup.c',
   'convert/prepare.c',
   'scale/bilinear.c',
   'scale/prepare.c',

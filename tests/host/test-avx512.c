@@ -103,7 +103,7 @@ static void
 check_seeds (void (*check) (guint seed))
 {
   if (!has_avx512 ()) {
-    g_test_skip ("the processor has no AVX-512 with VNNI");
+    g_test_skip ("the processor has no AVX-512");
     return;
   }
   for (guint seed = 0; seed < N_JOBS; seed++)

@@ -3,9 +3,9 @@
  * all passes at once. */
 #pragma once
 
-#include "host/kernel.h"
+#include "host/convert/move.h"
 
-#define CTS_CONVERT_WIDTH 512
+#define CTS_CONVERT_WIDTH CTS_MAX_STORE_WIDTH
 #define CTS_CONVERT_HEIGHT 64
 /* Pixels on either side of a tile, for the taps of chroma. */
 #define CTS_CONVERT_MARGIN 16

@@ -3,6 +3,8 @@
  * turn, so that the compiler can vectorise it. */
 #pragma once
 
+#include <string.h>
+
 #include "host/convert/convert.h"
 #include "plan/color/apply.h"
 
@@ -21,18 +23,90 @@
       (line)[c][x] = pixel[c]; \
   }
 
+/* Pixels that are skipped together, if an operation would change none. Rows are
+ * taken in whole runs, so no loop has a tail. */
+#define RUN 64
+G_STATIC_ASSERT (sizeof (CtsLine) / sizeof (float) % RUN == 0);
+
+CTS_INLINE bool
+any_in_run (const gint8 *flags)
+{
+  guint64 any = 0, word;
+  CTS_UNROLL
+  for (int x = 0; x < RUN; x += sizeof word) {
+    memcpy (&word, flags + x, sizeof word);
+    any |= word;
+  }
+  return any;
+}
+
+/* @acts is all ones or zero. A condition would become a branch for each store.
+ */
+CTS_INLINE void
+apply_if (
+    uint32_t acts, const CtsColorOp *op, CtsColorOpKind kind, float pixel[4])
+{
+  float after[4] = { pixel[0], pixel[1], pixel[2], pixel[3] };
+  cts_color_op_apply (op, kind, NULL, after);
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    pixel[c] = cts_bits_float ((cts_float_bits (after[c]) & acts) |
+        (cts_float_bits (pixel[c]) & ~acts));
+}
+
+/* Flags of one byte also make the compiler interleave four vectors of pixels,
+ * without which the long formulas would wait on their own results. */
+CTS_INLINE void
+apply_where_it_acts (
+    const CtsColorOp *op, CtsColorOpKind kind, CtsLine *line, int n)
+{
+  gint8 acts[G_N_ELEMENTS (line[0])];
+  EACH_PIXEL (
+      line, n, 0, acts[x] = cts_color_op_acts (op, kind, pixel) ? -1 : 0)
+  for (int from = 0, to = 0; from < n; from = to + RUN) {
+    for (to = from; to < n && any_in_run (acts + to);)
+      to += RUN;
+    EACH_PIXEL ((CtsLine *) (line[0] + from), (to - from) & -RUN, 3,
+        apply_if ((acts + from)[x], op, kind, pixel))
+  }
+}
+
+/* Both halves of the row go at once, for the same reason. */
+CTS_INLINE void
+apply_curve (const CtsColorOp *op, CtsColorOpKind kind, CtsLine *line, int n)
+{
+  CTS_INDEPENDENT
+  for (int x = 0; x < n / 2; x++) {
+    float values[6];
+    CTS_UNROLL
+    for (int i = 0; i < 6; i++)
+      values[i] = line[i / 2][x + i % 2 * (n / 2)];
+    CTS_UNROLL
+    for (int i = 0; i < 6; i++)
+      values[i] =
+          cts_channel_op_apply (op, kind, NULL, 0, (float[4]){ values[i] });
+    CTS_UNROLL
+    for (int i = 0; i < 6; i++)
+      line[i / 2][x + i % 2 * (n / 2)] = values[i];
+  }
+}
+
 CTS_INLINE void
 apply_as (const CtsColorOp *op, CtsColorOpKind kind,
     const float *const entries[CTS_N_LUTS], CtsLine *line, int width)
 {
-  int acts = 0;
-  EACH_PIXEL (line, width, 0, acts |= cts_color_op_acts (op, kind, pixel))
-  if (acts) {
-    EACH_PIXEL (line, width, 3, cts_color_op_apply (op, kind, entries, pixel))
+  const int n = (width + RUN - 1) & -RUN;
+  if (kind == CTS_OP_TONE_MAP || kind == CTS_OP_GAMUT_MAP ||
+      kind == CTS_OP_FIT_HIGHLIGHT) {
+    apply_where_it_acts (op, kind, line, n);
+  } else if (kind >= CTS_OP_DECODE_POWER && kind <= CTS_OP_ENCODE_HLG) {
+    apply_curve (op, kind, line, n);
+  } else {
+    EACH_PIXEL (line, n, 3, cts_color_op_apply (op, kind, entries, pixel))
   }
 }
 
-static void
+CTS_OUT_OF_LINE void
 apply_ops (const CtsStep *step, CtsLine *line, int width)
 {
   const float *entries[CTS_N_LUTS] = { NULL };

@@ -11,17 +11,23 @@ CtsCpuKernel *
 cts_cpu_kernel_new_convert (
     const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass)
 {
-  CtsCpuKernel *self = g_try_new (CtsCpuKernel, 1);
-  if (self)
-    *self = (CtsCpuKernel){
-      .fill = dsp->convert,
-      .free = convert_free,
-      .dsp = dsp,
-      .step = step,
-      .pass = pass,
-      .size = { CTS_CONVERT_WIDTH,
-          CTS_CONVERT_HEIGHT * step->convert.n_fields },
-      .scratch_floats = sizeof (CtsConvertLines) / sizeof (float),
-    };
-  return self;
+  CtsMover *self = g_try_new0 (CtsMover, 1);
+  if (!self)
+    return NULL;
+
+  const bool moves = cts_mover_init (self, step);
+  self->parent = (CtsCpuKernel){
+    .fill = moves ? dsp->move : dsp->convert,
+    .free = convert_free,
+    .dsp = dsp,
+    .step = step,
+    .pass = pass,
+    .size = { moves ? CTS_MOVE_WIDTH : CTS_CONVERT_WIDTH,
+        (moves ? CTS_MOVE_HEIGHT : CTS_CONVERT_HEIGHT) *
+            step->convert.n_fields },
+    .scratch_floats =
+        (moves ? sizeof (CtsMoveLines) : sizeof (CtsConvertLines)) /
+        sizeof (float),
+  };
+  return &self->parent;
 }

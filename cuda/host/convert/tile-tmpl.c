@@ -3,6 +3,11 @@
  * set, with FILL as the function's name. */
 #define CTS_VECTOR_MATH
 
+/* With 32 registers, there is room to interleave the formulas' steps. */
+#if defined(__AVX512F__) && !defined(__clang__)
+#pragma GCC optimize("schedule-insns")
+#endif
+
 #include <string.h>
 
 #include "host/convert/ops-tmpl.h"

@@ -39,17 +39,18 @@ CTS_INLINE void
 store_words (const StoreArgs *shared, Words words)
 {
   const StoreArgs args = *shared;
-  const gsize width = args.sums.width, stride = args.sums.component_stride;
-  float offsets[CTS_MAX_TILE_WIDTH];
-  G_STATIC_ASSERT (CTS_MAX_TILE_WIDTH % DITHER_PERIOD == 0);
-
-  memset (offsets, 0, width * sizeof *offsets);
+  const gsize width = args.sums.width & -CTS_WHOLE_STEP,
+              stride = args.sums.component_stride;
+  static const float zeros[CTS_MAX_STORE_WIDTH];
+  float pattern[CTS_MAX_STORE_WIDTH];
+  const float *offsets = args.color.dither ? pattern : zeros;
+  G_STATIC_ASSERT (CTS_MAX_STORE_WIDTH % DITHER_PERIOD == 0);
 
   for (int row = 0; row < args.sums.height; row++) {
     const float *values = args.sums.values + row * args.sums.row_stride;
     guint8 *out = args.out + row * args.stride_bytes;
     if (args.color.dither)
-      find_dither (&args, row, offsets);
+      find_dither (&args, row, pattern);
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++) {
       float pixel[4];

@@ -76,7 +76,7 @@ bilinear_fill (const CtsCpuKernel *self, const CtsTile *tile)
           bind_texture (tile->src, component, source->axes), at[s], &sums, c);
     }
   }
-  self->dsp->finish (self->step, self->pass, &sums, tile->dst);
+  cts_kernel_finish (self, &sums, tile->dst);
 }
 
 static void

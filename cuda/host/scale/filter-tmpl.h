@@ -16,9 +16,6 @@
 #define VECTORS 3
 #define STEP (VECTORS * LANES)
 
-/* A float sum of this many taps is within 0.2 of a 16-bit code. */
-#define MAX_FLOAT_TAPS 48
-
 G_STATIC_ASSERT (CTS_GROUP == 4 && CTS_BLOCK % STEP == 0);
 
 typedef struct {
@@ -74,7 +71,7 @@ sum_many_taps (const CtsFilterArgs *args, CtsElement element, int e,
   double totals[CTS_GROUP * STEP] = { 0 };
   float part[CTS_GROUP * STEP];
   while (tap < end) {
-    const CtsGroupTap *stop = tap + MIN (end - tap, MAX_FLOAT_TAPS);
+    const CtsGroupTap *stop = tap + MIN (end - tap, CTS_MAX_FLOAT_TAPS);
     sum_taps (args, element, e, tap, stop, sums);
     memcpy (part, sums, sizeof part);
     for (int i = 0; i < CTS_GROUP * STEP; i++)
@@ -130,7 +127,7 @@ filter_groups (const CtsFilterArgs *shared, CtsElement element, bool transposed)
        */
       const int e =
           element == CTS_ELEMENT_FLOAT ? next : MIN (next, args.length - STEP);
-      if (G_LIKELY (end - tap <= MAX_FLOAT_TAPS)) {
+      if (G_LIKELY (end - tap <= CTS_MAX_FLOAT_TAPS)) {
         GroupSums sums;
         sum_taps (&args, element, e, tap, end, &sums);
         store_sums (&args, element, transposed, e, group * CTS_GROUP, &sums);

@@ -6,7 +6,8 @@
 /* Tiles are as wide as keeps their columns near this size, within limits. */
 #define COLUMNS_BYTES (96 * 1024)
 #define TILE_WIDTH_STEP (4 * CTS_BLOCK)
-G_STATIC_ASSERT (CTS_MAX_TILE_WIDTH % TILE_WIDTH_STEP == 0);
+#define MAX_TILE_WIDTH (6 * TILE_WIDTH_STEP)
+G_STATIC_ASSERT (MAX_TILE_WIDTH <= CTS_MAX_STORE_WIDTH);
 /* With x first, tiles above one another both filter the rows they share. */
 #define X_FIRST_TILE_HEIGHT (4 * CTS_BLOCK)
 /* Past this step along y, x first would keep too many rows. */
@@ -164,8 +165,7 @@ choose_tile_width (const CtsSeparable *self)
 {
   const CtsPass *pass = self->parent.pass;
   const int n_out = self->parent.step->transposed ? pass->height : pass->width;
-  double width =
-      MIN (CTS_MAX_TILE_WIDTH, cts_round_up (n_out, TILE_WIDTH_STEP));
+  double width = MIN (MAX_TILE_WIDTH, cts_round_up (n_out, TILE_WIDTH_STEP));
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     if (!pass->sources[s].count)
       continue;

@@ -368,7 +368,7 @@ finish_transposed (
             sums->row_stride, sums->width,
             strip.values + c * strip.component_stride);
     }
-    kernel->dsp->finish (kernel->step, kernel->pass, &strip, tile->dst);
+    cts_kernel_finish (kernel, &strip, tile->dst);
   }
 }
 
@@ -391,5 +391,5 @@ cts_separable_fill (const CtsCpuKernel *kernel, const CtsTile *tile)
   if (kernel->step->transposed)
     finish_transposed (self, tile, &sums);
   else
-    kernel->dsp->finish (kernel->step, kernel->pass, &sums, tile->dst);
+    cts_kernel_finish (kernel, &sums, tile->dst);
 }

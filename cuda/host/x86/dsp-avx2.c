@@ -25,6 +25,8 @@ vector_load (const guint8 *at, CtsElement element, int mask)
 }
 
 #include "host/scale/filter-tmpl.h"
+#include "host/pixel/complete-tmpl.h"
+#include "host/pixel/store-tmpl.h"
 #include "host/pixel/unpack-tmpl.h"
 
 static void
@@ -166,10 +168,10 @@ const CtsDsp cts_dsp_avx2 = {
   .filter_bytes = filter_bytes,
   .filter_q14 = filter_q14,
   .unpack = unpack,
-  .finish = finish,
   .complete = complete,
   .store = store_planes,
   .convert = cts_convert_fill_avx2,
+  .move = cts_move_fill_avx2,
   .place_tile = cts_warp_place_tile_avx2,
   .locate = cts_warp_locate_avx2,
   .sample = cts_warp_sample_avx2,

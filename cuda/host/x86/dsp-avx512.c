@@ -3,38 +3,13 @@
  * adds at once. Their results are exactly those of the loops for AVX2. */
 #include "host/warp/bilinear8-taps.h"
 #include "host/x86/scale-q14.h"
+#include "host/x86/transpose-avx512.h"
 
 #define STEP 64 /* bytes of a row */
 
 /* As in dsp-avx2.c, this spares GCC's copies of each sum. */
 typedef gint32 Integers __attribute__ ((vector_size (64)));
 typedef gint32 HalfIntegers __attribute__ ((vector_size (32)));
-
-/* vector_store_transposed() for the four quarters of @v, which go to rows that
- * are @quarter_rows apart. */
-CTS_INLINE void
-store_transposed (
-    float *out, gsize stride, gsize quarter_rows, const __m512 v[4])
-{
-  const __m512 lo[2] = { _mm512_unpacklo_ps (v[0], v[1]),
-    _mm512_unpacklo_ps (v[2], v[3]) };
-  const __m512 hi[2] = { _mm512_unpackhi_ps (v[0], v[1]),
-    _mm512_unpackhi_ps (v[2], v[3]) };
-  const __m512 columns[4] = {
-    _mm512_shuffle_ps (lo[0], lo[1], 0x44),
-    _mm512_shuffle_ps (lo[0], lo[1], 0xee),
-    _mm512_shuffle_ps (hi[0], hi[1], 0x44),
-    _mm512_shuffle_ps (hi[0], hi[1], 0xee),
-  };
-  const gsize per_plane = quarter_rows * stride;
-  CTS_UNROLL
-  for (int i = 0; i < 4; i++, out += stride) {
-    _mm_storeu_ps (out, _mm512_castps512_ps128 (columns[i]));
-    _mm_storeu_ps (out + per_plane, _mm512_extractf32x4_ps (columns[i], 1));
-    _mm_storeu_ps (out + 2 * per_plane, _mm512_extractf32x4_ps (columns[i], 2));
-    _mm_storeu_ps (out + 3 * per_plane, _mm512_extractf32x4_ps (columns[i], 3));
-  }
-}
 
 CTS_INLINE Integers
 multiply_add (Integers sum, __m512i q14, gint32 weights)
@@ -151,7 +126,7 @@ filter_q14 (const CtsFilterArgs *shared)
 }
 
 void
-cts_dsp_widen_avx512 (CtsDsp *dsp)
+cts_dsp_widen_fixed_point (CtsDsp *dsp)
 {
   dsp->filter_bytes = filter_bytes;
   dsp->filter_q14 = filter_q14;

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Fills one tile for convert/move.h. It is compiled once for each instruction
+ * set, with MOVE as the function's name. */
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#include "host/convert/move.h"
+
+/* One field of one tile. */
+typedef struct {
+  const CtsMover *mover;
+  const CtsTile *tile;
+  CtsMoveLines *lines;
+  int field;
+  int left, width; /* the tile's pixels */
+  int loaded; /* the last row in the ring */
+} Walk;
+
+/* @place in the tile's first unit of @row. */
+CTS_INLINE const guint8 *
+locate (const Walk *w, const CtsShuffle *shuffle, CtsBytePlace place, gsize row)
+{
+  const CtsFrame *src = w->tile->src;
+  if (place.source == CTS_FILTERED)
+    return w->lines->filtered + place.offset;
+  return src->data[place.source] + row * src->stride_bytes[place.source] +
+      (gsize) (w->left >> (shuffle->unit_pixels - 1)) * place.step +
+      place.offset;
+}
+
+#ifdef __AVX2__
+CTS_INLINE __m256i
+load_twice (const guint8 *at)
+{
+  return _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i_u *) at));
+}
+
+/* Two chunks at a time, as far as they are in the tile. Returns the units done.
+ */
+CTS_INLINE int
+shuffle_chunks_as (
+    const Walk *w, const CtsShuffle *shuffle, int n_loads, int row, guint8 *out)
+{
+  const int units = shuffle->chunk_units;
+  const int last =
+      (w->width >> (shuffle->unit_pixels - 1)) - shuffle->overreach - 2 * units;
+  const gsize out_step = (gsize) units * shuffle->unit_bytes;
+  const __m256i keep = load_twice (shuffle->keep),
+                flip = load_twice (shuffle->flip);
+  const guint8 *in[CTS_MAX_LOADS];
+  gsize steps[CTS_MAX_LOADS];
+  __m256i picks[CTS_MAX_LOADS];
+  CTS_UNROLL
+  for (int i = 0; i < n_loads; i++) {
+    in[i] = locate (w, shuffle, shuffle->loads[i], row);
+    steps[i] = (gsize) units * shuffle->loads[i].step;
+    picks[i] = load_twice (shuffle->picks[i]);
+  }
+
+  int done = 0;
+  for (; done <= last; done += 2 * units, out += 2 * out_step) {
+    __m256i bytes = _mm256_setzero_si256 ();
+    CTS_UNROLL
+    for (int i = 0; i < n_loads; i++) {
+      bytes |= _mm256_shuffle_epi8 (
+          _mm256_loadu2_m128i ((const __m128i_u *) (in[i] + steps[i]),
+              (const __m128i_u *) in[i]),
+          picks[i]);
+      in[i] += 2 * steps[i];
+    }
+    bytes = (bytes & keep) ^ flip;
+    if (out_step == CTS_CHUNK_BYTES)
+      _mm256_storeu_si256 ((__m256i_u *) out, bytes);
+    else
+      _mm256_storeu2_m128i (
+          (__m128i_u *) (out + out_step), (__m128i_u *) out, bytes);
+  }
+  return done;
+}
+
+static int
+shuffle_chunks (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
+{
+  switch (shuffle->n_loads) {
+    case 0:
+      return shuffle_chunks_as (w, shuffle, 0, row, out);
+    case 1:
+      return shuffle_chunks_as (w, shuffle, 1, row, out);
+    case 2:
+      return shuffle_chunks_as (w, shuffle, 2, row, out);
+    case 3:
+      return shuffle_chunks_as (w, shuffle, 3, row, out);
+    default:
+      return shuffle_chunks_as (w, shuffle, CTS_MAX_LOADS, row, out);
+  }
+}
+#else
+#define shuffle_chunks(w, shuffle, row, out) 0
+#endif
+
+/* Makes the tile's part of a row at @out, from the sources' @row. */
+static void
+shuffle_row (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
+{
+  const gsize done = shuffle_chunks (w, shuffle, row, out);
+  const gsize size = shuffle->unit_bytes;
+  for (gsize b = 0; b < size; b++) {
+    const CtsByteMove byte = shuffle->bytes[b];
+    const gsize units = (w->width - byte.pixel + shuffle->unit_pixels - 1) >>
+        (shuffle->unit_pixels - 1);
+    const guint8 *in =
+        byte.keep ? locate (w, shuffle, byte.from, row) : &byte.keep;
+    const gsize step = byte.keep ? byte.from.step : 0;
+    for (gsize u = done; u < units; u++)
+      out[u * size + b] = (in[u * step] & byte.keep) ^ byte.flip;
+  }
+}
+
+/* Sums are in 128ths of a code, and are off by under a tenth of one. So flat
+ * input stays exact. Ties go to the even code, which leaves no bias. */
+CTS_INLINE void
+sum_ring (const Walk *w, int first, const gint16 *shared, int n_taps)
+{
+  const gint16 *rows[CTS_DOWN_TAPS];
+  gint16 weights[CTS_DOWN_TAPS];
+  guint8 *out = w->lines->filtered;
+  const int count =
+      (w->width + CTS_CACHE_LINE_BYTES - 1) & -CTS_CACHE_LINE_BYTES;
+#pragma GCC unroll 12
+  for (int t = 0; t < n_taps; t++) {
+    rows[t] = w->lines->ring[cts_mod (first + t, CTS_DOWN_TAPS)];
+    weights[t] = shared[t];
+  }
+
+  CTS_INDEPENDENT
+  for (int x = 0; x < count; x++) {
+    gint16 sum = 0;
+#pragma GCC unroll 12
+    for (int t = 0; t < n_taps; t++)
+      sum = (gint16) (sum +
+          (gint16) (((rows[t][x] * weights[t] >> CTS_MOVE_WEIGHT_BITS) + 1) >>
+              1));
+    const gint16 code = (gint16) ((gint16) (sum + 63 + (sum >> 7 & 1)) >> 7);
+    const gint16 floored = MAX (code, -128);
+    out[x] = (guint8) (MIN (floored, 127) + 128);
+  }
+}
+
+/* Makes the filtered chroma that goes with the field's row of pixels @i. */
+static void
+filter_chroma (Walk *w, int i)
+{
+  const CtsMover *mover = w->mover;
+  const CtsConvert *convert = &mover->parent.step->convert;
+  const bool halves = mover->n_taps == CTS_DOWN_TAPS;
+  const int first = (halves ? i : (i + 1) / 2) - mover->n_taps / 2;
+  const int last = first + mover->n_taps - 1;
+  const gint16 *weights = mover->weights[w->field][i % 2];
+
+  for (int k = MAX (w->loaded + 1, first); k <= last; k++)
+    shuffle_row (w, &mover->widen,
+        cts_field_row (convert, w->field, convert->axes[1].chroma, k),
+        (guint8 *) w->lines->ring[cts_mod (k, CTS_DOWN_TAPS)]);
+  w->loaded = last;
+  if (halves)
+    sum_ring (w, first, weights, CTS_DOWN_TAPS);
+  else
+    sum_ring (w, first, weights, CTS_UP_TAPS);
+}
+
+/* Makes the field's row of pixels @i. Chroma comes with the last of its rows.
+ */
+static void
+make_row (Walk *w, int i)
+{
+  const CtsMover *mover = w->mover;
+  const CtsStep *step = mover->parent.step;
+  const CtsFrame *dst = w->tile->dst;
+
+  if (mover->n_taps && (step->out.format->sub_y == 1 || i % 2))
+    filter_chroma (w, i);
+  for (int p = 0; p < mover->n_planes; p++) {
+    const CtsShuffle *shuffle = &mover->planes[p];
+    const int halved = mover->sub_y[p] - 1;
+    const int row = (i >> halved) * step->convert.n_fields + w->field;
+    if (row < mover->rows[p] && (!halved || i % 2))
+      shuffle_row (w, shuffle, row,
+          dst->data[p] + row * dst->stride_bytes[p] +
+              (gsize) (w->left >> (shuffle->unit_pixels - 1)) *
+                  shuffle->unit_bytes);
+  }
+}
+
+void
+MOVE (const CtsCpuKernel *kernel, const CtsTile *tile)
+{
+  const CtsSums area = cts_tile_sums (kernel, tile);
+  const int n_fields = kernel->step->convert.n_fields;
+  const int top = area.y / n_fields,
+            bottom = top + 2 * cts_div_up (area.height, 2 * n_fields);
+
+  for (int field = 0; field < n_fields; field++) {
+    Walk w = { (const CtsMover *) kernel, tile, (CtsMoveLines *) tile->scratch,
+      field, area.x, area.width, G_MININT };
+    for (int i = top; i < bottom; i++)
+      make_row (&w, i);
+  }
+}
