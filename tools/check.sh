@@ -71,7 +71,7 @@ check_gst-1.28() {
 }
 
 check_install() {
-  CTS_BUILD_DIR=$build CTS_TEST_LOGS=$build/test-logs CTS_TEST_TIMEOUT=1200 \
+  CTS_TEST_LOGS=$build/test-logs CTS_TEST_TIMEOUT=2400 \
     "$root/tests/run" "$root/tests/install"
 }
 

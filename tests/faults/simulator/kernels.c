@@ -20,6 +20,12 @@ run_on_cpu (const CtsLaunch *launch)
       dst.data[target->store.plane] = target->data - target->store.offset_bytes;
       dst.stride_bytes[target->store.plane] = target->stride_bytes;
     }
+  if (launch->step->out.has_coverage) {
+    const int plane = cts_layout_n_planes (&launch->step->out) - 1;
+
+    dst.data[plane] = launch->io->coverage;
+    dst.stride_bytes[plane] = launch->io->coverage_stride_bytes;
+  }
   CtsPlan alone = { .n_steps = 1, .steps = { *launch->step } };
   cpu->plan = &alone;
   cts_backend_set_threads (cpu, 1);
