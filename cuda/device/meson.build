@@ -70,6 +70,10 @@ endforeach
 foreach flag : run_command('pkg-config', '--cflags-only-I', 'glib-2.0', check: true).stdout().split()
   nvcc_args += ['-isystem', flag.substring(2)]
 endforeach
+# Builds that are not for speed compile their kernels ten times as fast.
+if get_option('optimization') in ['0', 'g', '1'] and run_command(nvcc, '--help', check: true).stdout().contains('--Ofast-compile')
+  nvcc_args += '--Ofast-compile=max'
+endif
 if get_option('werror')
   nvcc_args += ['-Werror', 'all-warnings', '-Xcompiler', '-Werror']
 endif

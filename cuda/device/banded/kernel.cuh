@@ -40,6 +40,11 @@ struct Input {
   static constexpr Samples SAMPLES = SAMPLES_;
   static constexpr int MAIN_STEP = MAIN_STEP_, MAIN_N = MAIN_N_;
   static constexpr int CHROMA_STEP = CHROMA_STEP_, CHROMA_N = CHROMA_N_;
+  /* Others make long tiles with the kernel for short ones, to shorten the
+   * build. */
+  static constexpr CtsTileShape LONG_TILE =
+      SAMPLES == Samples::BYTES && MAIN_STEP == 1 ? CTS_TILE_LONG
+                                                  : CTS_TILE_SHORT;
 };
 
 /* How many 16s of outputs along y a warp makes. */
@@ -160,7 +165,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   constexpr bool READS_MAIN = KIND != CTS_PASS_CHROMA;
   constexpr bool READS_CHROMA = KIND != CTS_PASS_LUMA && IN::MAIN_N == 1;
   constexpr bool MAY_BE_GRAY = KIND == CTS_PASS_FULL && IN::CHROMA_N == 1;
-  constexpr bool SHARES = TILE == CTS_TILE_LONG;
+  constexpr bool SHARES = TILE == IN::LONG_TILE;
   const CtsIo &io = params.io;
   const CtsWriter &writer = io.writers[pass];
   const Source &main = params.sources[pass][!READS_MAIN];
@@ -177,7 +182,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
-  if constexpr (SHARES) {
+  if (SHARES && params.sharing.count (pass) > 1) {
     const int share = params.sharing.share (pass),
               n = params.sharing.count (pass);
     main_place.take_share (share, n, SAMPLES == Samples::BYTES ? 1 : 2);
@@ -275,7 +280,7 @@ __launch_bounds__ (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
 
   const int x_band = (column * WARPS + threadIdx.y) /
-      (TILE == CTS_TILE_LONG ? params.sharing.warps[pass] : 1);
+      (TILE == IN::LONG_TILE ? params.sharing.warps[pass] : 1);
   if constexpr (JOINT)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
   else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&
@@ -306,7 +311,7 @@ instance ()
   it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, JOINT, CTS_TILE_TRANSPOSED>;
   if constexpr (can_be_tall)
     it.kernels[CTS_TILE_TALL] = kernel<IN, JOINT, CTS_TILE_TALL>;
-  it.kernels[CTS_TILE_LONG] = kernel<IN, JOINT, CTS_TILE_LONG>;
+  it.kernels[CTS_TILE_LONG] = kernel<IN, JOINT, IN::LONG_TILE>;
   return it;
 }
 
