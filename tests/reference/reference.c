@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "reference.h"
 
-#include "nonlinear.h"
+#include "reference/color/nonlinear.h"
 #include "weights.h"
 
 #include <math.h>

@@ -3,12 +3,12 @@
  * the comparison with it catches faults. */
 #include "reference.h"
 
-#include "color-space.h"
+#include "reference/color/space.h"
 #include "support/compare.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"
-#include "transfer.h"
+#include "reference/color/transfer.h"
 
 #include <math.h>
 #include <stdlib.h>

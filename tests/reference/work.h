@@ -2,8 +2,8 @@
 /* A job while the reference does it, and the filtering of its planes. */
 #pragma once
 
-#include "color-space.h"
-#include "color.h"
+#include "reference/color/space.h"
+#include "reference/color/coding.h"
 #include "sampling.h"
 
 /* In codes: what is left of 0 after arithmetic in double precision. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "frame.h"
 
-#include "reference/color.h"
+#include "reference/color/coding.h"
 #include "support/gpu.h"
 
 #include <string.h>

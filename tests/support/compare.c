@@ -2,7 +2,7 @@
 #include "compare.h"
 
 #include "job.h"
-#include "reference/color-space.h"
+#include "reference/color/space.h"
 
 #include <math.h>
 #include <string.h>

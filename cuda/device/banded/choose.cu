@@ -276,7 +276,11 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     for (int s = 0; s < CTS_N_SOURCES; s++)
       for (int a = 0; a < 2 && pass.sources[s].count; a++) {
         const CtsAxis &axis = pass.sources[s].axes[a];
-        if (axis.max_taps > max_taps)
+        /* Tall tiles have no registers to spare. */
+        const bool is_general = axis.address == CTS_ADDRESS_WRAP ||
+            prepared->texel_mode != CTS_TEXELS_WORDS;
+        if (axis.max_taps > max_taps ||
+            (is_general && kernel->tile == CTS_TILE_TALL))
           return false;
         const int word_bytes =
             s == CTS_SOURCE_MAIN ? it->main_step : it->chroma_step;

@@ -95,8 +95,8 @@ filter (const CtsReader &reader, int c, const Source &source,
   BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == CTS_TILE_TRANSPOSED,
       held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
       TILE == CTS_TILE_LONG> (reader, c)
-      .run (source.axes, place.bands[0], place.fragments[0], place.bands[1],
-          place.fragments[1], sums + c);
+      .template run<TILE != CTS_TILE_TALL> (source.axes, place.bands[0],
+          place.fragments[0], place.bands[1], place.fragments[1], sums + c);
 }
 
 __device__ __forceinline__ float

@@ -300,7 +300,9 @@ public:
   }
 
   /* Filters the outputs of bands @x and @y into @sums, as a pixel's components
-   * before cts_pixel_complete(). The fragments are this lane's. */
+   * before cts_pixel_complete(). The fragments are this lane's. Only if GENERAL
+   * may the bands wrap, or the texels be normalized. */
+  template <bool GENERAL>
   __device__ __forceinline__ void run (const Bands axes[2], const CtsBand &x,
       const uint4 *x_fragments, const CtsBand &y, const uint4 *y_fragments,
       Sums<TILES> *sums)
@@ -388,8 +390,9 @@ public:
           [] {});
     };
 
-    if (normalized || x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
-        bottom > axes[1].end)
+    if (GENERAL &&
+        (normalized || x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
+            bottom > axes[1].end))
       run_any (Count<1> (),
           [&] (float u, float row) { return fetch_generally (axes, u, row); });
     else if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&

@@ -171,7 +171,8 @@ warp_quickly (
       cts_pixel_set_border (&params.io.color, pixels[r][0]);
     failed |= (!done && !is_border) << r;
     const float coverage = !is_border;
-    write_coverage<1> (params.io, p, x, y + r * BLOCK_LINES, &coverage);
+    if (!INSIDE)
+      write_coverage<1> (params.io, p, x, y + r * BLOCK_LINES, &coverage);
   }
   write_pixels<KIND, Method::DEPTH> (
       params.io.color, params.io.writers[p], x, y, BLOCK_LINES, pixels);
@@ -222,6 +223,10 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
   float room[2] = {};
   auto run = [&] (auto inside) {
     constexpr bool INSIDE = decltype (inside)::value;
+    const float whole = 1;
+#pragma unroll 1
+    for (int r = 0; INSIDE && params.io.coverage && r < rows; r++)
+      write_coverage<1> (params.io, p, x, top + r * BLOCK_LINES, &whole);
 #pragma unroll 1
     for (int r = 0; r < rows; r += INSIDE ? Method::AT_ONCE : 1)
       failed |= warp_quickly<Method, READS, KIND, INSIDE> (

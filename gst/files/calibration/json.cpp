@@ -52,7 +52,8 @@ struct Builder : StringStream, BaseReaderHandler<UTF8<>, Builder> {
   /* NaN and Infinity come with no digits. */
   bool RawNumber (const char *text, SizeType length, bool)
   {
-    return length && g_ascii_isdigit (text[length - 1]) ? String (text, length) : String ("NaN", -1);
+    return length && g_ascii_isdigit (text[length - 1]) ? String (text, length)
+                                                        : String ("NaN", -1);
   }
 
   /* clang-format off */
@@ -72,11 +73,14 @@ cts_document_read_json (CtsDocument *self, const char *text, GError **error)
 {
   Builder builder (self, text, error);
   Reader reader;
-  const ParseResult result = reader.Parse<kParseCommentsFlag | kParseNanAndInfFlag |
-      kParseNumbersAsStringsFlag | kParseTrailingCommasFlag> (builder, builder);
+  const ParseResult result =
+      reader.Parse<kParseCommentsFlag | kParseNanAndInfFlag |
+          kParseNumbersAsStringsFlag | kParseTrailingCommasFlag> (
+          builder, builder);
 
   g_free (builder.key);
   if (result.IsError () && result.Code () != kParseErrorTermination)
-    cts_file_refuse (error, builder.line, "bad JSON: %s", GetParseError_En (result.Code ()));
+    cts_file_refuse (
+        error, builder.line, "bad JSON: %s", GetParseError_En (result.Code ()));
   return !result.IsError ();
 }

@@ -3,7 +3,7 @@
  * linear light. They work on whole pixels, and then reduce chroma. */
 #pragma once
 
-#include "work.h"
+#include "reference/work.h"
 
 /* Replaces the colour of @output. Its alpha must be there already, filtered
  * with the border's. */

@@ -2,8 +2,8 @@
 /* From one transfer, set of primaries and peak to another. */
 #pragma once
 
-#include "plane.h"
-#include "reference.h"
+#include "reference/plane.h"
+#include "reference/reference.h"
 
 /* How one side's R'G'B' is shown. */
 typedef struct {

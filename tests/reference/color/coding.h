@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cts.h"
-#include "image.h"
+#include "reference/image.h"
 
 /* code = zero + span * value, where luma, R, G, B and alpha run from 0 to 1,
  * and chroma from -0.5 to 0.5. */
