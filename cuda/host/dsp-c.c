@@ -27,6 +27,7 @@ vector_store_transposed (
 }
 
 #include "host/scale/filter-tmpl.h"
+#include "host/scale/slide-tmpl.h"
 #include "host/pixel/complete-tmpl.h"
 #include "host/pixel/store-tmpl.h"
 #include "host/pixel/unpack-tmpl.h"
@@ -42,6 +43,7 @@ const CtsDsp cts_dsp_c = {
   .filter = filter,
   .filter_transposed = filter_transposed,
   .transpose = transpose,
+  .slide = slide,
   .unpack = unpack,
   .complete = complete,
   .store = store_planes,

@@ -2,10 +2,9 @@
 /* The inner loops, as a table for each instruction set. */
 #pragma once
 
+#include "host/prefetch.h"
 #include "host/scale/weights-q14.h"
 #include "plan/step.h"
-
-#define CTS_CACHE_LINE_BYTES 64
 
 /* The processor cannot follow so many rows of a plane by itself. */
 #define CTS_PREFETCH_BYTES 192
@@ -38,6 +37,9 @@ cts_odd_stride (gsize bytes)
 
 /* A float sum of this many taps is within 0.2 of a 16-bit code. */
 #define CTS_MAX_FLOAT_TAPS 48
+
+#define CTS_SLIDE_TAPS 6
+#define CTS_SLIDE_STEP 16
 
 typedef enum {
   CTS_ELEMENT_FLOAT,
@@ -109,6 +111,9 @@ typedef struct {
    * filter_pairs takes those, and makes floats. */
   void (*filter_bytes) (const CtsFilterArgs *args);
   void (*filter_q14) (const CtsFilterArgs *args);
+  /* Output x of a row weighs the CTS_SLIDE_TAPS of @in from x on. It goes in
+   * whole steps of CTS_SLIDE_STEP. */
+  void (*slide) (const float *in, const float *weights, int width, float *out);
   void (*unpack) (const CtsUnpackArgs *args);
   /* These two take the sums through plan/color/pixel.h and the pass's stores.
    * Only the first needs the coverage, which it stores if the frame keeps it.

@@ -69,6 +69,17 @@ cts_source_or_other (const CtsPass *pass, int s)
   return pass->sources[s].count ? s : CTS_N_SOURCES - 1 - s;
 }
 
+/* Repeats the edges of @range over the rest of a line of @count from @start. */
+static inline void
+cts_clamp_line (float *line, int start, int count, CtsRange range)
+{
+  const int lo = range.lo - start, hi = range.hi - start;
+  for (int x = 0; x < lo && lo < count; x++)
+    line[x] = line[lo];
+  for (int x = hi; x < count && hi > 0; x++)
+    line[x] = line[hi - 1];
+}
+
 static inline bool
 cts_sums_meet_border (const CtsSums *sums)
 {

@@ -63,6 +63,7 @@ host_libs += static_library('cts-warp-sample', 'warp/sample-scalar.c',
 
 host_libs += static_library('cts-host',
   'backend.c',
+  'convert/curve-table.c',
   'convert/move-setup.c',
   'convert/prepare.c',
   'scale/bilinear.c',

@@ -1,5 +1,5 @@
-foreach name : ['avx512', 'conversions', 'strides', 'texture-unit', 'thread-pool',
-  'turns', 'warps']
+foreach name : ['avx512', 'conversions', 'moves', 'strides', 'texture-unit',
+  'thread-pool', 'turns', 'warps']
   executable('test-' + name, 'test-@0@.c'.format(name),
     dependencies: [cts_dep, dependency('threads')])
 endforeach

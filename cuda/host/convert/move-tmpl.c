@@ -7,6 +7,9 @@
 
 #include "host/convert/move.h"
 
+/* Bytes of chroma that are filtered at once. */
+#define STEP 64
+
 /* One field of one tile. */
 typedef struct {
   const CtsMover *mover;
@@ -30,6 +33,9 @@ locate (const Walk *w, const CtsShuffle *shuffle, CtsBytePlace place, gsize row)
 }
 
 #ifdef __AVX2__
+/* The processor does not look so far ahead by itself. */
+#define AHEAD_BYTES 1024
+
 CTS_INLINE __m256i
 load_twice (const guint8 *at)
 {
@@ -67,8 +73,10 @@ shuffle_chunks_as (
           _mm256_loadu2_m128i ((const __m128i_u *) (in[i] + steps[i]),
               (const __m128i_u *) in[i]),
           picks[i]);
+      __builtin_prefetch (in[i] + AHEAD_BYTES);
       in[i] += 2 * steps[i];
     }
+    __builtin_prefetch (out + AHEAD_BYTES, 1);
     bytes = (bytes & keep) ^ flip;
     if (out_step == CTS_CHUNK_BYTES)
       _mm256_storeu_si256 ((__m256i_u *) out, bytes);
@@ -119,31 +127,41 @@ shuffle_row (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
 
 /* Sums are in 128ths of a code, and are off by under a tenth of one. So flat
  * input stays exact. Ties go to the even code, which leaves no bias. */
-CTS_INLINE void
-sum_ring (const Walk *w, int first, const gint16 *shared, int n_taps)
+CTS_INLINE guint8
+weigh (const gint16 *const *rows, const gint16 *weights, int n_taps, gsize x)
 {
+  gint16 sum = 0;
+#pragma GCC unroll 12
+  for (int t = 0; t < n_taps; t++) {
+    const int product = rows[t][x] * weights[t] >> CTS_MOVE_WEIGHT_BITS;
+    sum = (gint16) (sum + (gint16) ((product + 1) >> 1));
+  }
+  const gint16 code = (gint16) ((gint16) (sum + 63 + (sum >> 7 & 1)) >> 7);
+  const gint16 floored = MAX (code, -128);
+  return (guint8) (MIN (floored, 127) + 128);
+}
+
+/* Filters the ring's rows from @first on. Meanwhile it asks for @next. */
+CTS_INLINE void
+sum_ring (const Walk *w, int first, const gint16 *shared, int n_taps,
+    CtsPrefetch next)
+{
+  const int n_steps = cts_div_up (w->width, STEP);
+  const int share = cts_prefetch_share (&next, n_steps);
   const gint16 *rows[CTS_DOWN_TAPS];
   gint16 weights[CTS_DOWN_TAPS];
   guint8 *out = w->lines->filtered;
-  const int count =
-      (w->width + CTS_CACHE_LINE_BYTES - 1) & -CTS_CACHE_LINE_BYTES;
 #pragma GCC unroll 12
   for (int t = 0; t < n_taps; t++) {
     rows[t] = w->lines->ring[cts_mod (first + t, CTS_DOWN_TAPS)];
     weights[t] = shared[t];
   }
 
-  CTS_INDEPENDENT
-  for (int x = 0; x < count; x++) {
-    gint16 sum = 0;
-#pragma GCC unroll 12
-    for (int t = 0; t < n_taps; t++)
-      sum = (gint16) (sum +
-          (gint16) (((rows[t][x] * weights[t] >> CTS_MOVE_WEIGHT_BITS) + 1) >>
-              1));
-    const gint16 code = (gint16) ((gint16) (sum + 63 + (sum >> 7 & 1)) >> 7);
-    const gint16 floored = MAX (code, -128);
-    out[x] = (guint8) (MIN (floored, 127) + 128);
+  for (gsize at = 0; at < (gsize) n_steps * STEP; at += STEP) {
+    cts_prefetch_lines (&next, share);
+    CTS_INDEPENDENT
+    for (gsize x = 0; x < STEP; x++)
+      out[at + x] = weigh (rows, weights, n_taps, at + x);
   }
 }
 
@@ -163,10 +181,16 @@ filter_chroma (Walk *w, int i)
         cts_field_row (convert, w->field, convert->axes[1].chroma, k),
         (guint8 *) w->lines->ring[cts_mod (k, CTS_DOWN_TAPS)]);
   w->loaded = last;
+
+  const CtsRange range = convert->axes[1].chroma;
+  const int row = cts_field_row (convert, w->field, range, last + 1);
+  const CtsPrefetch next = cts_prefetch_of (w->tile->src,
+      mover->parent.step->in.format->components[1], w->left / 2, row,
+      w->width / 2, MIN (1 + halves, range.hi - row));
   if (halves)
-    sum_ring (w, first, weights, CTS_DOWN_TAPS);
+    sum_ring (w, first, weights, CTS_DOWN_TAPS, next);
   else
-    sum_ring (w, first, weights, CTS_UP_TAPS);
+    sum_ring (w, first, weights, CTS_UP_TAPS, next);
 }
 
 /* Makes the field's row of pixels @i. Chroma comes with the last of its rows.

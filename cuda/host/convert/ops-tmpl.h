@@ -107,7 +107,7 @@ apply_as (const CtsColorOp *op, CtsColorOpKind kind,
 }
 
 CTS_OUT_OF_LINE void
-apply_ops (const CtsStep *step, CtsLine *line, int width)
+apply_op (const CtsStep *step, int i, CtsLine *line, int width)
 {
   const float *entries[CTS_N_LUTS] = { NULL };
   for (int id = 0; step->lut && id < CTS_N_LUTS; id++)
@@ -118,10 +118,8 @@ apply_ops (const CtsStep *step, CtsLine *line, int width)
     apply_as (&op, CTS_OP_##name, entries, line, width); \
     break;
 
-  for (int i = 0; i < step->ops.count; i++) {
-    const CtsColorOp op = step->ops.list[i];
-    switch (op.kind) {
-      CTS_COLOR_OPS (APPLY)
-    }
+  const CtsColorOp op = step->ops.list[i];
+  switch (op.kind) {
+    CTS_COLOR_OPS (APPLY)
   }
 }

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "host/convert/convert.h"
+#include "host/convert/curve-table.h"
+
+typedef union {
+  CtsCpuKernel parent;
+  CtsConverter converter;
+  CtsMover mover;
+} Either;
 
 static void
 convert_free (CtsCpuKernel *self)
@@ -11,11 +18,13 @@ CtsCpuKernel *
 cts_cpu_kernel_new_convert (
     const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass)
 {
-  CtsMover *self = g_try_new0 (CtsMover, 1);
+  Either *self = g_try_new0 (Either, 1);
   if (!self)
     return NULL;
 
-  const bool moves = cts_mover_init (self, step);
+  const bool moves = cts_mover_init (&self->mover, step);
+  if (!moves)
+    cts_curve_table_init (&self->converter.table, step);
   self->parent = (CtsCpuKernel){
     .fill = moves ? dsp->move : dsp->convert,
     .free = convert_free,

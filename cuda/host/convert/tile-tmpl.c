@@ -10,11 +10,13 @@
 
 #include <string.h>
 
+#include "host/convert/curve-table.h"
 #include "host/convert/ops-tmpl.h"
 
 /* One field of one tile. */
 typedef struct {
   const CtsDsp *dsp;
+  const CtsCurveTable *table;
   const CtsStep *step;
   const CtsConvert *convert;
   const CtsTile *tile;
@@ -72,17 +74,6 @@ sum_rows (
     add_rows (out, rows + t, used + t, 4, true, width);
 }
 
-/* Repeats the edges of @range over the rest of a line of @count from @start. */
-static void
-clamp_line (float *line, int start, int count, CtsRange range)
-{
-  const int lo = range.lo - start, hi = range.hi - start;
-  for (int x = 0; x < lo && lo < count; x++)
-    line[x] = line[lo];
-  for (int x = hi; x < count && hi > 0; x++)
-    line[x] = line[hi - 1];
-}
-
 /* Reads @n components from @first, as far as they are in the picture. */
 static void
 read_line (const Walk *w, int first, int n, CtsRange range, int start,
@@ -115,7 +106,7 @@ read_chroma_row (const Walk *w, int row, CtsLine *to)
   read_line (w, 1, 2, axes[0].chroma, start, count,
       cts_field_row (w->convert, w->field, axes[1].chroma, row), to);
   for (int c = 0; c < 2; c++)
-    clamp_line (to[c], start, count, axes[0].chroma);
+    cts_clamp_line (to[c], start, count, axes[0].chroma);
 }
 
 /* The input's subsampled chroma, at the pixels of @row. */
@@ -163,7 +154,7 @@ halve_chroma (const Walk *w, float *from, float *to)
 {
   CtsLine *phases = w->lines->spare;
   const float *rows[CTS_DOWN_TAPS];
-  clamp_line (from, w->start, w->count, w->convert->axes[0].pixels);
+  cts_clamp_line (from, w->start, w->count, w->convert->axes[0].pixels);
   CTS_INDEPENDENT
   for (gssize x = 0; x < (w->count + 1) / 2; x++) {
     phases[0][x] = from[2 * x];
@@ -200,6 +191,37 @@ mix_border (const Walk *w, int row)
       cts_pixel_rejoin (&color, cts_coverage_decode (codes[x]), pixel))
 }
 
+/* Meanwhile it asks for the first @n components of the row after @i. */
+static void
+apply_ops (const Walk *w, int n, int i)
+{
+  const CtsComponent *components = w->step->in.format->components;
+  const int row =
+      cts_field_row (w->convert, w->field, w->convert->axes[1].pixels, i + 1);
+  const int count = w->step->ops.count;
+  CtsPrefetch next[4] = { 0 };
+  int shares[4] = { 0 };
+
+  for (int c = 0; c < n && count; c++)
+    if (c == 0 || components[c].plane != components[c - 1].plane) {
+      next[c] = cts_prefetch_of (
+          w->tile->src, components[c], w->left, row, w->width, 1);
+      shares[c] = cts_prefetch_share (&next[c], count);
+    }
+  for (int op = 0; op < count; op++) {
+    for (int c = 0; c < n; c++)
+      cts_prefetch_lines (&next[c], shares[c]);
+#ifdef __AVX512F__
+    if (op == count - 1 && w->table->fits) {
+      for (int c = 0; c < 3; c++)
+        cts_curve_table_apply (w->table, w->lines->pixels[c], w->count);
+      break;
+    }
+#endif
+    apply_op (w->step, op, w->lines->pixels, w->count);
+  }
+}
+
 /* Makes the complete pixels of the field's @i, which is in the picture. */
 static void
 make_pixels (Walk *w, int i)
@@ -225,7 +247,7 @@ make_pixels (Walk *w, int i)
     read_chroma (w, i, w->lines->in_chroma);
   for (int c = 0; c < 2 && doubles && needs_chroma; c++)
     double_chroma (w, w->lines->in_chroma[c], pixels[1 + c]);
-  apply_ops (step, pixels, w->count);
+  apply_ops (w, n, i);
   if (step->in.has_coverage)
     mix_border (w, row);
 }
@@ -362,9 +384,10 @@ FILL (const CtsCpuKernel *kernel, const CtsTile *tile)
   const int margin = has_margin ? CTS_CONVERT_MARGIN : 0;
 
   for (int field = 0; field < n_fields; field++) {
-    Walk w = { kernel->dsp, step, &step->convert, tile,
-      (CtsConvertLines *) tile->scratch, step->color, field, area.x, area.width,
-      area.x - margin, area.width + 2 * margin, G_MININT };
+    Walk w = { kernel->dsp, &((const CtsConverter *) kernel)->table, step,
+      &step->convert, tile, (CtsConvertLines *) tile->scratch, step->color,
+      field, area.x, area.width, area.x - margin, area.width + 2 * margin,
+      G_MININT };
     w.color.premultiply = false;
     walk_down (&w, area.y / n_fields,
         area.y / n_fields + 2 * cts_div_up (area.height, 2 * n_fields));

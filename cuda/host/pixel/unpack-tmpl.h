@@ -16,7 +16,8 @@ first_word (const CtsUnpackArgs *args, CtsComponent component, gsize row)
       (gsize) args->x * component.word_bytes;
 }
 
-/* Asks for the piece to the right, which is unpacked next. */
+/* Asks for the piece to the right, which is unpacked next unless rows come one
+ * by one. */
 CTS_INLINE void
 prefetch_next (const guint8 *in, gsize bytes)
 {
@@ -38,7 +39,8 @@ unpack_component (
     const guint8 *in = first_word (args, component, row);
     float *out =
         args->out + row * args->row_stride + c * args->component_stride;
-    prefetch_next (in, width * word_bytes);
+    if (args->height > 1)
+      prefetch_next (in, width * word_bytes);
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++)
       out[x] = cts_component_value (
@@ -60,7 +62,7 @@ premultiply_pixels (const CtsUnpackArgs *args, bool from_words)
   for (int row = 0; row < args->height; row++) {
     const guint8 *in = first_word (args, components[0], row);
     float *out = args->out + row * args->row_stride;
-    if (from_words)
+    if (from_words && args->height > 1)
       prefetch_next (in, 4 * width);
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++) {

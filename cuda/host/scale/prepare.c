@@ -146,6 +146,32 @@ suits_fixed_point (const CtsGroupedSource *source)
   return suits;
 }
 
+static CtsSlide
+slide_of (const CtsAxis *axis)
+{
+  int first, last;
+  if (axis->step != 1 || !cts_axis_clamps (axis) ||
+      fabs (axis->origin) > CTS_MAX_SIDE)
+    return (CtsSlide){ 0 };
+  cts_axis_span (axis, axis->origin, &first, &last);
+  if (last - first >= CTS_SLIDE_TAPS)
+    return (CtsSlide){ 0 };
+
+  CtsSlide slide = {
+    .outputs = { MAX (axis->cover_lo, -last),
+        MIN (axis->cover_hi, axis->n_in - first) },
+    .picture = { axis->lo, axis->lo + axis->n_in },
+    .first = axis->lo + first,
+  };
+  float sum = 0;
+  for (int i = first; i <= last; i++)
+    sum += slide.weights[i - first] =
+        cts_axis_weight (axis, i + .5 - axis->origin);
+  for (int t = 0; t < CTS_SLIDE_TAPS; t++)
+    slide.weights[t] /= sum;
+  return slide;
+}
+
 static void
 init_source (CtsSeparable *self, int s)
 {
@@ -158,6 +184,8 @@ init_source (CtsSeparable *self, int s)
     source->element = plane_element (source);
   source->fixed_point = kernel->dsp->filter_bytes &&
       suits_fixed_point (source) && tolerates_fixed_point (kernel);
+  if (source->count && !source->fixed_point)
+    source->slide = slide_of (&kernel->pass->sources[s].axes[0]);
 }
 
 static int

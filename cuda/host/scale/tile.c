@@ -278,6 +278,54 @@ filter_y_only (const Work *w)
   }
 }
 
+/* Rows that are unpacked at once to slide, which stay in the first cache. */
+#define SLIDE_ROWS 4
+
+static bool
+slides (const Work *w)
+{
+  const CtsRange outputs = w->source->slide.outputs;
+  return w->sums->x >= outputs.lo && w->sums->x + w->sums->width <= outputs.hi;
+}
+
+/* For a tile that is a copy along y, and only shifts along x, as chroma does
+ * when 4:2:0 is halved onto whole pixels. No columns are needed. */
+static void
+slide_rows (const Work *w)
+{
+  const CtsGroupedSource *source = w->source;
+  const CtsSlide *slide = &source->slide;
+  const int start = w->sums->x + slide->first;
+  const int count = w->sums->width + CTS_SLIDE_TAPS - 1;
+  const int lo = MAX (start, slide->picture.lo),
+            hi = MIN (start + count, slide->picture.hi);
+  const gsize stride = cts_round_up (count, CTS_SLIDE_STEP) + CTS_SLIDE_STEP;
+
+  for (int top = 0; top < w->sums->height; top += SLIDE_ROWS) {
+    const int n_rows = MIN (SLIDE_ROWS, w->sums->height - top);
+    w->dsp->unpack (&(CtsUnpackArgs){
+        .color = w->color,
+        .frame = w->src,
+        .components = source->components,
+        .n_components = source->count,
+        .x = lo,
+        .y = source->y.runs[w->y->first_run].sample + top,
+        .width = hi - lo,
+        .height = n_rows,
+        .out = w->unpacked + (lo - start),
+        .row_stride = source->count * stride,
+        .component_stride = stride,
+    });
+    for (int i = 0; i < n_rows * source->count; i++) {
+      float *line = w->unpacked + i * stride;
+      cts_clamp_line (line, start, count, slide->picture);
+      w->dsp->slide (line, slide->weights, w->sums->width,
+          sums_of (w, i % source->count) +
+              (top + i / source->count) * w->sums->row_stride);
+    }
+  }
+}
+
 /* For a tile that is a copy along both axes. */
 static void
 copy_samples (const Work *w)
@@ -321,6 +369,8 @@ filter_source (const CtsSeparable *self, const CtsTile *tile,
         sizeof (float) * source->count * sums->component_stride);
   else if (w.x->copies && w.y->copies)
     copy_samples (&w);
+  else if (w.y->copies && slides (&w))
+    slide_rows (&w);
   else if (self->x_first)
     filter_x_first (&w);
   else if (w.x->copies)

@@ -17,6 +17,15 @@
 /* The buffer for unpacked rows has at least this room, for copies of rows. */
 #define CTS_ROW_COPY_BYTES ((gsize) 256 << 10)
 
+/* An axis that only shifts, by part of a sample: output o weighs the samples
+ * from o + @first on, clamped to @picture. */
+typedef struct {
+  CtsRange outputs; /* for which that holds; empty for other axes */
+  CtsRange picture;
+  int first;
+  float weights[CTS_SLIDE_TAPS];
+} CtsSlide;
+
 typedef struct {
   const CtsComponent *components;
   int first, count; /* components */
@@ -24,6 +33,7 @@ typedef struct {
   CtsElement element; /* float where the planes must be unpacked first */
   gboolean fixed_point; /* where it is read from its planes */
   CtsQ14Weights x_q14, y_q14;
+  CtsSlide slide; /* along x */
   int piece_width;
 } CtsGroupedSource;
 

@@ -25,6 +25,7 @@ vector_load (const guint8 *at, CtsElement element, int mask)
 }
 
 #include "host/scale/filter-tmpl.h"
+#include "host/scale/slide-tmpl.h"
 #include "host/pixel/complete-tmpl.h"
 #include "host/pixel/store-tmpl.h"
 #include "host/pixel/unpack-tmpl.h"
@@ -167,6 +168,7 @@ const CtsDsp cts_dsp_avx2 = {
   .transpose = transpose,
   .filter_bytes = filter_bytes,
   .filter_q14 = filter_q14,
+  .slide = slide,
   .unpack = unpack,
   .complete = complete,
   .store = store_planes,

@@ -8,55 +8,49 @@
 #include "host/x86/transpose-avx512.h"
 #include "host/pixel/store-tmpl.h"
 #include "host/pixel/unpack-tmpl.h"
+#include "host/scale/slide-tmpl.h"
 
 #define LANES 16
-#define VECTORS 3
+#define VECTORS 4
 #define STEP (VECTORS * LANES)
 
-CTS_INLINE __m512
-load_integers (const guint8 *at, gsize i, int size, int mask)
-{
-  at += i * LANES * size;
-  if (size == 1)
-    return _mm512_cvtepi32_ps (
-        _mm512_cvtepu8_epi32 (_mm_loadu_si128 ((const __m128i_u *) at)));
-  return _mm512_cvtepi32_ps (_mm512_and_si512 (
-      _mm512_cvtepu16_epi32 (_mm256_loadu_si256 ((const __m256i_u *) at)),
-      _mm512_set1_epi32 (mask)));
-}
-
-/* One group of STEP elements of @size bytes, from element @e of the rows. */
+/* One group of STEP elements of @size bytes, from element @e of the rows. Each
+ * lane of a load holds several, which go to different vectors with no shuffle.
+ */
 CTS_INLINE void
 sum_integers (const CtsFilterArgs *args, int size, gsize e,
     const CtsGroupTap *tap, const CtsGroupTap *end, float *out)
 {
   const guint8 *start = (const guint8 *) args->lines + e * size;
-  const int mask = ((1 << args->component.bits) - 1) << args->component.shift;
-  const float scale =
-      size == 1 ? 1.f : 1.f / (float) (1 << args->component.shift);
+  const int per_lane = 4 / size, shift = size == 1 ? 0 : args->component.shift;
+  const guint mask =
+      size == 1 ? 0xff : ((1u << args->component.bits) - 1) << shift;
   __m512 sums[VECTORS][CTS_GROUP] = { 0 };
 
   for (; tap < end; tap++) {
     const guint8 *at =
         start + (tap->sample - args->first_sample) * args->line_bytes;
     CTS_UNROLL
-    for (int i = 0; i < size; i++)
-      __builtin_prefetch (at + CTS_PREFETCH_BYTES + (gsize) i * STEP);
-    CTS_UNROLL
     for (int i = 0; i < VECTORS; i++) {
-      const __m512 in = load_integers (at, i, size, mask);
+      const guint8 *load = at + i / per_lane * sizeof (__m512i);
+      if (i % per_lane == 0)
+        __builtin_prefetch (load + CTS_PREFETCH_BYTES + STEP);
+      const __m512 in = _mm512_cvtepu32_ps (_mm512_loadu_si512 (load) &
+          _mm512_set1_epi32 ((int) (mask << i % per_lane * 8 * size)));
       CTS_UNROLL
       for (int o = 0; o < CTS_GROUP; o++)
         sums[i][o] += in * tap->weights[o];
     }
   }
   CTS_UNROLL
-  for (gsize i = 0; i < VECTORS; i++) {
+  for (int i = 0; i < VECTORS; i++) {
+    const float scale = 1.f / (float) (1u << (shift + i % per_lane * 8 * size));
+    const int first = i / per_lane * per_lane * LANES + i % per_lane;
     CTS_UNROLL
     for (int o = 0; o < CTS_GROUP; o++)
       sums[i][o] *= scale;
-    store_transposed (
-        out + (e + i * LANES) * args->out_stride, args->out_stride, 4, sums[i]);
+    store_transposed (out + (e + first) * CTS_BLOCK,
+        (gsize) per_lane * CTS_BLOCK, 4, sums[i]);
   }
 }
 
@@ -92,7 +86,8 @@ filter_transposed (const CtsFilterArgs *shared)
   const CtsFilterArgs args = *shared;
   const gsize *first_tap = args.tap_groups->first_tap + args.first_group;
   const bool floats = args.element == CTS_ELEMENT_FLOAT;
-  bool suits = floats ? args.length == CTS_BLOCK : args.length >= STEP;
+  bool suits = floats ? args.length == CTS_BLOCK
+                      : args.length >= STEP && args.out_stride == CTS_BLOCK;
   for (int group = 0; group < args.n_groups; group++)
     suits &= first_tap[group + 1] - first_tap[group] <= CTS_MAX_FLOAT_TAPS;
   if (!suits) {
@@ -150,6 +145,7 @@ cts_dsp_widen_floats (CtsDsp *dsp)
 {
   dsp->name = "avx512";
   dsp->filter_transposed = filter_transposed;
+  dsp->slide = slide;
   dsp->unpack = unpack_wide;
   dsp->store = store_wide;
   dsp->convert = cts_convert_fill_avx512;
