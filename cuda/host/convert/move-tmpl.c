@@ -120,6 +120,7 @@ shuffle_row (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
     const guint8 *in =
         byte.keep ? locate (w, shuffle, byte.from, row) : &byte.keep;
     const gsize step = byte.keep ? byte.from.step : 0;
+#pragma GCC unroll 4
     for (gsize u = done; u < units; u++)
       out[u * size + b] = (in[u * step] & byte.keep) ^ byte.flip;
   }
