@@ -10,7 +10,7 @@
 
 typedef struct {
   CtsBackend parent;
-  CtsDsp dsp;
+  CtsDsp dsp, float_dsp; /* see dsp_for() */
   CtsThreadPool *pool; /* from the first frame on */
   guint n_threads; /* that @pool was acquired for */
   CtsCpuKernel *kernels[CTS_MAX_STEPS][CTS_MAX_PASSES];
@@ -60,19 +60,35 @@ find_kernel (const CtsStep *step, const char *prefix)
 static void
 choose_dsp (Cpu *self, CtsCpuLevel level)
 {
-  self->dsp = cts_dsp_c;
+  self->dsp = self->float_dsp = cts_dsp_c;
 #ifdef CTS_HAVE_AVX2
   if (level < CTS_CPU_AVX2 || !__builtin_cpu_supports ("avx2") ||
       !__builtin_cpu_supports ("fma"))
     return;
-  self->dsp = cts_dsp_avx2;
+  self->dsp = self->float_dsp = cts_dsp_avx2;
   if (level < CTS_CPU_AVX512 || !__builtin_cpu_supports ("avx512bw") ||
       !__builtin_cpu_supports ("avx512vl"))
     return;
-  cts_dsp_widen_floats (&self->dsp);
-  if (__builtin_cpu_supports ("avx512vnni"))
+  if (__builtin_cpu_supports ("avx512vnni")) {
     cts_dsp_widen_fixed_point (&self->dsp);
+    self->dsp.name = "avx512";
+  }
+  self->float_dsp = self->dsp;
+  cts_dsp_widen_floats (&self->float_dsp);
 #endif
+}
+
+/* A few wide instructions slow the narrower ones around them. So warps, and
+ * filters that may run in fixed point, do without the wide loops for floats. */
+static const CtsDsp *
+dsp_for (const Cpu *self, const CtsStep *step)
+{
+  const bool in_floats =
+      step->in.format->components[0].bits > 8 || step->color.isolates;
+  return step->kind == CTS_STEP_CONVERT ||
+          (step->kind == CTS_STEP_FILTER && in_floats)
+      ? &self->float_dsp
+      : &self->dsp;
 }
 
 static int
@@ -120,20 +136,20 @@ cpu_prepare (CtsBackend *backend, int index, GError **error)
   Cpu *self = (Cpu *) backend;
   const CtsStep *step = &backend->plan->steps[index];
   int entry = backend->preferred ? find_kernel (step, backend->preferred) : -1;
+  const CtsDsp *dsp = dsp_for (self, step);
   char name[32];
 
   if (entry < 0)
     entry = find_kernel (step, "");
   clear_kernels (self->kernels[index]);
   for (int p = 0; p < count_kernels (step); p++) {
-    self->kernels[index][p] =
-        table[entry].create (&self->dsp, step, &step->passes[p]);
+    self->kernels[index][p] = table[entry].create (dsp, step, &step->passes[p]);
     if (!self->kernels[index][p]) {
       out_of_memory (step, "filter weights", error);
       return NULL;
     }
   }
-  g_snprintf (name, sizeof name, "%s-%s", table[entry].name, self->dsp.name);
+  g_snprintf (name, sizeof name, "%s-%s", table[entry].name, dsp->name);
   return g_intern_string (name);
 }
 

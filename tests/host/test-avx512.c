@@ -46,7 +46,7 @@ static void
 check_scale (guint seed)
 {
   static const char *const formats[] = { "GRAY8", "I420", "NV12", "YUY2",
-    "RGBx", "RGBP" };
+    "RGBx", "RGBP", "P010_10LE", "I420_12LE", "GRAY16_LE" };
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
   const char *format = formats[seed % G_N_ELEMENTS (formats)];
   const int width = g_rand_int_range (rand, 20, seed % 5 ? 300 : 1500);
