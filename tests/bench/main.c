@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "survey/survey.h"
+#include "bench/survey/survey.h"
 
 #define JOB_TIMEOUT_SECONDS 120
 #define ROW_FORMAT "%-28s %8s %-22s %8s %7s %6s %-12s %6s  %s\n"
