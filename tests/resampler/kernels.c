@@ -152,6 +152,7 @@ test_halves (Runner *runner)
   static const int words[] = { 0xc000, 0, 1, 0x3800, 0x63d0 };
 
   for (guint i = 0; i < 2 * G_N_ELEMENTS (words); i++) {
+    const int word = words[i / 2];
     const RefJob job = job_parse (i % 2
             ? "GRAY16_LE 40x30 -> 28x21 rotation=10 address-mode=clamp"
             : "GRAY16_LE 40x30 -> 28x21");
@@ -160,14 +161,14 @@ test_halves (Runner *runner)
     g_autoptr (RefImage) input = ref_image_new (&job.in);
 
     for (int k = 0; k < 40 * 30; k++)
-      input->components[0].codes[k] = words[i / 2];
+      input->components[0].codes[k] = word;
     in.format = out.format = &halves;
     g_autoptr (CtsPlan) plan = cts_plan_new (&job.settings, &in, &out, NULL);
     g_assert_true (runner_run (runner, &job, plan, input, NULL));
     g_autoptr (RefImage) got =
         ref_image_unpack (&runner->dst->layout, runner->dst->host);
     for (int k = 0; k < 28 * 21 && !g_test_failed (); k++)
-      g_assert_cmpfloat (got->components[0].codes[k], ==, words[i / 2]);
+      g_assert_cmpfloat (got->components[0].codes[k], ==, word);
   }
 }
 

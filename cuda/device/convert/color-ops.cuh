@@ -33,7 +33,9 @@ private:
   {
     if (KIND == CTS_OP_TRILINEAR && op.domain.interpolate) {
 #pragma unroll
-      for (int i = 0; i < N; i++) { float *pixel = pixels[i]; auto at = [&] (int c) {
+      for (int i = 0; i < N; i++) {
+        float *pixel = pixels[i];
+        auto at = [&] (int c) {
           return cts_lut_coordinate (&op.domain, c, pixel[c]) + .5f;
         };
         const float4 entry =
@@ -47,9 +49,11 @@ private:
 
     bool acts = false;
 #pragma unroll
-    for (int i = 0; i < N; i++) acts |= cts_color_op_acts (&op, KIND, pixels[i]);
+    for (int i = 0; i < N; i++)
+      acts |= cts_color_op_acts (&op, KIND, pixels[i]);
     if (acts)
 #pragma unroll
-      for (int i = 0; i < N; i++) cts_color_op_apply (&op, KIND, tables.entries, pixels[i]);
+      for (int i = 0; i < N; i++)
+        cts_color_op_apply (&op, KIND, tables.entries, pixels[i]);
   }
 };

@@ -121,7 +121,8 @@ cts_lookup_tables_prepare (CtsLookupTables *self, const CtsStep *step,
     for (int id = 0; ok && id < CTS_N_LUTS; id++)
       ok = copy_lut (self, id, stream, error);
   }
-  ok = ok && (self->cube || !cube || make_cube (self, stream, error));
+  if (ok && cube && self->lut && !self->cube)
+    ok = make_cube (self, stream, error);
   if (!ok) {
     CTS_CUDA (NULL, cudaStreamSynchronize, stream);
     cts_lookup_tables_clear (self);

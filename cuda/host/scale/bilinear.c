@@ -58,7 +58,7 @@ static void
 bilinear_fill (const CtsCpuKernel *self, const CtsTile *tile)
 {
   CtsSums sums = cts_tile_sums (self, tile);
-  Positions at[CTS_N_SOURCES][2];
+  Positions at[CTS_N_SOURCES][2] = { 0 };
 
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     const CtsSource *source = &self->pass->sources[s];
