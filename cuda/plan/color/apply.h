@@ -205,6 +205,8 @@ cts_channel_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
     return pixel[c] * pixel[3];
   if (kind == CTS_OP_CLIP)
     return cts_saturate (pixel[c]);
+  if (kind == CTS_OP_DECODE_PQ_QUICKLY)
+    return cts_pq_decode_quickly (cts_saturate (pixel[c]));
   if (kind <= CTS_OP_DECODE_HLG)
     return cts_curve_decode (
         &op->curve, (CtsCurveKind) (kind - CTS_OP_DECODE_POWER), pixel[c]);

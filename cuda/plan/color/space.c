@@ -225,7 +225,10 @@ cts_color_ops_add_conversion (CtsColorOps *ops, const CtsColorSpace *from,
   const double in_scale = full_scale (transfer, settings) / peak;
   const double out_scale = full_scale (to->transfer, settings) / peak;
 
-  cts_color_ops_add (ops, CTS_OP_DECODE_POWER + decode.kind)->curve = decode;
+  if (decode.kind == CTS_CURVE_PQ)
+    cts_color_ops_add (ops, CTS_OP_DECODE_PQ_QUICKLY);
+  else
+    cts_color_ops_add (ops, CTS_OP_DECODE_POWER + decode.kind)->curve = decode;
   if (transfer == CTS_TRANSFER_HLG)
     add_system_gamma (ops, mixes ? from->primaries : to->primaries, HLG_GAMMA);
   add_matrix (ops,

@@ -32,10 +32,22 @@ typedef struct {
 
 #define CTS_LN2 .69314718f
 
-/* The standard's formula takes four logarithms and powers. This is a minimax
- * fit to its fourth root, and is off by no more than 2e-5 in @x is worth. */
+/* x^(1/m2) is so near 1 that its distance from there needs a series. */
 CTS_INLINE float
 cts_pq_decode (float x)
+{
+  const float z = cts_log2 (cts_maxf (x, 1e-7f)) * (-CTS_LN2 / CTS_PQ_M2);
+  const float gap =
+      z * (1.f - z * (.5f - z * (1.f / 6 - z * (1.f / 24 - z * (1.f / 120)))));
+  return cts_pow (cts_maxf (1.f - CTS_PQ_C1 - gap, 0.f) *
+          cts_reciprocal (CTS_PQ_C2 - CTS_PQ_C3 + CTS_PQ_C3 * gap),
+      1 / CTS_PQ_M1);
+}
+
+/* The same with no logarithms: a minimax fit to its fourth root, off by what
+ * 2e-5 in @x is worth. That is too much for light that is then filtered. */
+CTS_INLINE float
+cts_pq_decode_quickly (float x)
 {
   const float terms[] = { 0.150680337f, 0.53031797f, 0.828632775f, 1.13529901f,
     1.50682504f, 2.21272347f, 1.55248424f, -0.515012033f, 6.15181127f,
