@@ -99,7 +99,7 @@ apply_as (const CtsColorOp *op, CtsColorOpKind kind,
   if (kind == CTS_OP_TONE_MAP || kind == CTS_OP_GAMUT_MAP ||
       kind == CTS_OP_FIT_HIGHLIGHT) {
     apply_where_it_acts (op, kind, line, n);
-  } else if (kind >= CTS_OP_DECODE_POWER && kind <= CTS_OP_ENCODE_HLG) {
+  } else if (kind >= CTS_OP_DECODE_PQ_QUICKLY && kind <= CTS_OP_ENCODE_HLG) {
     apply_curve (op, kind, line, n);
   } else {
     EACH_PIXEL (line, n, 3, cts_color_op_apply (op, kind, entries, pixel))
