@@ -333,8 +333,11 @@ test_map_is_copied_once (void)
   check_frame (line);
   scaler_set_properties (line->scaler, "lut-file=1d");
   check_frame (line);
-  g_assert_cmpuint (
-      simulator.table_bytes_copied, ==, sizeof (float[12][16][2]));
+  const gsize side = pattern_lut ("3d")[CTS_LUT_3D].size;
+  const gsize entries =
+      side * side * side + pattern_lut ("1d")[CTS_LUT_1D].size;
+  g_assert_cmpuint (simulator.table_bytes_copied, ==,
+      sizeof (float[12][16][2]) + entries * sizeof (float[4]));
 }
 
 /* The 16-bit job has 30 taps. */

@@ -14,7 +14,7 @@ typedef struct {
   gboolean lacks_kernels;
   gboolean mma_flushes_subnormals;
   int mma_guard_bits;
-  gsize table_bytes_copied; /* of curves and maps */
+  gsize table_bytes_copied; /* of LUTs and maps */
   /* Asked by the calls that GStreamer makes to get a resource. */
   gboolean (*fails) (const char *name);
   int resources; /* that GStreamer holds */
