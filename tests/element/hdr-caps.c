@@ -182,48 +182,30 @@ test_hdr_output_keeps_its_size (void)
 }
 
 #ifndef GST_DISABLE_GST_DEBUG
-static void
-count_complaints (GstDebugCategory *category, GstDebugLevel level,
-    const char *file, const char *function, int line, GObject *object,
-    GstDebugMessage *message, gpointer count)
-{
-  if (level == GST_LEVEL_WARNING &&
-      strstr (gst_debug_message_get (message), "states no peak"))
-    ++*(int *) count;
-}
-
+/* GStreamer leaks when a log function is swapped, so a child process logs. */
 static void
 test_bad_fields_are_logged (void)
 {
-  static const struct {
-    const char *in;
-    int n_lines;
-  } inputs[] = {
-    { PQ BRIGHT, 0 },
-    { PQ, 0 },
-    { PQ LIGHT ("0:0") MASTER ("1000"), 1 },
-    { PQ LIGHT ("bright") MASTER ("10001"), 2 },
-  };
-  int n_lines = 0;
-  const guint n_printers =
-      gst_debug_remove_log_function (gst_debug_log_default);
+  static const char *const inputs[] = { PQ BRIGHT, PQ,
+    PQ LIGHT ("0:0") MASTER ("1000"), PQ LIGHT ("bright") MASTER ("10001") };
 
-  gst_debug_add_log_function (count_complaints, &n_lines, NULL);
-  gst_debug_set_threshold_for_name ("cudatexscale", GST_LEVEL_WARNING);
+  if (!g_test_subprocess ()) {
+    g_test_trap_subprocess (NULL, 0, 0);
+    g_test_trap_assert_passed ();
+    g_test_trap_assert_stderr ("*<0><1><2>*no peak*<3>*no peak*no peak*");
+    g_test_trap_assert_stderr_unmatched ("*no peak*no peak*no peak*no peak*");
+    return;
+  }
+  gst_debug_set_threshold_from_string ("cudatexscale:WARNING", TRUE);
   for (guint i = 0; i < G_N_ELEMENTS (inputs); i++) {
     g_autoptr (Rig) rig = rig_new (&route_cpu);
 
-    n_lines = 0;
+    g_printerr ("<%u>", i);
     g_autoptr (GstCaps) caps =
-        rig ? rig_negotiate (rig, inputs[i].in, ",format=NV12") : NULL;
+        rig ? rig_negotiate (rig, inputs[i], ",format=NV12") : NULL;
     for (int frame = 0; caps && frame < 3; frame++)
       push_noise (rig);
-    g_assert_cmpint (n_lines, ==, inputs[i].n_lines);
   }
-  gst_debug_unset_threshold_for_name ("cudatexscale");
-  gst_debug_remove_log_function (count_complaints);
-  if (n_printers > 0)
-    gst_debug_add_log_function (gst_debug_log_default, NULL, NULL);
 }
 #endif
 

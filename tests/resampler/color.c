@@ -268,7 +268,7 @@ static const struct {
   { "P010_10LE 128x72 pq -> NV12 64x64 linear-light=true lut-file=domains", 3 },
   { "YUY2 128x72 interleaved -> NV12 64x64", 1 },
   { "RGBA 128x72 -> BGRA 64x64 linear-light=true lut-file=1d", 2 },
-  { "RGB10A2_LE 128x72 -> YUY2 64x64 rotation=10 antialias=false", 1 },
+  { "RGB10A2_LE 128x72 -> YUY2 64x64 rotation=10 antialias=false", 2 },
   { "GRAY8 128x72 -> RGB 64x64", 1 },
 };
 
