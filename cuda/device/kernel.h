@@ -120,10 +120,14 @@ typedef struct {
   int splits, split_tiles;
   float *shares;
   guint32 *arrivals;
-  /* For a warp: whether the lattice has made each of its tiles, by pass and
-   * row. */
-  int n_tiles, tile_height;
-  guint8 *made;
+  /* For a warp: the queue of samples that it defers, whose counters are the
+   * first @arrivals; and the lattice's patches, with the width of their tiles.
+   */
+  int queue_length;
+  uint2 *queue;
+  int tile_width;
+  gsize patch_bytes;
+  guint8 *patches;
 } CtsTables;
 
 /* Enough for CTS_MAX_SIDE. */

@@ -88,9 +88,9 @@ device_sources = [
     'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
     'memory/textures.c', 'memory/upload.c'),
   # The slowest come first.
-  cuda_compiler.process('warp/general-warp.cu', 'banded/instances-joint.cu',
-    'banded/instances-per-plane.cu', 'warp/cubic.cu', 'convert/convert.cu',
-    'warp/lattice.cu', 'warp/mipmap.cu',
+  cuda_compiler.process('banded/instances-joint.cu', 'banded/instances-per-plane.cu',
+    'convert/convert.cu', 'warp/cubic.cu', 'warp/general-warp.cu', 'warp/linear.cu',
+    'warp/deferred.cu', 'warp/lattice.cu', 'warp/mipmap.cu', 'warp/fit-patches.cu',
     'scale/general-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/weights.cu', 'convert/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),

@@ -263,12 +263,12 @@ static const struct {
   { "NV12 128x72 -> RGBP 64x64 lut-file=3d", 2 },
   { "RGB 128x72 -> NV12 64x64", 1 },
   { "NV12 128x72 -> I420 64x64 lut-file=both", 2 },
-  { "NV12 128x72 -> I420 64x64 linear-light=true", 2 },
+  { "NV12 128x72 -> I420 64x64 linear-light=true", 3 },
   { "P010_10LE 128x72 -> NV12 64x64", 1 },
   { "P010_10LE 128x72 pq -> NV12 64x64 linear-light=true lut-file=domains", 3 },
   { "YUY2 128x72 interleaved -> NV12 64x64", 1 },
-  { "RGBA 128x72 -> BGRA 64x64 linear-light=true lut-file=1d", 2 },
-  { "RGB10A2_LE 128x72 -> YUY2 64x64 rotation=10 antialias=false", 2 },
+  { "RGBA 128x72 -> BGRA 64x64 linear-light=true lut-file=1d", 3 },
+  { "RGB10A2_LE 128x72 -> YUY2 64x64 rotation=10 antialias=false", 3 },
   { "GRAY8 128x72 -> RGB 64x64", 1 },
 };
 

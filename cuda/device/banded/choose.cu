@@ -20,16 +20,20 @@ struct Choices {
 Samples
 samples_of (const CtsStep *step)
 {
-  const int bits = step->in.format->components[0].bits;
+  const CtsComponent *components = step->in.format->components;
   if (step->color.premultiply && step->color.has_alpha)
     return Samples::PREMULTIPLIED;
-  if (bits == 10 &&
-      (step->reads == CTS_READS_PER_PLANE || step->reads == CTS_READS_PACKED_3))
+  if (components[0].bits == 10 &&
+      (step->reads == CTS_READS_PER_PLANE ||
+          cts_components_share_words (components[1], components[2])))
     return Samples::TEN_BITS;
-  if (bits > 8)
+  if (components[0].bits > 8)
     return Samples::WORDS;
-  return step->out.format->components[0].bits > 8 ? Samples::FINE_BYTES
-                                                  : Samples::BYTES;
+  /* Beside a transparent border, colour is divided by a small coverage. */
+  return step->out.format->components[0].bits > 8 ||
+          (step->color.premultiply && step->passes[0].has_border)
+      ? Samples::FINE_BYTES
+      : Samples::BYTES;
 }
 
 const Instance *
@@ -136,12 +140,6 @@ long_grid (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
 }
 
 int
-count_tiles (const LaunchGrid &grid)
-{
-  return grid.columns[0] * grid.rows[0] + grid.columns[1] * grid.rows[1];
-}
-
-int
 long_blocks_at_once (const CtsCapabilities *gpu)
 {
   return resident_warps (Samples::BYTES, false, CTS_TILE_LONG) / WARPS *
@@ -157,7 +155,7 @@ split_tiles (const CtsKernel *kernel, const CtsStep *step,
   const LaunchGrid tiles = long_grid (step, kernel->sharers);
   const int places = (int) (tiles.grid ().x * tiles.grid ().y);
   const double rows = span_of (axes_of (step->passes[0])[1], FRAGMENT);
-  const int splits = MIN (long_blocks_at_once (gpu) / count_tiles (tiles),
+  const int splits = MIN (long_blocks_at_once (gpu) / tiles.count (),
       (int) (rows / (WARPS * FRAGMENT)));
   if (kernel->sharers[0] == WARPS && splits > 1 &&
       places <= CTS_MAX_SPLIT_TILES) {
@@ -182,7 +180,8 @@ launch_banded (const CtsLaunch *launch)
         continue;
       int columns = count_columns (from.axes[0], entry->sharers[p]);
       int rows = cts_div_up (from.axes[1].n_out, tables[1].banding.outputs);
-      if (p == 0 && params.luma.init (launch))
+      if (p == 0 && entry->tile == CTS_TILE_TRANSPOSED &&
+          params.luma.init (launch))
         params.luma.count_tiles (&columns, &rows);
       params.launch_grid.add (p, columns, rows);
 
@@ -211,6 +210,7 @@ launch_banded (const CtsLaunch *launch)
   params.staged = can_stage (it, entry->tile, params.io.writers[0]);
 
   params.interleaves = launch->step->n_passes > 1;
+  params.transposes = launch->step->transposed;
   params.sharing.shares = launch->prepared->tables.shares;
   params.sharing.arrivals = launch->prepared->tables.arrivals;
 
@@ -241,8 +241,7 @@ cts_banded_long_suits (
   const double columns = span_of (first[0], FRAGMENT),
                rows = span_of (first[1], FRAGMENT);
   return (rows > LONG_ROWS || (columns > WIDE_COLUMNS && rows > WIDE_ROWS)) &&
-      count_tiles (long_grid (step, kernel->sharers)) <=
-      long_blocks_at_once (gpu);
+      long_grid (step, kernel->sharers).count () <= long_blocks_at_once (gpu);
 }
 
 bool
@@ -260,7 +259,8 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
   if (step->kind != CTS_STEP_FILTER || !gpu->mma_takes_subnormals ||
-      step->transposed != (kernel->tile == CTS_TILE_TRANSPOSED) ||
+      kernel->tile ==
+          (step->transposed ? CTS_TILE_TALL : CTS_TILE_TRANSPOSED) ||
       !can_share (step, kernel->sharers))
     return false;
   const Instance *it = find_instance (step);
@@ -272,7 +272,8 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
       (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
   for (int p = 0; p < step->n_passes; p++) {
     const CtsPass &pass = step->passes[p];
-    const int tiles = tiles_for (it->samples, pass.kind, kernel->tile);
+    const int tiles = tiles_for (it->samples,
+        cts_step_is_full (step) ? CTS_PASS_FULL : pass.kind, kernel->tile);
     for (int s = 0; s < CTS_N_SOURCES; s++)
       for (int a = 0; a < 2 && pass.sources[s].count; a++) {
         const CtsAxis &axis = pass.sources[s].axes[a];
@@ -285,10 +286,11 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
         const int word_bytes =
             s == CTS_SOURCE_MAIN ? it->main_step : it->chroma_step;
         prepared->tables.axes[p][s][a].banding = a
-            ? cut_axis (axis, tiles * FRAGMENT, 0, parts, step->transposed)
+            ? cut_axis (axis, tiles * FRAGMENT, 0, parts,
+                  kernel->tile == CTS_TILE_TRANSPOSED)
             : cut_axis (axis, FRAGMENT,
                   CTS_WIDE_BYTES / spread_bytes (word_bytes), parts,
-                  !step->transposed);
+                  kernel->tile != CTS_TILE_TRANSPOSED);
       }
   }
   choices_in<Choices> (prepared) = { kernel, it };

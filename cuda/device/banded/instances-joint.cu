@@ -18,7 +18,8 @@ banded::instances_joint ()
     instance<Input<Samples::FINE_BYTES, 1, 1, 1, 1>, true> (), /* I420, RGBP */
     instance<Input<Samples::FINE_BYTES, 2, 1, 4, 2>, true> (), /* YUY2 */
     instance<Input<Samples::TEN_BITS, 4, 3>, true> (), /* RGB10A2_LE */
-    instance<Input<Samples::WORDS, 2, 1, 4, 2>, true> (), /* P010 */
+    instance<Input<Samples::TEN_BITS, 2, 1, 4, 2>, true> (), /* P010 */
+    instance<Input<Samples::WORDS, 2, 1, 4, 2>, true> (), /* P016 */
     instance<Input<Samples::WORDS, 2, 1, 2, 1>, true> (), /* I420_10LE */
   };
   return { all, G_N_ELEMENTS (all) };

@@ -28,6 +28,7 @@ struct Params {
   bool builds; /* the tables; here, since every block reads it first */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
+  bool transposes; /* a short or long tile, once it is filtered */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
   BandBuilder builder;
 };
@@ -40,11 +41,11 @@ struct Input {
   static constexpr Samples SAMPLES = SAMPLES_;
   static constexpr int MAIN_STEP = MAIN_STEP_, MAIN_N = MAIN_N_;
   static constexpr int CHROMA_STEP = CHROMA_STEP_, CHROMA_N = CHROMA_N_;
-  /* Others make long tiles with the kernel for short ones, to shorten the
-   * build. */
+  /* Others make long and transposed tiles with the kernel for short ones, to
+   * shorten the build. */
+  static constexpr bool IS_COMMON = SAMPLES == Samples::BYTES && MAIN_STEP == 1;
   static constexpr CtsTileShape LONG_TILE =
-      SAMPLES == Samples::BYTES && MAIN_STEP == 1 ? CTS_TILE_LONG
-                                                  : CTS_TILE_SHORT;
+      IS_COMMON ? CTS_TILE_LONG : CTS_TILE_SHORT;
 };
 
 /* How many 16s of outputs along y a warp makes. */
@@ -154,6 +155,24 @@ write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
         x))[t] = rows[row][t];
 }
 
+/* Swaps the axes of a warp's 16x16 sums. */
+__device__ __forceinline__ void
+transpose (float (&sums)[2][4])
+{
+  __shared__ float tiles[WARPS][FRAGMENT][FRAGMENT + 1];
+  const int g = threadIdx.x / 4, t = threadIdx.x % 4;
+#pragma unroll
+  for (int k = 0; k < 8; k++)
+    tiles[threadIdx.y][g + k / 4 * 8][4 * t + k % 4] =
+        sums[k / 2 % 2][k / 4 * 2 + k % 2];
+  __syncwarp ();
+#pragma unroll
+  for (int k = 0; k < 8; k++)
+    sums[k / 2 % 2][k / 4 * 2 + k % 2] =
+        tiles[threadIdx.y][4 * t + k % 4][g + k / 4 * 8];
+  __syncwarp ();
+}
+
 /* CUDA 12.0 cannot size an array's alias by a local constant; hence TILES. */
 template <typename IN, CtsPassKind KIND, CtsTileShape TILE,
     int TILES = tiles_for (IN::SAMPLES, KIND, TILE)>
@@ -200,14 +219,20 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
         filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
             io.reader, c, chroma, chroma_place, sums);
 
-  if constexpr (SHARES) {
-    constexpr int COUNT =
-        KIND == CTS_PASS_FULL ? 3 + (IN::MAIN_N == 4) : Written<KIND>::count;
+  constexpr int FIRST = Written<KIND>::first;
+  constexpr int COUNT =
+      KIND == CTS_PASS_FULL ? 3 + (IN::MAIN_N == 4) : Written<KIND>::count;
+  if constexpr (SHARES)
     if (!params.sharing.template add<COUNT> (pass,
             -BandFilter<SAMPLES, 4, 1, 1>::shortfall (0),
-            &sums[Written<KIND>::first][0][0][0]))
+            &sums[FIRST][0][0][0]))
       return;
-  }
+  const bool turned =
+      TRANSPOSED || (TILE != CTS_TILE_TALL && params.transposes);
+  if (turned && !TRANSPOSED)
+#pragma unroll
+    for (int c = FIRST; c < FIRST + COUNT; c++)
+      transpose (sums[c][0]);
 
   const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
   if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&
@@ -222,10 +247,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   /* A lane holds 4 neighbours in two rows of each 16x16 outputs. */
 #pragma unroll
   for (int m = 0; m < TILES; m++) {
-    const int x =
-        corner[TRANSPOSED] + TRANSPOSED * m * FRAGMENT + threadIdx.x % 4 * 4;
-    const int y =
-        corner[!TRANSPOSED] + !TRANSPOSED * m * FRAGMENT + threadIdx.x / 4;
+    const int down = corner[1] + m * FRAGMENT;
+    const int x = (turned ? down : corner[0]) + threadIdx.x % 4 * 4;
+    const int y = (turned ? corner[0] : down) + threadIdx.x / 4;
     float pixels[2][4][4];
 #pragma unroll
     for (int k = 0; k < 8; k++)
@@ -246,8 +270,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
 #pragma unroll
       for (int k = 0; k < 8; k++) {
         const int at[2] = { x + k % 4, y + k / 4 * 8 };
-        coverages[k] = complete<SAMPLES> (color, main, chroma, at[TRANSPOSED],
-            at[!TRANSPOSED], pixels[k / 4][k % 4]);
+        coverages[k] =
+            complete<SAMPLES> (color, main, chroma, turned ? at[1] : at[0],
+                turned ? at[0] : at[1], pixels[k / 4][k % 4]);
       }
       if constexpr (SAMPLES != Samples::BYTES && READS_MAIN) {
         write_coverage<4> (io, pass, x, y, coverages);
@@ -308,7 +333,8 @@ instance ()
   Instance it = { IN::SAMPLES, IN::MAIN_STEP, IN::MAIN_N, IN::CHROMA_STEP,
     IN::CHROMA_N };
   it.kernels[CTS_TILE_SHORT] = kernel<IN, JOINT, CTS_TILE_SHORT>;
-  it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, JOINT, CTS_TILE_TRANSPOSED>;
+  if constexpr (IN::IS_COMMON && !JOINT)
+    it.kernels[CTS_TILE_TRANSPOSED] = kernel<IN, JOINT, CTS_TILE_TRANSPOSED>;
   if constexpr (can_be_tall)
     it.kernels[CTS_TILE_TALL] = kernel<IN, JOINT, CTS_TILE_TALL>;
   it.kernels[CTS_TILE_LONG] = kernel<IN, JOINT, IN::LONG_TILE>;

@@ -43,7 +43,6 @@ held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
     { { CTS_TILE_SHORT, PER_PLANE, BYTES, 1,   ANY }, 3, 4 },
     { { CTS_TILE_TALL,  PER_PLANE, BYTES, 1,   2 },   1, 2 }, /* nv12-4k-1080p */
     { { CTS_TILE_TALL,  ANY,   BYTES, 4,   ANY }, 3, 3 }, /* rgbx-4k-1080p */
-    { { CTS_TILE_TRANSPOSED, ANY, TEN, ANY, ANY }, 1, 0 },
     { { ANY,            ANY,   TEN,   ANY, 2 },   2, 2 }, /* p010-4k-1080p */
     { { ANY,            ANY,   TEN,   ANY, ANY }, 3, 3 },
     { { ANY,            ANY,   ANY,   ANY, 1 },   1, 1 }, /* nv12-1080p-4k */

@@ -149,17 +149,27 @@ struct Run {
   {
     if (reader.texel_mode != CTS_TEXELS_QUADS)
       return fetch_normalized<FIRST, COUNT> (reader, x, y);
+    auto each = [&] (auto fetch_quad) {
 #pragma unroll
-    for (int q = 0; q < N / 4; q++) {
-      const bool triples = COUNT == 3 && reader.stride_bytes;
-      if (triples)
+      for (int q = 0; q < N / 4; q++)
+        fetch_quad (q, (float) (x >> 2) + (q + .5f));
+    };
+    if (COUNT == 3 && reader.stride_bytes)
+      each ([&] (int q, float) {
         words[0][q] = words[1][q] = words[2][q] = fetch_triples (
             reader.textures[0], reader.stride_bytes, (x >> 2) + q, y);
+      });
+    else if (COUNT == 3 && reader.textures[0] == reader.textures[1])
+      each ([&] (int q, float u) {
+        words[0][q] = words[1][q] = words[2][q] =
+            tex2D<uint4> (reader.textures[0], u, y + .5f);
+      });
+    else
+      each ([&] (int q, float u) {
 #pragma unroll
-      for (int c = FIRST; c < FIRST + COUNT && !triples; c++)
-        words[c][q] =
-            tex2D<uint4> (reader.textures[c], (x >> 2) + q + .5f, y + .5f);
-    }
+        for (int c = FIRST; c < FIRST + COUNT; c++)
+          words[c][q] = tex2D<uint4> (reader.textures[c], u, y + .5f);
+      });
   }
 
   template <int FIRST, int COUNT>

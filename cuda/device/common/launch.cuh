@@ -19,6 +19,11 @@ struct LaunchGrid {
     rows[pass] = n_rows;
   }
 
+  int count () const
+  {
+    return columns[0] * rows[0] + columns[1] * rows[1];
+  }
+
   /* Pass 1 is never the wider. If it is half as wide or less, two of its rows
    * share a row of the grid. */
   __host__ __device__ bool folds () const
@@ -71,13 +76,13 @@ for_each_axis (const CtsStep *step, Tables *tables, Visit visit)
 template <typename Params>
 static cudaError_t
 launch_kernel (void (*kernel) (Params), dim3 grid, dim3 block,
-    const CtsLaunch *launch, const Params &params)
+    const CtsLaunch *launch, const Params &params, size_t shared_bytes = 0)
 {
   cudaLaunchAttribute overlap = {};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = { grid, block, 0, launch->stream, &overlap,
-    launch->overlap ? 1u : 0u };
+  const cudaLaunchConfig_t config = { grid, block, shared_bytes, launch->stream,
+    &overlap, launch->overlap ? 1u : 0u };
   void *arguments[] = { const_cast<Params *> (&params) };
   ++*launch->n_launches;
   return cudaLaunchKernelExC (&config, (const void *) kernel, arguments);

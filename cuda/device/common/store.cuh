@@ -78,7 +78,7 @@ write_bytes (guint8 *to, int size_bytes, int step_bytes, int n, uint4 words)
 }
 
 /* Rounds the output components of N samples in each of ROWS rows. @value (c, r,
- * i) gives them as cts_pixel_convert() does. */
+ * i) gives them as cts_pixel_convert() does. @x is a multiple of N. */
 template <CtsPassKind KIND, Depth DEPTH, int ROWS, int N, typename Value>
 static __device__ __forceinline__ void
 quantize (const CtsColor &color, int x, int y, int row_step,
@@ -91,16 +91,17 @@ quantize (const CtsColor &color, int x, int y, int row_step,
 #pragma unroll
       for (int c = first; c < first + count; c++)
         codes[k / N][k % N][c] =
-            round (c, x + k % N, y + k / N * row_step, value (c, k / N, k % N));
+            round (c, k % N, y + k / N * row_step, value (c, k / N, k % N));
   };
   if (DEPTH == Depth::ANY && color.float_bits)
     with ([&] (int, int, int, float v) {
       return cts_pixel_keep (v, color.float_bits);
     });
   else if (DEPTH != Depth::NOT_REDUCED && color.dither)
-    with ([&] (int c, int column, int row, float v) {
+    with ([&] (int c, int i, int row, float v) {
+      const int rank = cts_dither_rank (x, row) ^ cts_dither_rank (i, 0);
       return cts_pixel_round (
-          v + cts_pixel_dither (&color, c, column, row), color.max[c]);
+          v + cts_pixel_dither (&color, c, rank), color.max[c]);
     });
   else
     with ([&] (int c, int, int, float v) {

@@ -6,7 +6,6 @@
 #include "device/common/fetch.cuh"
 #include "device/common/launch.cuh"
 
-constexpr int CONVERT_THREADS = 2 * WARP_SIZE;
 constexpr int RUN = 8; /* pixels */
 
 /* Component @c of a lane's N samples from @x, with BEFORE more on the left and
@@ -94,82 +93,31 @@ halve_across (const CtsConvertAxis &axis, bool cosited, int x,
   }
 }
 
-/* The input's chroma for each row of pixels in turn. A thread keeps the rows
- * that it weighs in a ring of its own, in shared memory. */
-class DownwardDoubler
-{
-  int loaded = INT_MIN, newest = 0;
+/* A warp's chroma in one row. Rows in shared memory are filtered down. */
+struct ChromaRow {
+  float4 lanes[2][WARP_SIZE];
 
-public:
-  __device__ __forceinline__ void get (const CtsReader &reader,
-      const CtsConvert &convert, int field, int x, int row,
-      float (&chroma)[RUN / 2][4])
+  __device__ __forceinline__ void put (const float (&chroma)[RUN / 2][4])
   {
-    __shared__ float4 rings[CTS_UP_TAPS][2][CONVERT_THREADS];
-    const int thread = threadIdx.y * WARP_SIZE + threadIdx.x;
-    const CtsConvertAxis &axis = convert.axes[1];
-    const int last = (row + 1) / 2 + CTS_UP_TAPS / 2 - 1;
-
-#pragma unroll 1
-    for (int i = max (loaded + 1, last + 1 - CTS_UP_TAPS); i <= last; i++) {
-      Run<RUN / 2> run;
-      run.fetch<1, 2> (
-          reader, x >> 1, cts_field_row (&convert, field, axis.chroma, i));
-      run.decode<1, 2> (reader, chroma);
-      newest = newest == CTS_UP_TAPS - 1 ? 0 : newest + 1;
 #pragma unroll
-      for (int c = 1; c < 3; c++)
-        rings[newest][c - 1][thread] = { chroma[0][c], chroma[1][c],
-          chroma[2][c], chroma[3][c] };
-    }
-    loaded = last;
-
-#pragma unroll
-    for (int t = 0, slot = newest; t < CTS_UP_TAPS; t++) {
-      const float weight = axis.up[field][row % 2][t];
-      slot = slot == CTS_UP_TAPS - 1 ? 0 : slot + 1;
-#pragma unroll
-      for (int c = 1; c < 3; c++) {
-        const float4 taps = rings[slot][c - 1][thread];
-#pragma unroll
-        for (int i = 0; i < RUN / 2; i++)
-          chroma[i][c] = weight * (&taps.x)[i] + (t ? chroma[i][c] : 0);
-      }
-    }
+    for (int c = 1; c < 3; c++)
+      lanes[c - 1][threadIdx.x] = { chroma[0][c], chroma[1][c], chroma[2][c],
+        chroma[3][c] };
   }
 };
 
-/* Sums rows of chroma into every output row that they reach. The first must be
- * odd. */
 template <int TAPS>
-class DownwardHalver
+__device__ __forceinline__ void
+filter_down (
+    const ChromaRow *rows, const float *weights, float (&chroma)[RUN / 2][4])
 {
-  float sums[TAPS / 2][RUN / 2][2] = {};
-
-public:
-  /* After an even @row, @chroma is the output whose last tap that was. */
-  __device__ __forceinline__ void add (
-      const float *all_weights, int row, float (&chroma)[RUN / 2][4])
-  {
-    const float *weights = all_weights + (CTS_DOWN_TAPS - TAPS) / 2;
-    auto each = [&] (auto update) {
 #pragma unroll
-      for (int s = TAPS / 2 - 1; s >= 0; s--)
+  for (int t = 0; t < TAPS; t++)
 #pragma unroll
-        for (int k = 0; k < RUN; k++)
-          sums[s][k / 2][k % 2] = update (s, k / 2, k % 2);
-    };
-    if (row & 1)
-      each ([&] (int s, int i, int c) {
-        return weights[2 * s] * chroma[i][1 + c] +
-            (s ? sums[s ? s - 1 : 0][i][c] : 0);
-      });
-    else
-      each ([&] (int s, int i, int c) {
-        return weights[2 * s + 1] * chroma[i][1 + c] + sums[s][i][c];
-      });
+    for (int c = 1; c < 3; c++) {
+      const float4 taps = rows[t].lanes[c - 1][threadIdx.x];
 #pragma unroll
-    for (int k = 0; k < RUN; k++)
-      chroma[k / 2][1 + k % 2] = sums[TAPS / 2 - 1][k / 2][k % 2];
-  }
-};
+      for (int i = 0; i < RUN / 2; i++)
+        chroma[i][c] = weights[t] * (&taps.x)[i] + (t ? chroma[i][c] : 0);
+    }
+}

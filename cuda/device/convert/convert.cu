@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel for convert steps: any format to any other at one size, through
- * the step's colour operations. A warp walks down a strip of one field, a row
- * at a time, and makes all passes at once. Single precision. */
+ * the step's colour operations. A block makes a tile of one field, in all
+ * passes at once, and each of its warps a row at a time. Single precision. */
 #include "device/common/store.cuh"
 #include "device/convert/chroma.cuh"
 #include "device/convert/color-ops.cuh"
@@ -9,13 +9,16 @@
 namespace
 {
 
-constexpr int WARPS = CONVERT_THREADS / WARP_SIZE;
+constexpr int WARPS = 8;
+constexpr int MOST_CHROMA_ROWS = 46; /* in shared memory */
 
-struct Strips {
+struct Tiles {
   CtsIo io;
   CtsConvert convert;
   Prefetch prefetch[CTS_N_SOURCES];
-  int rows; /* of a field, in each strip; even */
+  int rows; /* of a field, in each tile; even */
+  int halo; /* further rows above and below, where chroma is halved down */
+  int input_rows; /* of chroma in shared memory, where it is doubled down */
   bool has_margin; /* a warp's first and last lanes only serve their neighbours
                     */
   bool in_420, out_420, out_422_packed;
@@ -26,11 +29,11 @@ struct Strips {
 };
 
 template <bool OPS>
-struct Params : Strips {
+struct Params : Tiles {
 };
 
 template <>
-struct Params<true> : Strips {
+struct Params<true> : Tiles {
   ColorOps ops;
 };
 
@@ -45,7 +48,7 @@ enum Flow {
 
 template <int N>
 __device__ __forceinline__ void
-draw_bars (const Strips &params, int p, int x, int y, float (&values)[N][4])
+draw_bars (const Tiles &params, int p, int x, int y, float (&values)[N][4])
 {
   const CtsConvertAxis *axes = params.convert.axes;
   const int lo =
@@ -58,22 +61,26 @@ draw_bars (const Strips &params, int p, int x, int y, float (&values)[N][4])
         values[k / 4][k % 4] = params.border[k % 4];
 }
 
+template <int N>
 __device__ __forceinline__ void
-mix_border (const CtsIo &io, int x, int y, float (&pixels)[RUN][4])
+mix_border (const CtsIo &io, int x, int y, float (&pixels)[N][4])
 {
   if (x < 0 || x >= io.writers[0].width)
     return;
-  const uint4 codes = *(const uint4 *) (io.coverage +
+  const uint2 *row = (const uint2 *) (io.coverage +
       (size_t) y * io.coverage_stride_bytes + 2 * x);
   constexpr uint32_t WHOLE_PAIR =
       (CTS_WIDENED_ZERO + CTS_WIDENED_ONE) * 0x10001u;
-  if ((codes.x ^ WHOLE_PAIR) | (codes.y ^ WHOLE_PAIR) | (codes.z ^ WHOLE_PAIR) |
-      (codes.w ^ WHOLE_PAIR))
 #pragma unroll
-    for (int i = 0; i < RUN; i++)
-      cts_pixel_rejoin (&io.color,
-          cts_coverage_decode ((&codes.x)[i / 2] >> i % 2 * 16 & 0xffff),
-          pixels[i]);
+  for (int q = 0; q < N / 4; q++) {
+    const uint2 codes = row[q];
+    if ((codes.x ^ WHOLE_PAIR) | (codes.y ^ WHOLE_PAIR))
+#pragma unroll
+      for (int i = 0; i < 4; i++)
+        cts_pixel_rejoin (&io.color,
+            cts_coverage_decode ((&codes.x)[i / 2] >> i % 2 * 16 & 0xffff),
+            pixels[4 * q + i]);
+  }
 }
 
 /* Takes components FIRST to before END from the input's codes to the output's,
@@ -139,86 +146,108 @@ write_packed_422 (const CtsIo &io, int x, int y, const uint32_t (&luma)[RUN][4],
   return true;
 }
 
+/* A lane's pixels. Where it needs no neighbours, 4 make whole sectors of any
+ * format. */
+constexpr __host__ __device__ int
+run_of (Flow flow)
+{
+  return flow == WHOLE ? 4 : RUN;
+}
+
+constexpr __host__ __device__ int
+down_taps (bool ops)
+{
+  return ops ? CTS_SHORT_DOWN_TAPS : CTS_DOWN_TAPS;
+}
+
+/* The first row of the input's 4:2:0 chroma that row @i weighs. */
+__device__ __forceinline__ int
+first_chroma_row (int i)
+{
+  return (i + 1) / 2 - CTS_UP_TAPS / 2;
+}
+
+/* Rows are counted in the field. */
 template <Flow FLOW, bool OPS>
-class Walk
+class Tile
 {
   static constexpr bool READS_HALF = FLOW != WHOLE && FLOW != HALVED;
   static constexpr bool WRITES_HALF = FLOW != WHOLE && FLOW != DOUBLED;
-  static constexpr int TAPS = OPS ? CTS_SHORT_DOWN_TAPS : CTS_DOWN_TAPS;
+  static constexpr int N = run_of (FLOW), TAPS = down_taps (OPS);
 
   const Params<OPS> &params;
   const CtsIo &io = params.io;
   const CtsConvert &convert = params.convert;
-  const int field = blockIdx.z;
+  ChromaRow *const inputs, *const outputs = inputs + params.input_rows;
+  const int field = blockIdx.z, top = blockIdx.y * params.rows;
   const int lane = (int) threadIdx.x - params.has_margin;
   const int lanes = WARP_SIZE - 2 * params.has_margin;
-  const int x = RUN * ((int) blockIdx.x * lanes + lane);
+  const int x = N * ((int) blockIdx.x * lanes + lane);
   const bool writes = lane >= 0 && lane < lanes && x < io.writers[0].width;
-  /* Chroma goes from row to row of 4:2:0. */
-  const bool copies = FLOW == KEPT && params.in_420 && params.out_420;
-  DownwardDoubler doubler;
-  DownwardHalver<TAPS> halver;
-  float pixels[RUN][4], chroma[RUN / 2][4];
+  const bool has_bars = OPS && !READS_HALF && convert.has_bars;
+  float pixels[N][4], chroma[RUN / 2][4];
+
+  __device__ __forceinline__ int nearest_row (int i) const
+  {
+    return cts_field_clamp (&convert, field, convert.axes[1].pixels, i);
+  }
+
+  __device__ __forceinline__ Run<RUN / 2> fetch_chroma (int i) const
+  {
+    Run<RUN / 2> run;
+    run.fetch<1, 2> (io.reader, x >> 1,
+        cts_field_row (&convert, field, convert.axes[1].chroma, i));
+    return run;
+  }
 
   __device__ __forceinline__ void read_whole (int y)
   {
-    Run<RUN> run;
+    Run<N> run;
     const bool has_alpha = FLOW == WHOLE && io.color.has_alpha;
     if (has_alpha)
-      run.fetch<3, 1> (io.reader, x, y);
+      run.template fetch<3, 1> (io.reader, x, y);
     if (convert.reads_chroma) {
-      run.fetch<0, 3> (io.reader, x, y);
-      run.decode<0, 3> (io.reader, pixels);
+      run.template fetch<0, 3> (io.reader, x, y);
+      run.template decode<0, 3> (io.reader, pixels);
     } else {
-      run.fetch<0, 1> (io.reader, x, y);
-      run.decode<0, 1> (io.reader, pixels);
+      run.template fetch<0, 1> (io.reader, x, y);
+      run.template decode<0, 1> (io.reader, pixels);
 #pragma unroll
       for (float *pixel : pixels)
         pixel[1] = pixel[2] = io.color.absent[1];
     }
     if (has_alpha)
-      run.decode<3, 1> (io.reader, pixels);
+      run.template decode<3, 1> (io.reader, pixels);
 #pragma unroll
     for (float *pixel : pixels)
       pixel[3] = has_alpha ? pixel[3] * io.color.alpha_scale : 1;
   }
 
-  /* @i counts in the field. */
-  __device__ __forceinline__ void read_subsampled (int i, int y)
+  /* Leaves the pixels' chroma unset where no matrix needs it. */
+  __device__ __forceinline__ void read_subsampled (
+      int i, int y, int first_input)
   {
-    const bool doubles = FLOW != KEPT || io.color.mixes;
-    const bool filters = params.in_420 && (doubles || !copies);
-    const bool fetches = !params.in_420 || (copies && i % 2 == 0);
     Run<RUN> luma;
-    Run<RUN / 2> half;
     luma.fetch<0, 1> (io.reader, x, y);
-    if (fetches)
-      half.fetch<1, 2> (io.reader, x >> 1,
-          cts_field_row (&convert, field, convert.axes[1].chroma,
-              params.in_420 ? i / 2 : i));
-    if (filters)
-      doubler.get (io.reader, convert, field, x, i, chroma);
-    else if (fetches)
-      half.decode<1, 2> (io.reader, chroma);
-    if (doubles)
+    if (params.input_rows)
+      filter_down<CTS_UP_TAPS> (inputs + first_chroma_row (i) - first_input,
+          convert.axes[1].up[field][i & 1], chroma);
+    else if (!params.in_420)
+      fetch_chroma (i).template decode<1, 2> (io.reader, chroma);
+    if (FLOW != KEPT || io.color.mixes)
       double_across (convert.axes[0], params.in_cosited, x, chroma, pixels);
-    if (FLOW == KEPT && filters && fetches)
-      half.decode<1, 2> (io.reader, chroma);
     luma.decode<0, 1> (io.reader, pixels);
 #pragma unroll
     for (float *pixel : pixels)
       pixel[3] = 1;
   }
 
-  /* Makes the output's values for the field's row @i, or the nearest in the
-   * picture. */
-  __device__ __forceinline__ void make_pixels (int i)
+  /* Makes the output's values for row @i, or the nearest in the picture. */
+  __device__ __forceinline__ void make_pixels (int i, int first_input)
   {
-    const CtsRange rows = convert.axes[1].pixels;
-    const int y = cts_field_row (&convert, field, rows, i);
+    const int y = cts_field_row (&convert, field, convert.axes[1].pixels, i);
     if constexpr (READS_HALF)
-      read_subsampled (
-          copies ? i : cts_field_clamp (&convert, field, rows, i), y);
+      read_subsampled (nearest_row (i), y, first_input);
     else
       read_whole (y);
 
@@ -235,8 +264,8 @@ class Walk
 
   __device__ __forceinline__ void write_whole (int y)
   {
-    uint32_t codes[1][RUN][4];
-    if (OPS && !READS_HALF && convert.has_bars)
+    uint32_t codes[1][N][4];
+    if (has_bars)
       draw_bars (params, 0, x, y, pixels);
     round_values<CTS_PASS_FULL> (io.color, x, y, pixels, codes);
 #pragma unroll 1
@@ -244,95 +273,144 @@ class Walk
       write_codes<CTS_PASS_FULL> (io.writers[p], x, y, 0, codes);
   }
 
-  /* Writes the luma of the field's row @i, if it is the strip's own, and any
-   * chroma that this row completes. */
-  __device__ __forceinline__ void write_subsampled (
-      int i, bool is_own, int top, int halo)
+  __device__ __forceinline__ void round_chroma (
+      int y, uint32_t (&codes)[1][RUN / 2][4])
   {
-    const int y = i * convert.n_fields + field;
-    uint32_t luma_codes[1][RUN][4], chroma_codes[1][RUN / 2][4];
-    if (FLOW != KEPT)
-      halve_across<TAPS> (
-          convert.axes[0], params.out_cosited, x, pixels, chroma);
-    if (halo)
-      halver.add (convert.axes[1].down[field], i, chroma);
-
-    const int first = halo ? i - halo - 1 : i; /* of the chroma sample's rows */
-    const int chroma_y =
-        params.out_420 ? first / 2 * convert.n_fields + field : y;
-    const bool has_chroma = first >= top && (!params.out_420 || i % 2 == 0);
-    const bool has_bars = OPS && !READS_HALF && convert.has_bars;
-    if (!writes)
-      return;
-    if (has_chroma) {
-      if (FLOW == KEPT) {
+    if (FLOW == KEPT) {
 #pragma unroll
-        for (float *sample : chroma)
-          sample[0] = 0;
-        preround (io.color, chroma);
-        convert_pixels<1, 3> (io.color, true, chroma);
-      }
-      if (has_bars)
-        draw_bars (params, 1, x >> 1, chroma_y, chroma);
-      round_values<CTS_PASS_CHROMA> (
-          io.color, x >> 1, chroma_y, chroma, chroma_codes);
+      for (float *sample : chroma)
+        sample[0] = 0;
+      preround (io.color, chroma);
+      convert_pixels<1, 3> (io.color, true, chroma);
     }
-    if (is_own) {
-      if (has_bars)
-        draw_bars (params, 0, x, y, pixels);
-      round_values<CTS_PASS_LUMA> (io.color, x, y, pixels, luma_codes);
+    if (has_bars)
+      draw_bars (params, 1, x >> 1, y, chroma);
+    round_values<CTS_PASS_CHROMA> (io.color, x >> 1, y, chroma, codes);
+  }
+
+  /* Writes luma, and chroma if it has as many rows. */
+  __device__ __forceinline__ void write_subsampled (int y)
+  {
+    uint32_t luma_codes[1][RUN][4], chroma_codes[1][RUN / 2][4];
+    if (has_bars)
+      draw_bars (params, 0, x, y, pixels);
+    round_values<CTS_PASS_LUMA> (io.color, x, y, pixels, luma_codes);
+    if (!params.out_420) {
+      round_chroma (y, chroma_codes);
       if (params.out_422_packed && y < io.writers[0].height &&
           write_packed_422 (io, x, y, luma_codes[0], chroma_codes[0]))
         return;
-      write_codes<CTS_PASS_LUMA> (io.writers[0], x, y, 0, luma_codes);
+      write_codes<CTS_PASS_CHROMA> (io.writers[1], x >> 1, y, 0, chroma_codes);
     }
-    if (has_chroma)
-      write_codes<CTS_PASS_CHROMA> (
-          io.writers[1], x >> 1, chroma_y, 0, chroma_codes);
+    write_codes<CTS_PASS_LUMA> (io.writers[0], x, y, 0, luma_codes);
+  }
+
+  /* Row @k of the tile's 4:2:0 chroma. With no halo, it is the input's own. */
+  __device__ __forceinline__ void write_chroma_420 (int k)
+  {
+    const int y = (top / 2 + k) * convert.n_fields + field;
+    uint32_t codes[1][RUN / 2][4];
+    if (FLOW == KEPT && !params.halo)
+      fetch_chroma (top / 2 + k).template decode<1, 2> (io.reader, chroma);
+    else
+      filter_down<TAPS> (outputs + 2 * k,
+          convert.axes[1].down[field] + (CTS_DOWN_TAPS - TAPS) / 2, chroma);
+    round_chroma (y, codes);
+    write_codes<CTS_PASS_CHROMA> (io.writers[1], x >> 1, y, 0, codes);
   }
 
 public:
-  __device__ __forceinline__ Walk (const Params<OPS> &params) : params (params)
+  __device__ __forceinline__ Tile (const Params<OPS> &params, ChromaRow *shared)
+      : params (params), inputs (shared)
   {
   }
 
-  __device__ __forceinline__ void run (int top, int bottom)
+  __device__ __forceinline__ void run ()
   {
-    const int halo =
-        WRITES_HALF && params.out_420 && !copies ? TAPS / 2 - 1 : 0;
+    const int end = 2 * cts_div_up (io.writers[0].height, 2 * convert.n_fields);
+    const int rows = min (params.rows, end - top),
+              halo = WRITES_HALF ? params.halo : 0;
+    const int first_input = first_chroma_row (nearest_row (top - halo));
+
+    if (READS_HALF && params.input_rows) {
 #pragma unroll 1
-    for (int i = top - halo; i < bottom + halo; i++) {
-      make_pixels (i);
-      if constexpr (WRITES_HALF)
-        write_subsampled (i, i >= top && i < bottom, top, halo);
-      else
-        write_whole (i * convert.n_fields + field);
+      for (int k = threadIdx.y; k < params.input_rows; k += WARPS) {
+        fetch_chroma (first_input + k)
+            .template decode<1, 2> (io.reader, chroma);
+        inputs[k].put (chroma);
+      }
+      __syncthreads ();
+    }
+#pragma unroll 1
+    for (int k = (int) threadIdx.y - halo; k < rows + halo; k += WARPS) {
+      const int y = (top + k) * convert.n_fields + field;
+      make_pixels (top + k, first_input);
+      if constexpr (WRITES_HALF) {
+        if (FLOW != KEPT)
+          halve_across<TAPS> (
+              convert.axes[0], params.out_cosited, x, pixels, chroma);
+        if (halo)
+          outputs[k + halo].put (chroma);
+        if (writes && k >= 0 && k < rows)
+          write_subsampled (y);
+      } else {
+        write_whole (y);
+      }
+    }
+    if (WRITES_HALF && params.out_420) {
+      if (halo)
+        __syncthreads ();
+#pragma unroll 1
+      for (int k = threadIdx.y; writes && k < rows / 2; k += WARPS)
+        write_chroma_420 (k);
     }
   }
 };
 
-/* The warps that should fit on a multiprocessor, which caps their registers. */
+/* The blocks that should fit on a multiprocessor, which caps their registers.
+ */
 constexpr int
-resident_warps (Flow flow, bool ops)
+resident_blocks (Flow flow, bool ops)
 {
-  return ops || flow == HALVED || flow == KEPT ? 16 : 24;
+  return ops && flow != WHOLE ? 3 : 4;
 }
 
 template <Flow FLOW, bool OPS>
 __global__ void
-__launch_bounds__ (CONVERT_THREADS, resident_warps (FLOW, OPS) / WARPS)
+__launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (FLOW, OPS))
     convert_kernel (const __grid_constant__ Params<OPS> params)
 {
-  if (blockIdx.z == 0)
+  extern __shared__ ChromaRow shared_rows[];
+  if (blockIdx.z == 0 && threadIdx.y < CTS_N_SOURCES)
     params.prefetch[threadIdx.y].issue (
         blockIdx.y * gridDim.x + blockIdx.x, threadIdx.x);
   await_previous_kernel ();
+  Tile<FLOW, OPS> (params, shared_rows).run ();
+}
 
-  const int n_fields = params.convert.n_fields;
-  const int end = 2 * cts_div_up (params.io.writers[0].height, 2 * n_fields);
-  const int top = (blockIdx.y * WARPS + threadIdx.y) * params.rows;
-  if (top < end)
-    Walk<FLOW, OPS> (params).run (top, min (top + params.rows, end));
+/* Sizes the tiles, of which @at_once rows run together, and returns the rows of
+ * chroma that each holds. Tall ones make fewer rows twice, but leave the GPU
+ * idle for longer at the end. */
+int
+size_tiles (Tiles *tiles, int height, int at_once, bool doubles_down)
+{
+  int least_cost = INT_MAX, held = 0;
+  for (int made = WARPS; made <= MOST_CHROMA_ROWS; made += 2) {
+    const int rows = made - 2 * tiles->halo;
+    const int input_rows = doubles_down ? made / 2 + CTS_UP_TAPS : 0;
+    const int all = input_rows + (tiles->halo ? made : 0);
+    if (rows < 2 || all > MOST_CHROMA_ROWS)
+      continue;
+    const int cost = cts_div_up (cts_div_up (height, rows), at_once) *
+        (made + cts_div_up (made, WARPS) * WARPS + WARPS);
+    if (cost < least_cost) {
+      least_cost = cost;
+      tiles->rows = rows;
+      tiles->input_rows = input_rows;
+      held = all;
+    }
+  }
+  return held;
 }
 
 /* Whether the weights at every @step from @middle are 0. */
@@ -372,19 +450,18 @@ launch_convert (const CtsLaunch *launch)
     params.border[c] =
         cts_pixel_convert (&step->color, true, c, step->color.border);
 
-  /* Tall strips make fewer rows twice, but must all run at once, or be many. */
-  const int columns =
-      cts_div_up (step->out.width, RUN * (WARP_SIZE - 2 * params.has_margin));
+  const bool keeps_rows = FLOW == KEPT && params.in_420 && params.out_420;
+  const bool doubles_down =
+      FLOW != WHOLE && params.in_420 && (!keeps_rows || step->color.mixes);
+  params.halo = params.out_420 && !keeps_rows ? down_taps (OPS) / 2 - 1 : 0;
+
+  const int columns = cts_div_up (
+      step->out.width, run_of (FLOW) * (WARP_SIZE - 2 * params.has_margin));
   const int height = cts_div_up (step->passes[0].height, convert.n_fields);
-  const int strips = MAX (resident_warps (FLOW, OPS) * launch->multiprocessors /
-          (columns * convert.n_fields),
-      1);
-  const bool repeats_rows =
-      FLOW != WHOLE && (FLOW != KEPT || in->sub_y != out->sub_y);
-  const int rounds = cts_div_up (height, strips * (repeats_rows ? 32 : 8));
-  params.rows = 2 * cts_div_up (height, 2 * strips * rounds);
-  const dim3 grid (
-      columns, cts_div_up (height, params.rows * WARPS), convert.n_fields);
+  const int at_once = resident_blocks (FLOW, OPS) * launch->multiprocessors /
+      (columns * convert.n_fields);
+  const int held = size_tiles (&params, height, MAX (at_once, 1), doubles_down);
+  const dim3 grid (columns, cts_div_up (height, params.rows), convert.n_fields);
 
   const CtsAxis *axes = step->passes[0].sources[CTS_SOURCE_MAIN].axes;
   const CtsAxis *chroma =
@@ -394,8 +471,8 @@ launch_convert (const CtsLaunch *launch)
       in->components[1].plane != in->components[0].plane)
     params.prefetch[1].init (
         launch, 1, chroma->n_out ? chroma : axes, (int) (grid.x * grid.y));
-  return launch_kernel (
-      convert_kernel<FLOW, OPS>, grid, dim3 (WARP_SIZE, WARPS), launch, params);
+  return launch_kernel (convert_kernel<FLOW, OPS>, grid,
+      dim3 (WARP_SIZE, WARPS), launch, params, held * sizeof (ChromaRow));
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The warp kernels for the default filter, which read 2x2 words at a time. */
+/* The warp kernels for cubics and `linear`, which read 2x2 words at a time. */
 #include "device/warp/filter.cuh"
 
 bool
@@ -12,6 +12,7 @@ cts_warp_cubic_prepare (const CtsKernel *, const CtsStep *step,
   else if (step->reads == CTS_READS_PER_PLANE)
     prepared->launch =
         launch_warp<Filtered<CTS_FILTER_CUBIC>, CTS_READS_PER_PLANE>;
-  return step->kind == CTS_STEP_WARP && step->filter == CTS_FILTER_CUBIC &&
+  Queue::prepare (step, prepared);
+  return step->kind == CTS_STEP_WARP && is_cubic (step->filter) &&
       prepared->gathers && prepared->launch && !step->color.float_bits;
 }

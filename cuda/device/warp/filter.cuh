@@ -6,15 +6,25 @@
 
 #include "device/warp/kernel.cuh"
 
+/* Whether a CtsCubic holds the kernel. */
+constexpr __host__ __device__ bool
+is_cubic (CtsFilter filter)
+{
+  return filter == CTS_FILTER_LINEAR || filter == CTS_FILTER_CUBIC ||
+      filter == CTS_FILTER_MITCHELL;
+}
+
 /* FILTER is `auto` for any filter, from any view but the wide one; `linear` for
- * steps that interpolate; or `cubic`, from words that can be gathered. */
+ * steps that interpolate; or `cubic`, for any kernel of that form, from words
+ * that can be gathered. */
 template <CtsFilter FILTER, bool BYTES = false>
 struct Filtered {
   static constexpr bool ANY = FILTER == CTS_FILTER_AUTO;
   static constexpr bool LINEAR = FILTER == CTS_FILTER_LINEAR;
-  static constexpr int ROWS = ANY ? 1 : 8, AT_ONCE = LINEAR ? 4 : (ANY ? 1 : 2);
-  static constexpr float REACH = ANY ? 0 : (LINEAR ? .51f : 2);
-  static constexpr int BLOCKS = ANY ? 4 : 8;
+  static constexpr int ROWS = 8, AT_ONCE = LINEAR ? 4 : (ANY ? 1 : 2);
+  static constexpr float REACH = ANY ? 3 : (LINEAR ? .51f : 2);
+  static constexpr int BLOCKS = ANY ? 6 : 8;
+  static constexpr bool DEFERS = !LINEAR;
   static constexpr Depth DEPTH =
       ANY ? Depth::ANY : (BYTES ? Depth::NOT_REDUCED : Depth::INTEGER);
 
@@ -29,8 +39,11 @@ struct Filtered {
       ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2 };
     const CtsSampler sampler = { &fetcher, &params.io.color, &params.warp,
       &params.planes[SOURCE], cts_source_first (SOURCE), COUNT, INSIDE,
-      fetcher.has_subnormal_quads (COUNT), !ANY };
-    return use (&sampler, ANY ? params.warp.filter : FILTER,
+      fetcher.has_subnormal_quads (COUNT) };
+    return use (&sampler,
+        ANY && !is_cubic (params.warp.filter)
+            ? params.warp.filter
+            : (ANY ? CTS_FILTER_CUBIC : FILTER),
         !LINEAR && !INSIDE && params.warp.antialias);
   }
 
@@ -52,8 +65,8 @@ struct Filtered {
   {
     return with_sampler<SOURCE, COUNT, false> (params,
         [&] (const CtsSampler *sampler, CtsFilter filter, bool antialias) {
-          return cts_sample_general_as (
-              sampler, filter, antialias, footprint, seed);
+          return cts_sample_general (
+              sampler, filter, antialias, &footprint, seed);
         });
   }
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The warp kernel for any step, and the one for the texture unit's bilinear. */
+/* The warp kernel for any step. */
 #include "device/warp/filter.cuh"
 
 bool
@@ -7,15 +7,6 @@ cts_general_warp_prepare (const CtsKernel *, const CtsStep *step,
     const CtsCapabilities *, CtsPrepared *prepared)
 {
   prepared->launch = launch_warp<Filtered<CTS_FILTER_AUTO>, CTS_READS_ANY>;
+  Queue::prepare (step, prepared);
   return step->kind == CTS_STEP_WARP;
-}
-
-bool
-cts_warp_linear_prepare (const CtsKernel *, const CtsStep *step,
-    const CtsCapabilities *, CtsPrepared *prepared)
-{
-  prepared->launch = find_warp_launcher<Filtered<CTS_FILTER_LINEAR>> (step);
-  prepared->texel_mode = CTS_TEXELS_LINEAR;
-  return step->kind == CTS_STEP_WARP && step->interpolate && prepared->launch &&
-      !step->color.float_bits;
 }

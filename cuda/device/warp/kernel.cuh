@@ -3,12 +3,13 @@
  * source there, and write the pixel.
  *
  * A thread first makes all its samples the quick way, which keeps that loop
- * lean, and then returns to those where that failed. A Method has
+ * lean. Those where that failed come afterwards. A Method has
  *   ROWS, the most samples that a thread makes (up to 8), and AT_ONCE, how many
- * together; BLOCKS, how many should fit on a multiprocessor, and a DEPTH;
+ *       together; BLOCKS, how many should fit on a multiprocessor; and a DEPTH;
  *   REACH, how far its taps lie when not stretched, or 0;
  *   bool quickly<SOURCE, COUNT, INSIDE> (params, print, &sample), where INSIDE
  *       promises a footprint that is not stretched and is REACH from the edges;
+ *   DEFERS, if it leaves its failures to deferred.cu, and otherwise
  *   CtsSample generally<SOURCE, COUNT> (params, position, print, seed). */
 #pragma once
 
@@ -132,6 +133,10 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
   return inside;
 }
 
+/* Beside the bits of samples that failed: one of them has over 120 taps or so.
+ */
+constexpr uint32_t HEAVY = 1 << 16;
+
 /* Makes the samples from row @y down. Returns a bit for each that failed. */
 template <typename Method, CtsReads READS, CtsPassKind KIND, bool INSIDE>
 __device__ __forceinline__ uint32_t
@@ -170,6 +175,11 @@ warp_quickly (
     else
       cts_pixel_set_border (&params.io.color, pixels[r][0]);
     failed |= (!done && !is_border) << r;
+    if (Method::DEFERS && !INSIDE && failed &&
+        (fabsf (pos.jacobian[0][0]) + fabsf (pos.jacobian[0][1]) + 1) *
+                (fabsf (pos.jacobian[1][0]) + fabsf (pos.jacobian[1][1]) + 1) >
+            14)
+      failed |= HEAVY;
     const float coverage = !is_border;
     if (!INSIDE)
       write_coverage<1> (params.io, p, x, y + r * BLOCK_LINES, &coverage);
@@ -210,13 +220,52 @@ warp_generally (const WarpParams &params, int p, int x, int y)
   write_coverage<1> (params.io, p, x, y, &coverage);
 }
 
+/* Along an edge a few lanes hold all the failures, so they are dealt out. */
 template <typename Method, CtsReads READS, CtsPassKind KIND>
 __device__ __forceinline__ void
-warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
+redo_failures (
+    const WarpParams &params, int p, int top, int left, uint32_t failed)
 {
-  const CtsWriter &writer = params.io.writers[p];
-  const int rows = x < writer.width
-      ? min (params.rows, cts_div_up (writer.height - top, BLOCK_LINES))
+  __shared__ guint8 lists[BLOCK_LINES][BLOCK_COLUMNS * Method::ROWS];
+  guint8 *list = lists[threadIdx.y];
+  const int lane = threadIdx.x;
+  int count = 0;
+  for (int r = 0; r < params.rows; r++) {
+    const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
+    if (failed >> r & 1)
+      list[count + __popc (lanes & ((1u << lane) - 1))] =
+          r * BLOCK_COLUMNS + lane;
+    count += __popc (lanes);
+  }
+  __syncwarp ();
+#pragma unroll 1
+  for (int i = lane; i < count; i += BLOCK_COLUMNS)
+    warp_generally<Method, READS, KIND> (params, p,
+        left + list[i] % BLOCK_COLUMNS,
+        top + list[i] / BLOCK_COLUMNS * BLOCK_LINES);
+}
+
+static __device__ __forceinline__ void
+defer_failures (const WarpParams &params, int p, int top, int left,
+    uint32_t failed, bool is_heavy)
+{
+  Deferred entry = { 0, (uint16_t) (top + threadIdx.x * BLOCK_LINES),
+    (uint16_t) (left / BLOCK_COLUMNS), (uint16_t) p };
+#pragma unroll 1
+  for (int r = 0; r < params.rows; r++) {
+    const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
+    entry.lanes = threadIdx.x == r ? lanes : entry.lanes;
+  }
+  params.queue.add (entry, __any_sync (~0u, is_heavy));
+}
+
+template <typename Method, CtsReads READS, CtsPassKind KIND>
+__device__ __forceinline__ void
+warp_pass (const WarpParams &params, int p, int x, int top, bool is_wanted)
+{
+  const int rows = is_wanted
+      ? min (params.rows,
+            cts_div_up (params.io.writers[p].height - top, BLOCK_LINES))
       : 0;
 
   uint32_t failed = 0;
@@ -240,26 +289,15 @@ warp_pass (const WarpParams &params, int p, int x, int top, guint8 *queue)
   else
     run (std::false_type ());
 
+  const bool is_heavy = failed >= HEAVY;
   failed &= (1u << rows) - 1;
   if (!__any_sync (~0u, failed))
     return;
-
-  /* Along an edge a few lanes hold all the failures, so they are dealt out. */
-  const int lane = threadIdx.x;
-  int count = 0;
-  for (int r = 0; r < params.rows; r++) {
-    const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
-    if (failed >> r & 1)
-      queue[count + __popc (lanes & ((1u << lane) - 1))] =
-          r * BLOCK_COLUMNS + lane;
-    count += __popc (lanes);
-  }
-  __syncwarp ();
-#pragma unroll 1
-  for (int i = lane; i < count; i += BLOCK_COLUMNS)
-    warp_generally<Method, READS, KIND> (params, p,
-        x - lane + queue[i] % BLOCK_COLUMNS,
-        top + queue[i] / BLOCK_COLUMNS * BLOCK_LINES);
+  if constexpr (Method::DEFERS)
+    defer_failures (params, p, top, x - threadIdx.x, failed, is_heavy);
+  else
+    redo_failures<Method, READS, KIND> (
+        params, p, top, x - threadIdx.x, failed);
 }
 
 /* A thread makes every fourth sample of a short column. */
@@ -268,22 +306,27 @@ __global__ void
 __launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, Method::BLOCKS)
     warp_kernel (const __grid_constant__ WarpParams params)
 {
-  __shared__ guint8 queues[BLOCK_LINES][BLOCK_COLUMNS * Method::ROWS];
-  guint8 *queue = queues[threadIdx.y];
   int pass, column, row;
   await_previous_kernel ();
   if (!params.launch_grid.locate (&pass, &column, &row))
     return;
   const int x = column * BLOCK_COLUMNS + threadIdx.x;
   const int y = row * BLOCK_LINES * params.rows + threadIdx.y;
-  if (params.made && params.is_made (pass, column, y))
-    return;
+  const Tiling &tiling = params.tiling;
+  bool is_wanted = x < params.io.writers[pass].width;
+  if (Method::DEFERS && tiling.patches) {
+    is_wanted = is_wanted &&
+        tiling.patch (pass, x >> tiling.shift, y / TILE_ROWS).kind ==
+            Patch::UNFIT;
+    if (!__any_sync (~0u, is_wanted))
+      return;
+  }
   if constexpr (READS != CTS_READS_PER_PLANE)
-    warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, queue);
+    warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, is_wanted);
   else if (pass == 0)
-    warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y, queue);
+    warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y, is_wanted);
   else
-    warp_pass<Method, READS, CTS_PASS_CHROMA> (params, 1, x, y, queue);
+    warp_pass<Method, READS, CTS_PASS_CHROMA> (params, 1, x, y, is_wanted);
 }
 
 template <typename Method, CtsReads READS>
@@ -293,21 +336,25 @@ launch_warp (const CtsLaunch *launch)
   const CtsStep *step = launch->step;
   /* Long columns save work, but a small frame needs all the threads it can get.
    */
-  const int threads = 4 * launch->multiprocessors * Method::BLOCKS *
-      BLOCK_COLUMNS * BLOCK_LINES;
+  const bool follows_lattice = launch->prepared->tables.tile_width;
+  const int threads = (follows_lattice ? 1 : 4) * launch->multiprocessors *
+      Method::BLOCKS * BLOCK_COLUMNS * BLOCK_LINES;
   int rows = Method::ROWS;
   while (rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
       step->out.width * step->out.height < threads * rows)
     rows /= 2;
-  if (const int tile_height = launch->prepared->tables.tile_height)
-    rows = MIN (rows, tile_height / BLOCK_LINES);
+  if (follows_lattice)
+    rows = MIN (rows, TILE_ROWS / BLOCK_LINES);
 
   WarpParams params = WarpParams::of (launch, rows);
   params.is_smooth = rows >= Method::AT_ONCE &&
       (cts_warp_is_plain (&step->warp) ||
           (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
-  return launch_kernel (warp_kernel<Method, READS>, params.launch_grid.grid (),
-      dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
+  const cudaError_t status =
+      launch_kernel (warp_kernel<Method, READS>, params.launch_grid.grid (),
+          dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
+  return status == cudaSuccess && Method::DEFERS ? launch_deferred (launch)
+                                                 : status;
 }
 
 /* The instance for the step's reads, or NULL where only the general one serves.

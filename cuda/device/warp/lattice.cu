@@ -1,364 +1,444 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Warps that reduce. A tile takes bilinear samples on a lattice that lies along
  * the output's axes, and filters those separably. Neighbours share them, so an
- * input sample costs about two fetches at any reduction or turn.
+ * input sample costs two to four fetches at any reduction or turn.
  *
  * Tiles that the lattice cannot make are left to a second launch, of a kernel
  * that filters each sample by itself. */
 #include "device/common/fetch.cuh"
 #include "device/common/store.cuh"
-#include "device/warp/patch.cuh"
+#include "device/warp/params.cuh"
 #include "plan/filter/warp-sample.h"
 
 namespace
 {
 
-constexpr int THREADS = BLOCK_COLUMNS * BLOCK_LINES;
-constexpr int MOST_ROWS = 4; /* for each thread */
+constexpr int WARPS = 5, THREADS = WARPS * WARP_SIZE; /* a 2:1 tile's columns */
+constexpr int BLOCKS = 4; /* on a multiprocessor */
+constexpr int MOST_WIDTH = 32, TAPS = 2 * MOST_REACH;
+constexpr int RUN = 4, RUNS = MOST_WIDTH / RUN; /* of outputs, in a row */
 
 struct Params {
   WarpParams warp;
-  CtsReader
-      linear; /* unless its mode is another, the texture unit interpolates */
+  /* By component: how many from it on are read together, and the texture that
+   * interpolates them, or 0. */
+  int together[4];
+  cudaTextureObject_t linear[4];
 };
 
 /* In shared memory. Cell m of the lattice runs from the centre of output m to
- * the next, and its points count towards outputs m + 1 - REACH to m + REACH. */
-template <int COMPONENTS>
+ * the next, and tap q of its points is for output m + 1 - MOST_REACH + q. */
 struct Lattice {
-  alignas (16) float weights[2][MOST_POINTS * 2 *
-      FAR_REACH]; /* by point, then output */
-  float gains[2];
-  /* THREADS columns, filtered down. The padding spreads any step over the
-   * banks. */
-  float columns[COMPONENTS][MOST_ROWS * BLOCK_LINES]
-               [THREADS + THREADS / WARP_SIZE];
+  Patch patch;
+  float4 sums[4][TILE_ROWS][RUNS];
+  float weights[2][MOST_POINTS][TAPS];
+  /* Some cells' columns, filtered down: by channel and row, then by point and
+   * cell. */
+  float columns[2 * TILE_ROWS][THREADS + 1];
 };
 
 /* The weight of a point at @x from an output. The second difference over the
  * points' @spacing undoes the blur of their own bilinear fetches. */
-__device__ __noinline__ float
-weight_at (CtsFilter filter, float x, float spacing, float reduction)
+__device__ __forceinline__ float
+weight_at (const CtsWarp &warp, float x, float spacing, float reduction)
 {
-  const bool is_area = filter == CTS_FILTER_AREA;
-  const float unit = fminf (reduction, 1), apart = spacing * reduction;
-  const float sharpening = (is_area ? 1.f / 24 : 1.15f / 12) / (apart * apart);
+  const bool is_area = warp.filter == CTS_FILTER_AREA;
+  const float apart = spacing * reduction;
+  const float sharpening =
+      (is_area ? 1.f / 24 : 1.15f / 12) * cts_reciprocal (apart * apart);
   float weight = 0;
 #pragma unroll 1
   for (int i = -1; i <= 1; i++) {
     const float e = x + i * spacing;
     weight += (i ? -sharpening : 1 + 2 * sharpening) *
-        (is_area ? cts_saturate ((.5f - fabsf (e)) / spacing + .5f)
-                 : cts_filter_kernel (filter, e * unit));
+        (is_area ? cts_saturate (
+                       (.5f - fabsf (e)) * cts_reciprocal (spacing) + .5f)
+                 : (warp.filter == CTS_FILTER_LANCZOS
+                           ? cts_lanczos (e)
+                           : cts_cubic_at (&warp.cubic, e)));
   }
   return weight;
 }
 
-/* Brings @u, among a source's samples, onto the picture. */
-__device__ __forceinline__ float
-fold (const CtsWarp &warp, const CtsSourceGrid &plane, int a, float u)
+/* The rows for which @channels fit in Lattice::columns. */
+constexpr __host__ __device__ int
+rows_for (int channels)
 {
-  const float size = 2 * warp.half_size[a] * plane.scale[a],
-              start = plane.offset[a] - .5f * size;
-  if (warp.address[a] == CTS_ADDRESS_WRAP)
-    u -= size * floorf ((u - start) * cts_reciprocal (size));
-  else if (warp.address[a] == CTS_ADDRESS_MIRROR)
-    u = start +
-        fabsf (u - start -
-            2 * size * rintf ((u - start) * cts_reciprocal (2 * size)));
-  return cts_clampf (u, .5f, plane.size[a] - .5f);
+  return channels > 2 ? TILE_ROWS / 2 : TILE_ROWS;
 }
 
-/* One source of one tile. */
-template <int SOURCE, int COUNT, int REACH, int COMPONENTS>
-struct Source {
-  static constexpr int FIRST = SOURCE == CTS_SOURCE_CHROMA, TAPS = 2 * REACH;
+/* A thread's column of the lattice, from output row @top down. */
+struct Column {
   const Params &params;
-  const Patch &patch;
-  Lattice<COMPONENTS> &lattice;
+  Lattice &lattice;
+  int c, n_points, top, slot;
+  /* From 0 to 1 between the picture's first and last samples, so that clamping
+   * is free. */
+  Cubic path[2];
+  float first[2], span[2];
 
-  __device__ __forceinline__ void find_weights () const
+  /* The path of point @j, counted in cells from @reach above @top. */
+  __device__ __forceinline__ void follow (
+      int j, int reach, Cubic (&point)[2]) const
   {
-    const int a = threadIdx.y, points = patch.sources[SOURCE].points[a];
-    float sum = 0;
-#pragma unroll 1
-    for (int i = threadIdx.x; i < points * TAPS; i += WARP_SIZE)
-      sum += lattice.weights[a][i] = weight_at (params.warp.warp.filter,
-          (i / TAPS + .5f) / points + (REACH - 1 - i % TAPS), 1.f / points,
-          patch.sources[SOURCE].reduction[a]);
+    const float unit = 1 / Patch::half (TILE_ROWS);
+    const float y = top - reach - .5f * (TILE_ROWS - 1) +
+        (j + .5f) * cts_reciprocal (n_points);
 #pragma unroll
-    for (int d = 1; d < WARP_SIZE; d *= 2)
-      sum += __shfl_xor_sync (~0u, sum, d);
-    if (threadIdx.x == 0)
-      lattice.gains[a] = 1 / sum;
+    for (int a = 0; a < 2; a++)
+      point[a] = path[a].from (y * unit, unit);
   }
 
-  __device__ __forceinline__ void interpolate (
-      float u, float v, float pixel[4]) const
+  __device__ __forceinline__ float place (
+      int a, const Cubic &cubic, float t) const
   {
-    const CtsIo &io = params.warp.io;
-    const CtsFetcher fetcher = { io.reader, io.reader.texel_mode,
-      io.reader.gathers };
-    const float x = floorf (u - .5f), y = floorf (v - .5f), s = u - .5f - x,
-                t = v - .5f - y;
+    return first[a] + span[a] * cts_saturate (cubic.at (t));
+  }
+
+  /* The texture unit interpolates, with all the cells' fetches in flight. */
+  template <typename Texel, int REACH>
+  __device__ __forceinline__ void filter_texels () const
+  {
+    constexpr int CHANNELS = sizeof (Texel) / sizeof (float),
+                  ROWS = rows_for (CHANNELS);
+    float sums[CHANNELS][ROWS] = {};
+#pragma unroll 1
+    for (int j = 0; j < n_points; j++) {
+      const float *weights = lattice.weights[1][j] + MOST_REACH - REACH;
+      Cubic point[2];
+      follow (j, REACH, point);
+#pragma unroll
+      for (int cell = 0; cell < ROWS + 2 * REACH - 1; cell++) {
+        const Texel texel = tex2D<Texel> (params.linear[c],
+            place (0, point[0], cell), place (1, point[1], cell));
+#pragma unroll
+        for (int k = 0; k < 2 * REACH * CHANNELS; k++) {
+          const int q = k / CHANNELS, row = cell + 1 - 2 * REACH + q;
+          if (row >= 0 && row < ROWS)
+            sums[k % CHANNELS][row] +=
+                weights[q] * ((const float *) &texel)[k % CHANNELS];
+        }
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < CHANNELS * ROWS; k++)
+      lattice.columns[k][slot] = sums[k / ROWS][k % ROWS];
+  }
+
+  template <int COUNT>
+  __device__ __forceinline__ void interpolate (
+      const CtsFetcher &fetcher, float u, float v, float pixel[4]) const
+  {
+    const float x = floorf (u - .5f), y = floorf (v - .5f);
     const float gain = fetcher.has_subnormal_quads (COUNT) ? 0x1p126f : 1;
     const float rest = fetcher.has_subnormal_quads (COUNT) ? 0x1p23f : 1;
+    const float right = (u - .5f - x) * gain, left = gain - right;
+    const float lower = (v - .5f - y) * rest, upper = rest - lower;
     float quad[2][2][4];
-    cts_fetch_quad (&fetcher, FIRST, COUNT, (int) x, (int) y, quad);
+    cts_fetch_quad (&fetcher, 0, COUNT, (int) x, (int) y, quad);
     if (COUNT == 4)
 #pragma unroll
       for (int k = 0; k < 4; k++)
-        cts_pixel_premultiply (&io.color, quad[k / 2][k % 2]);
-    const float right = s * gain, left = gain - right, lower = t * rest,
-                upper = rest - lower;
+        cts_pixel_premultiply (&params.warp.io.color, quad[k / 2][k % 2]);
 #pragma unroll
-    for (int c = FIRST; c < FIRST + COUNT; c++)
-      pixel[c] = upper * (left * quad[0][0][c] + right * quad[0][1][c]) +
-          lower * (left * quad[1][0][c] + right * quad[1][1][c]);
+    for (int k = 0; k < COUNT; k++)
+      pixel[k] = upper * (left * quad[0][0][k] + right * quad[0][1][k]) +
+          lower * (left * quad[1][0][k] + right * quad[1][1][k]);
   }
 
-  /* Filters lattice column @index into @slot, a cell at a time. */
-  template <bool IN_HARDWARE, bool INSIDE>
-  __device__ __forceinline__ void filter_down (int index, int slot) const
+  /* The same from any words, a cell at a time. */
+  template <int COUNT, bool GATHERS>
+  __device__ __forceinline__ void filter_words (int reach) const
   {
-    const CtsSourceGrid &plane = params.warp.planes[SOURCE];
-    const CtsFetcher linear = { params.linear, CTS_TEXELS_LINEAR };
-    const int *points = patch.sources[SOURCE].points,
-              height = params.warp.tile_height;
-    const float x =
-        (index + .5f) / points[0] - REACH - .5f * (BLOCK_COLUMNS - 1);
-    Cubic path[2];
+    constexpr int ROWS = rows_for (COUNT);
+    const CtsReader &all = params.warp.io.reader;
+    CtsReader reader = all;
 #pragma unroll
-    for (int a = 0; a < 2; a++) {
-      path[a] = patch.column (a, x / Patch::half (BLOCK_COLUMNS));
-#pragma unroll
-      for (float &term : path[a].terms)
-        term *= plane.scale[a];
-      path[a].terms[0] += plane.offset[a] + (INSIDE ? plane.lo[a] : 0);
+    for (int k = 0; COUNT < 3 && k < COUNT; k++) {
+      reader.textures[k] = all.textures[c + k];
+      reader.components[k] = all.components[c + k];
+      reader.channels[k] = all.channels[c + k];
     }
+    const CtsFetcher fetcher = { reader,
+      GATHERS ? CTS_TEXELS_WORDS : all.texel_mode, GATHERS, false, COUNT < 4 };
+    const float step = cts_reciprocal (n_points);
+    Cubic point[2];
+    follow (0, 0, point);
 
-    const int n = points[1];
-    const float per_row = 1 / Patch::half (height), per_point = per_row / n;
     float sums[TAPS][COUNT] = {};
 #pragma unroll 1
-    for (int cell = -REACH; cell < height + REACH - 1; cell++) {
-      float y = (cell - .5f * (height - 1)) * per_row + .5f * per_point;
-#pragma unroll(IN_HARDWARE &&INSIDE ? 3 : 1)
-      for (int j = 0; j < n; j++, y += per_point) {
-        float at[2], pixel[4];
+    for (int cell = -reach; cell < ROWS + MOST_REACH - 1; cell++) {
+      float t = cell;
+#pragma unroll(GATHERS ? 2 : 1)
+      for (int j = cell < ROWS + reach - 1 ? 0 : n_points; j < n_points;
+           j++, t += step) {
+        float pixel[4];
+        interpolate<COUNT> (
+            fetcher, place (0, point[0], t), place (1, point[1], t), pixel);
 #pragma unroll
-        for (int a = 0; a < 2; a++)
-          at[a] = INSIDE
-              ? path[a].at (y)
-              : plane.lo[a] + fold (params.warp.warp, plane, a, path[a].at (y));
-        if (IN_HARDWARE)
-          cts_fetch_linear (&linear, FIRST, COUNT, at[0], at[1], pixel);
-        else
-          interpolate (at[0], at[1], pixel);
-#pragma unroll
-        for (int q = 0; q < TAPS / 4; q++) {
-          const float4 weights =
-              ((const float4 *) lattice.weights[1])[j * (TAPS / 4) + q];
-#pragma unroll
-          for (int k = 0; k < 4 * COUNT; k++)
-            sums[4 * q + k % 4][k / 4] +=
-                (&weights.x)[k % 4] * pixel[FIRST + k / 4];
-        }
+        for (int k = 0; k < TAPS * COUNT; k++)
+          sums[k / COUNT][k % COUNT] +=
+              lattice.weights[1][j][k / COUNT] * pixel[k % COUNT];
       }
 #pragma unroll
-      for (int c = 0; c < COUNT; c++) {
-        if (cell >= REACH - 1)
-          lattice.columns[c][cell + 1 - REACH][slot] = sums[0][c];
+      for (int k = 0; k < COUNT; k++) {
+        if (cell >= MOST_REACH - 1)
+          lattice.columns[k * ROWS + cell + 1 - MOST_REACH][slot] = sums[0][k];
 #pragma unroll
         for (int q = 0; q < TAPS; q++)
-          sums[q][c] = q < TAPS - 1 ? sums[(q + 1) % TAPS][c] : 0;
+          sums[q][k] = q < TAPS - 1 ? sums[(q + 1) % TAPS][k] : 0;
       }
     }
   }
 
-  static __device__ __forceinline__ int slot_of (int column)
+  template <typename Texel>
+  __device__ __forceinline__ void filter_texels (int reach) const
   {
-    return column + column / WARP_SIZE;
+    if (reach == MOST_REACH)
+      filter_texels<Texel, MOST_REACH> ();
+    else
+      filter_texels<Texel, MOST_REACH - 1> ();
   }
 
-  /* Adds the columns from @start, as far as they reach this thread's outputs.
-   */
-  __device__ __forceinline__ void filter_across (
-      int start, float (&pixels)[MOST_ROWS][1][4]) const
+  template <int COUNT>
+  __device__ __forceinline__ void filter_words (int reach) const
   {
-    const int n = patch.sources[SOURCE].points[0];
-#pragma unroll 1
-    for (int q = 0; q < TAPS; q++) {
-      const int first = ((int) threadIdx.x + TAPS - 1 - q) * n - start;
-#pragma unroll 1
-      for (int j = max (-first, 0); j < min (n, THREADS - first); j++) {
-        const float weight = lattice.weights[0][j * TAPS + q];
-#pragma unroll
-        for (int k = 0; k < MOST_ROWS * COUNT; k++)
-          pixels[k / COUNT][0][FIRST + k % COUNT] += weight *
-              lattice.columns[k % COUNT][threadIdx.y + k / COUNT * BLOCK_LINES]
-                             [slot_of (first + j)];
-      }
-    }
+    if (params.warp.io.reader.gathers)
+      filter_words<COUNT, true> (reach);
+    else
+      filter_words<COUNT, false> (reach);
   }
 
-  __device__ __forceinline__ void run (float (&pixels)[MOST_ROWS][1][4]) const
+  template <bool LINEAR>
+  __device__ __forceinline__ void filter (int channels, int reach) const
   {
-    const int thread = threadIdx.y * WARP_SIZE + threadIdx.x;
-    const int n_columns =
-        (BLOCK_COLUMNS + TAPS - 1) * patch.sources[SOURCE].points[0];
-    const bool in_hardware =
-        COUNT < 4 && params.linear.texel_mode == CTS_TEXELS_LINEAR;
-    if (threadIdx.y < 2)
-      find_weights ();
-    __syncthreads ();
-    const float gain = lattice.gains[0] * lattice.gains[1];
-
-#pragma unroll 1
-    for (int start = 0; start < n_columns; start += THREADS) {
-      const int index = start + thread;
-      const bool is_inside = patch.sources[SOURCE].is_inside;
-      if (index < n_columns) {
-        if (in_hardware && is_inside)
-          filter_down<true, true> (index, slot_of (thread));
-        else if (in_hardware)
-          filter_down<true, false> (index, slot_of (thread));
-        else if (is_inside)
-          filter_down<false, true> (index, slot_of (thread));
-        else
-          filter_down<false, false> (index, slot_of (thread));
-      }
-      __syncthreads ();
-      filter_across (start, pixels);
-      __syncthreads ();
-    }
-#pragma unroll
-    for (int k = 0; k < MOST_ROWS * COUNT; k++)
-      pixels[k / COUNT][0][FIRST + k % COUNT] *= gain;
+    if (LINEAR && channels == 1)
+      filter_texels<float> (reach);
+    else if (LINEAR && channels == 2)
+      filter_texels<float2> (reach);
+    else if (LINEAR)
+      filter_texels<float4> (reach);
+    else if (channels == 1)
+      filter_words<1> (reach);
+    else if (channels == 2)
+      filter_words<2> (reach);
+    else if (channels == 3)
+      filter_words<3> (reach);
+    else
+      filter_words<4> (reach);
   }
 };
 
-template <int SOURCE, int COUNT, int COMPONENTS>
+/* One source of one tile. With LINEAR, the texture unit interpolates. */
+template <bool LINEAR>
+struct Source {
+  const Params &params;
+  Lattice &lattice;
+  const int s;
+  const Patch::Source &own = lattice.patch.sources[s];
+  const int thread = threadIdx.y * WARP_SIZE + threadIdx.x;
+  const int width = 1 << params.warp.tiling.shift;
+  const int reach = params.warp.warp.radius > 2 ? MOST_REACH : MOST_REACH - 1;
+
+  __device__ __forceinline__ void find_weights (int a) const
+  {
+    float *weights = lattice.weights[a][0], sum = 0;
+    const int n = own.points[a] * TAPS;
+    const float spacing = cts_reciprocal (own.points[a]);
+#pragma unroll 1
+    for (int i = threadIdx.x; i < n; i += WARP_SIZE) {
+      const float x = (i / TAPS + .5f) * spacing + (MOST_REACH - 1 - i % TAPS);
+      sum += weights[i] = fabsf (x) < reach
+          ? weight_at (params.warp.warp, x, spacing, own.reduction[a])
+          : 0;
+    }
+#pragma unroll
+    for (int d = 1; d < WARP_SIZE; d *= 2)
+      sum += __shfl_xor_sync (~0u, sum, d);
+    const float gain =
+        (LINEAR && a == 0 ? params.warp.io.reader.channel_scale : 1) / sum;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < n; i += WARP_SIZE)
+      weights[i] *= gain;
+  }
+
+  /* Filters this thread's column among @n_cells from @first. */
+  __device__ __forceinline__ void filter_down (
+      int c, int channels, int top, int first, int n_cells) const
+  {
+    const CtsSourceGrid &plane = params.warp.planes[s];
+    const float cells = (thread + .5f) * cts_reciprocal (own.points[0]);
+    const int cell = (int) cells, j = thread - cell * own.points[0];
+    if (cell >= n_cells)
+      return;
+
+    const float x = (first + cells - .5f * (width - 1)) *
+        cts_reciprocal (Patch::half (width));
+    Column column = { params, lattice, c, own.points[1], top,
+      j * n_cells + cell };
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      const float span = column.span[a] = plane.size[a] - 1;
+      const float unit = cts_reciprocal (fmaxf (span, 1));
+      column.first[a] = plane.lo[a] + .5f;
+      column.path[a] = lattice.patch.column (a, x);
+#pragma unroll
+      for (float &term : column.path[a].terms)
+        term *= own.scale[a] * unit;
+      column.path[a].terms[0] += (own.offset[a] - .5f) * unit;
+    }
+    column.filter<LINEAR> (channels, reach);
+  }
+
+  /* Adds those columns to a run of outputs. */
+  __device__ __forceinline__ void filter_across (
+      int c, int channels, int top, int first, int n_cells) const
+  {
+    const int run = thread % RUNS, row = thread / RUNS,
+              rows = rows_for (channels);
+    const int start = run * RUN - MOST_REACH - first;
+    if (row >= rows || start >= n_cells || start + RUN + TAPS - 1 <= 0)
+      return;
+#pragma unroll 1
+    for (int k = c; k < c + params.together[c]; k++) {
+      const int channel = LINEAR ? params.warp.io.reader.channels[k] : k - c;
+      const float *line = lattice.columns[channel * rows + row] + start;
+      float4 sums = lattice.sums[k][top + row][run];
+#pragma unroll 1
+      for (int j = 0; j < own.points[0]; j++, line += n_cells)
+#pragma unroll
+        for (int i = 0; i < RUN + TAPS - 1; i++) {
+          const float value = (unsigned) (start + i) < n_cells ? line[i] : 0;
+#pragma unroll
+          for (int o = 0; o < RUN; o++)
+            if (o <= i && i - o < TAPS)
+              (&sums.x)[o] += lattice.weights[0][j][TAPS - 1 - i + o] * value;
+        }
+      lattice.sums[k][top + row][run] = sums;
+    }
+  }
+
+  __device__ __forceinline__ void run (int count) const
+  {
+    const int all_cells = width + 2 * reach - 1;
+    const int n_cells =
+        cts_div_up (all_cells, cts_div_up (all_cells, THREADS / own.points[0]));
+    if (threadIdx.y < 2)
+      find_weights (threadIdx.y);
+    __syncthreads ();
+
+#pragma unroll 1
+    for (int c = cts_source_first (s); c < cts_source_first (s) + count;
+         c += params.together[c]) {
+      const CtsComponent component = params.warp.io.reader.components[c];
+      const int channels = LINEAR ? component.word_bytes >> (component.bits > 8)
+                                  : params.together[c];
+#pragma unroll 1
+      for (int top = 0; top < TILE_ROWS; top += rows_for (channels))
+#pragma unroll 1
+        for (int done = 0; done < all_cells; done += n_cells) {
+          const int n = min (n_cells, all_cells - done);
+          filter_down (c, channels, top, done - reach, n);
+          __syncthreads ();
+          filter_across (c, channels, top, done - reach, n);
+          __syncthreads ();
+        }
+    }
+  }
+};
+
 __device__ __forceinline__ void
-filter_source (const Params &params, const Patch &patch,
-    Lattice<COMPONENTS> &lattice, float (&pixels)[MOST_ROWS][1][4])
+write_run (const WarpParams &params, const Lattice &lattice, int p, int x,
+    int y, int run)
 {
-  const float *reduction = patch.sources[SOURCE].reduction;
-  /* A kernel is as good as 0 near its ends. */
-  if (cts_filter_radius (params.warp.warp.filter) <
-      1.05f * NEAR_REACH * fminf (fminf (reduction[0], reduction[1]), 1))
-    Source<SOURCE, COUNT, NEAR_REACH, COMPONENTS>{ params, patch, lattice }
-        .run (pixels);
-  else
-    Source<SOURCE, COUNT, FAR_REACH, COMPONENTS>{ params, patch, lattice }.run (
-        pixels);
+  const Patch::Kind kind = lattice.patch.kind;
+  float pixels[1][RUN][4], edges[RUN];
+#pragma unroll
+  for (int i = 0; i < RUN; i++)
+    edges[i] = kind == Patch::EDGE
+        ? locate_generally (params, p, false, x + i, y).coverage
+        : kind == Patch::WHOLE;
+#pragma unroll
+  for (int i = 0; i < RUN; i++) {
+    CtsSample sample = { {}, 1 };
+#pragma unroll
+    for (int c = 0; c < 4; c++)
+      sample.pixel[c] = (&lattice.sums[c][y % TILE_ROWS][run].x)[i];
+    cts_sample_finish (&params.io.color, CTS_PASS_FULL, edges[i], &sample,
+        &sample, pixels[0][i]);
+  }
+  write_coverage<RUN> (params.io, p, x, y, edges);
+  write_pixels<CTS_PASS_FULL, Depth::ANY> (
+      params.io.color, params.io.writers[p], x, y, 0, pixels);
 }
 
-/* COMPONENTS is the most that a source has: 2 for luma and chroma. */
-template <int COMPONENTS>
+template <bool LINEAR>
 __global__ void
-__launch_bounds__ (THREADS, COMPONENTS == 2 ? 6 : 4)
+__launch_bounds__ (THREADS, BLOCKS)
     lattice_kernel (const __grid_constant__ Params params)
 {
-  __shared__ Patch patch;
-  __shared__ Lattice<COMPONENTS> lattice;
+  __shared__ Lattice lattice;
   const WarpParams &warp = params.warp;
+  const int thread = threadIdx.y * WARP_SIZE + threadIdx.x;
+  const int run = thread % RUNS, line = thread / RUNS;
   int p, column, row;
   await_previous_kernel ();
-  if (!warp.launch_grid.locate (&p, &column, &row))
+  if (!warp.tiling.grid.locate (&p, &column, &row))
     return;
-  if (threadIdx.y == 0)
-    patch.fit (warp, p, column * BLOCK_COLUMNS, row * warp.tile_height);
-  __syncthreads ();
-  if (threadIdx.x == 0 && threadIdx.y == 0)
-    warp.is_made (p, column, row * warp.tile_height) =
-        patch.kind != Patch::UNFIT;
-  if (patch.kind == Patch::UNFIT)
-    return;
-
-  const int *counts = warp.passes[p].counts;
-  float pixels[MOST_ROWS][1][4] = {};
-  if (patch.kind != Patch::BORDER) {
-    if constexpr (COMPONENTS > 2)
-      filter_source<CTS_SOURCE_MAIN, COMPONENTS> (
-          params, patch, lattice, pixels);
-    if (COMPONENTS == 2 && counts[CTS_SOURCE_MAIN])
-      filter_source<CTS_SOURCE_MAIN, 1> (params, patch, lattice, pixels);
-    if (COMPONENTS == 2 && counts[CTS_SOURCE_CHROMA])
-      filter_source<CTS_SOURCE_CHROMA, 2> (params, patch, lattice, pixels);
-  }
-
-  const int x = column * BLOCK_COLUMNS + threadIdx.x,
-            top = row * warp.tile_height + threadIdx.y;
+  if (thread < sizeof (Patch) / sizeof (uint4))
+    ((uint4 *) &lattice.patch)[thread] =
+        ((const uint4 *) &warp.tiling.patch (p, column, row))[thread];
+  if (line < TILE_ROWS)
 #pragma unroll
-  for (int r = 0; r < MOST_ROWS; r++) {
-    const int y = top + r * BLOCK_LINES;
-    if (r >= warp.rows)
-      break;
-    const float edge = patch.kind == Patch::EDGE
-        ? locate_generally (warp, p, false, x, y).coverage
-        : patch.kind == Patch::WHOLE;
-    const CtsSample sample = {
-      { pixels[r][0][0], pixels[r][0][1], pixels[r][0][2], pixels[r][0][3] }, 1
-    };
-    cts_sample_finish (
-        &warp.io.color, CTS_PASS_FULL, edge, &sample, &sample, pixels[r][0]);
-    write_coverage<1> (warp.io, p, x, y, &edge);
-  }
-  if (warp.rows == MOST_ROWS)
-    write_pixels<CTS_PASS_FULL, Depth::ANY> (
-        warp.io.color, warp.io.writers[p], x, top, BLOCK_LINES, pixels);
-  else
-    write_pixels<CTS_PASS_FULL, Depth::ANY> (warp.io.color, warp.io.writers[p],
-        x, top, 0, reinterpret_cast<float (&)[1][1][4]> (pixels));
+    for (int c = 0; c < 4; c++)
+      lattice.sums[c][line][run] = {};
+  __syncthreads ();
+  if (lattice.patch.kind == Patch::UNFIT)
+    return;
+
+#pragma unroll 1
+  for (int s = 0; s < CTS_N_SOURCES && lattice.patch.kind != Patch::BORDER; s++)
+    if (const int count = warp.passes[p].counts[s])
+      Source<LINEAR>{ params, lattice, s }.run (count);
+  if (line < TILE_ROWS && run * RUN < 1 << warp.tiling.shift)
+    write_run (warp, lattice, p, (column << warp.tiling.shift) + run * RUN,
+        row * TILE_ROWS + line, run);
 }
 
 struct Choices {
-  void (*kernel) (Params);
   decltype (CtsPrepared::launch) launch_rest;
 };
 
 cudaError_t
 launch_lattice (const CtsLaunch *launch)
 {
-  const Choices &choices = choices_in<Choices> (launch->prepared);
-  Params params = { WarpParams::of (launch,
-                        launch->prepared->tables.tile_height / BLOCK_LINES),
-    launch->io->reader };
-  if (launch->linear_textures) {
-    params.linear.texel_mode = CTS_TEXELS_LINEAR;
-    memcpy (params.linear.textures, launch->linear_textures,
-        sizeof params.linear.textures);
+  const CtsStep *step = launch->step;
+  const CtsComponent *components = step->in.format->components;
+  Params params = { WarpParams::of (launch) };
+
+  for (int c = 2; c >= 0; c--) {
+    const bool joins = c < 2 && components[c + 1].bits &&
+        cts_components_share_words (components[c], components[c + 1]);
+    params.together[c] = 1 + (joins ? params.together[c + 1] : 0);
+    params.linear[c] = launch->linear_textures ? launch->linear_textures[c] : 0;
   }
-  const cudaError_t status =
-      launch_kernel (choices.kernel, params.warp.launch_grid.grid (),
-          dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
-  return status != cudaSuccess ? status : choices.launch_rest (launch);
+  if (step->color.has_alpha)
+    params.together[0] = 4;
+
+  cudaError_t status = launch->prepared->tables.are_built
+      ? cudaSuccess
+      : launch_patch_fitting (launch);
+  if (status == cudaSuccess)
+    status = launch_kernel (
+        launch->linear_textures ? lattice_kernel<true> : lattice_kernel<false>,
+        params.warp.tiling.grid.grid (), dim3 (WARP_SIZE, WARPS), launch,
+        params);
+  return status == cudaSuccess
+      ? choices_in<Choices> (launch->prepared).launch_rest (launch)
+      : status;
 }
 
 } // namespace
-
-/* Whether the lattice would make a tile at any of a few places in the frame. */
-bool
-cts_lattice_suits (
-    const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
-{
-  constexpr int PLACES = 4;
-  const CtsPass &pass = step->passes[0];
-  for (int i = 0; step->kind == CTS_STEP_WARP && i < PLACES * PLACES + 1; i++) {
-    const bool is_centre = i == 0;
-    const CtsPosition pos = cts_warp_locate (&step->warp, &pass.grid, false,
-        is_centre ? pass.width / 2
-                  : (2 * (i % PLACES) + 1) * pass.width / (2 * PLACES),
-        is_centre ? pass.height / 2
-                  : (2 * ((i - 1) / PLACES) + 1) * pass.height / (2 * PLACES));
-    const Reduction reduction (cts_footprint_of (
-        &pos, &pass.grid, &pass.sources[CTS_SOURCE_MAIN].plane));
-    if (pos.exists && reduction.is_widened () && reduction.suits (step->filter))
-      return true;
-  }
-  return false;
-}
 
 bool
 cts_lattice_prepare (const CtsKernel *kernel, const CtsStep *step,
@@ -369,23 +449,18 @@ cts_lattice_prepare (const CtsKernel *kernel, const CtsStep *step,
     return false;
   if (!cts_warp_cubic_prepare (kernel, step, gpu, prepared))
     cts_general_warp_prepare (kernel, step, gpu, prepared);
-
-  const int count = step->passes[0].sources[CTS_SOURCE_MAIN].count;
-  choices_in<Choices> (prepared) = { count == 4
-        ? lattice_kernel<4>
-        : (count == 3 ? lattice_kernel<3> : lattice_kernel<2>),
-    prepared->launch };
-  /* Short tiles fetch more points twice, but a small frame needs more blocks.
-   */
-  const int columns = cts_div_up (step->out.width, BLOCK_COLUMNS);
-  const bool is_small = columns * step->out.height <
-      2 * MOST_ROWS * BLOCK_LINES * gpu->multiprocessors;
-  CtsTables &tables = prepared->tables;
-  tables.tile_height = (is_small ? 1 : MOST_ROWS) * BLOCK_LINES;
-  tables.n_tiles = CTS_MAX_PASSES * columns *
-      cts_div_up (step->out.height, tables.tile_height);
-  prepared->has_tables = true;
+  choices_in<Choices> (prepared) = { prepared->launch };
   prepared->launch = launch_lattice;
+
+  /* Narrow tiles fetch more points twice, but a small frame needs more blocks.
+   */
+  CtsTables &tables = prepared->tables;
+  auto count_tiles = [&] { return Tiling::of (step, tables).grid.count (); };
+  tables.tile_width = MOST_WIDTH;
+  while (
+      tables.tile_width > 2 * RUN && count_tiles () < 2 * gpu->multiprocessors)
+    tables.tile_width /= 2;
+  tables.patch_bytes = count_tiles () * sizeof (Patch);
   return true;
 }
 

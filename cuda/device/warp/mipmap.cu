@@ -127,6 +127,7 @@ build_level (const __grid_constant__ LevelParams params)
 struct Mipmapped {
   static constexpr int ROWS = 4, AT_ONCE = 1, BLOCKS = 8;
   static constexpr float REACH = 0;
+  static constexpr bool DEFERS = false;
   static constexpr Depth DEPTH = Depth::INTEGER;
 
   template <int SOURCE, int COUNT>

@@ -2,7 +2,8 @@
 /* What all warp kernels are given. */
 #pragma once
 
-#include "device/common/launch.cuh"
+#include "device/warp/patch.cuh"
+#include "device/warp/queue.cuh"
 
 constexpr int BLOCK_COLUMNS = 32, BLOCK_LINES = 4; /* threads in a block */
 
@@ -20,19 +21,20 @@ struct WarpParams {
   WarpPass passes[CTS_MAX_PASSES];
   CtsSourceGrid planes[CTS_N_SOURCES];
   cudaTextureObject_t mipmaps[CTS_N_SOURCES];
-  /* The lattice's tiles, which are BLOCK_COLUMNS wide; see CtsTables. */
-  guint8 *made;
-  int tile_height;
+  Tiling tiling;
+  Queue queue;
 
-  static WarpParams of (const CtsLaunch *launch, int rows)
+  static WarpParams of (const CtsLaunch *launch, int rows = 1)
   {
     const CtsStep *step = launch->step;
+    const CtsTables &tables = launch->prepared->tables;
     WarpParams params = { *launch->io };
     params.rows = rows;
     params.warp = step->warp;
     params.warp.camera.table = launch->map;
-    params.tile_height = launch->prepared->tables.tile_height;
-    params.made = params.tile_height ? launch->prepared->tables.made : nullptr;
+    params.tiling = Tiling::of (step, tables);
+    params.queue = { (Deferred *) tables.queue, tables.queue_length,
+      (Queue::Counters *) tables.arrivals };
     for (int p = 0; p < step->n_passes; p++) {
       const CtsPass &pass = step->passes[p];
       params.launch_grid.add (p, cts_div_up (pass.width, BLOCK_COLUMNS),
@@ -45,14 +47,6 @@ struct WarpParams {
       }
     }
     return params;
-  }
-
-  /* The flag of the tile that holds row @y of pass @p. */
-  __device__ __forceinline__ guint8 &is_made (int p, int column, int y) const
-  {
-    return made[(y / tile_height * CTS_MAX_PASSES + p) *
-            launch_grid.columns[0] +
-        column];
   }
 };
 

@@ -106,7 +106,7 @@ apply_as (const CtsColorOp *op, CtsColorOpKind kind,
   }
 }
 
-CTS_OUT_OF_LINE void
+static __attribute__ ((noinline, unused)) void
 apply_op (const CtsStep *step, int i, CtsLine *line, int width)
 {
   const float *entries[CTS_N_LUTS] = { NULL };

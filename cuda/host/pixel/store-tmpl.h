@@ -29,8 +29,8 @@ find_dither (const StoreArgs *args, int row, float *offsets)
 {
   float period[DITHER_PERIOD];
   for (int i = 0; i < DITHER_PERIOD; i++)
-    period[i] = cts_pixel_dither (
-        &args->color, 0, args->sums.x + i, args->sums.y + row);
+    period[i] = cts_pixel_dither (&args->color, 0,
+        cts_dither_rank (args->sums.x + i, args->sums.y + row));
   for (int x = 0; x < args->sums.width; x += DITHER_PERIOD)
     memcpy (offsets + x, period, sizeof period);
 }

@@ -40,8 +40,8 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
     if (!cts_sample_quickly (&sampler, warp->filter,
             cts_step_uses_texture_unit (step), warp->antialias, &footprint,
             &sample))
-      sample = cts_sample_general (&sampler, warp->filter, footprint,
-          cts_sample_seed (row->x + i, row->y));
+      sample = cts_sample_general (&sampler, warp->filter, warp->antialias,
+          &footprint, cts_sample_seed (row->x + i, row->y));
 
     CTS_EACH_COMPONENT (&sampler, c)
       row->values[c * CTS_WARP_AREA + i] = sample.pixel[c];

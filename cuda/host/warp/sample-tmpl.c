@@ -56,7 +56,8 @@ find_cubic_weights (Work *w)
     for (int i = 0; i < CTS_WARP_WIDTH; i++) {
       const float centre = w->at[a].each[i] - .5f;
       float weights[4];
-      cts_cubic_weights (centre - floorf (centre), weights);
+      const CtsCubic cubic = cts_cubic_of (CTS_FILTER_CUBIC);
+      cts_cubic_weights (&cubic, centre - floorf (centre), weights);
       CTS_UNROLL
       for (int k = 0; k < 4; k++)
         w->weights[a][k].each[i] = weights[k];

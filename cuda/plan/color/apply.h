@@ -10,7 +10,8 @@
  * Past it, desaturation sets in over the second distance, and so leaves no
  * crease. */
 #define CTS_GAMUT_MARGIN .01f
-#define CTS_GAMUT_ONSET .06f
+#define CTS_GAMUT_ONSET .04f
+#define CTS_GAMUT_TOE .25f
 
 CTS_INLINE float
 cts_greatest (const float v[3])
@@ -60,63 +61,63 @@ cts_is_too_saturated (const float rgb[3])
   return cts_least (rgb) < -CTS_GAMUT_MARGIN * cts_greatest (rgb);
 }
 
-/* Moves a colour towards its own grey until no channel is far below 0. It goes
- * straight among the square roots of the cone responses, where such lines keep
- * their hue, so each channel is a quadratic in the distance t from that grey.
- */
+/* Moves a colour towards its own grey. It goes straight among the square roots
+ * of the cone responses, where such lines keep their hue; in light, that is a
+ * quadratic Bezier curve. Where the hue passes a primary, a channel rises from
+ * 0, and without the toe the display curve would make a band of that. */
 CTS_INLINE void
 cts_gamut_map (const CtsGamut *gamut, float rgb[3])
 {
   const float greatest = cts_maxf (cts_greatest (rgb), 1e-9f),
               least = cts_least (rgb);
   const float excess = cts_maxf (-least - CTS_GAMUT_MARGIN * greatest, 0.f);
-  const float lo = least +
-      excess * excess * cts_reciprocal (excess + CTS_GAMUT_ONSET * greatest);
-  float cones[3], steps[3], a[3], b[3];
+  const float onset =
+      excess * cts_reciprocal (excess + CTS_GAMUT_ONSET * greatest);
+  float cones[3];
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
-    cones[c] = cts_maxf (cts_dot (gamut->to_lms[c], rgb), 1e-12f);
-  const float grey = .5f * (cones[0] + cones[1]), room = grey - lo;
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    steps[c] = cts_sqrt (cones[c] * grey) - grey;
+    cones[c] = cts_dot (gamut->to_lms[c], rgb);
+  const float grey = .5f * (cones[0] + cones[1]);
+  const float moved =
+      excess * onset * cts_reciprocal (cts_maxf (grey - least, 1e-12f));
+  const float kept = 1.f - moved;
 
-  /* A channel is grey + 2 b t + a t^2, and meets @lo at @room over its fall. */
-  float fall = room;
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    cones[c] = 2.f * moved * kept * cts_sqrt (fabsf (cones[c] * grey));
+  CTS_UNROLL
+  for (int c = 0; c < 3; c++)
+    rgb[c] = kept * kept * rgb[c] + moved * moved * grey +
+        gamut->from_lms[c][0] * cones[0] + gamut->from_lms[c][1] * cones[1] +
+        gamut->from_lms[c][2] * cones[2];
+
+  const float per_toe =
+      cts_reciprocal (CTS_GAMUT_TOE * onset * cts_greatest (rgb) + 1e-20f);
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
-    b[c] = cts_dot (gamut->from_lms[c], steps);
-    a[c] = rgb[c] - grey - 2.f * b[c];
-    const float own =
-        cts_sqrt (cts_maxf (b[c] * b[c] - a[c] * room, 0.f)) - b[c];
-    fall = rgb[c] < lo ? cts_maxf (own, fall) : fall;
-  }
-  const float t = room * cts_reciprocal (fall);
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++) {
-    const float moved = grey + t * (2.f * b[c] + t * a[c]);
-    rgb[c] = excess > 0.f ? moved : rgb[c];
+    const float share = cts_saturate (rgb[c] * per_toe);
+    rgb[c] *= share * (2.f - share);
   }
 }
 
 /* Dims a colour until no channel is above 1, and makes up for it with white.
- * Pale colours take more, to keep their shading; pure ones would show a
- * contour. */
+ * Pale colours take more, to keep their shading. Pure ones take it gradually,
+ * or they would show a contour, and with more green, or they would look purple.
+ */
 CTS_INLINE void
 cts_fit_highlight (float rgb[3])
 {
-  const float gain = cts_reciprocal (cts_maxf (cts_greatest (rgb), 1.f));
-  float roots[3];
+  const float tint[3] = { .05f, .12f, .06f };
+  const float gain = cts_reciprocal (cts_maxf (cts_greatest (rgb), 1.f)),
+              lost = 1.f - gain;
   CTS_UNROLL
   for (int c = 0; c < 3; c++)
-    roots[c] = cts_sqrt (cts_maxf (rgb[c] * gain, 0.f));
-  const float white =
-      cts_saturate ((1.f - gain) * (.3f + 1.2f * cts_least (roots)));
+    rgb[c] = cts_saturate (rgb[c] * gain);
+  const float paleness = 1.5f * cts_least (rgb);
   CTS_UNROLL
-  for (int c = 0; c < 3; c++) {
-    const float root = roots[c] + white * (1.f - roots[c]);
-    rgb[c] = root * root;
-  }
+  for (int c = 0; c < 3; c++)
+    rgb[c] +=
+        cts_saturate (lost * (lost * tint[c] + paleness)) * (1.f - rgb[c]);
 }
 
 /* Look-up tables */

@@ -171,15 +171,21 @@ cts_pixel_convert (
   return m[0] * pixel[0] + (m[1] * pixel[1] + (m[2] * pixel[2] + m[3]));
 }
 
-/* What to add to output component @c of sample @x, @y, from 0 to 1, if
- * color->dither is set: an 8x8 Bayer pattern, under half a code either way. So
- * whole codes, such as the border's, do not move. */
-CTS_INLINE float
-cts_pixel_dither (const CtsColor *color, int c, int x, int y)
+/* An 8x8 Bayer pattern. The rank at @x ^ i is this one's ^ that at i, 0. */
+CTS_INLINE int
+cts_dither_rank (int x, int y)
 {
   const int d = x ^ y;
-  const int rank = (d & 1) << 5 | (y & 1) << 4 | (d & 2) << 2 | (y & 2) << 1 |
+  return (d & 1) << 5 | (y & 1) << 4 | (d & 2) << 2 | (y & 2) << 1 |
       (d & 4) >> 1 | (y & 4) >> 2;
+}
+
+/* What to add to output component @c, from 0 to 1, if color->dither is set:
+ * under half a code either way. So whole codes, such as the border's, do not
+ * move. */
+CTS_INLINE float
+cts_pixel_dither (const CtsColor *color, int c, int rank)
+{
   return c == 3 ? 0.f : ((float) rank - 31.5f) * color->dither_step;
 }
 

@@ -21,60 +21,71 @@ cts_filter_radius (CtsFilter filter)
   }
 }
 
-/* The two pieces of Mitchell and Netravali's cubics: for @x in 0 to 1, and in
- * 1 to 2. */
-CTS_INLINE float
-cts_cubic_inner (float b, float c, float x)
+/* A kernel in two pieces: a polynomial in x up to 1, and from there one in
+ * 2 - x with only a square and a cube. */
+typedef struct {
+  float inner[4], outer[2];
+} CtsCubic;
+
+/* For `linear`, and Mitchell and Netravali's two. */
+CTS_INLINE CtsCubic
+cts_cubic_of (CtsFilter filter)
 {
-  return ((2.f - 1.5f * b - c) * x + (2.f * b + c - 3.f)) * (x * x) +
-      (1.f - b / 3.f);
+  const float b = filter == CTS_FILTER_MITCHELL ? 1.f / 3.f : 0.f,
+              c = .5f - .5f * b;
+  const CtsCubic linear = { { 1.f, -1.f, 0.f, 0.f }, { 0.f, 0.f } };
+  const CtsCubic cubic = { { 1.f - b / 3.f, 0.f, 2.f * b + c - 3.f,
+                               2.f - 1.5f * b - c },
+    { -c, b / 6.f + c } };
+  return filter == CTS_FILTER_CUBIC || filter == CTS_FILTER_MITCHELL ? cubic
+                                                                     : linear;
 }
 
 CTS_INLINE float
-cts_cubic_outer (float b, float c, float x)
+cts_cubic_outer (const CtsCubic *cubic, float rest)
 {
-  float t = 2.f - x;
-  return ((b / 6.f + c) * t - c) * (t * t);
+  return (cubic->outer[1] * rest + cubic->outer[0]) * (rest * rest);
 }
 
 CTS_INLINE float
-cts_cubic (float b, float c, float x)
+cts_cubic_at (const CtsCubic *cubic, float x)
 {
-  return x < 1.f ? cts_cubic_inner (b, c, x)
-                 : cts_cubic_outer (b, c, x < 2.f ? x : 2.f);
+  const float inner = cts_polynomial (cubic->inner, 4, fabsf (x));
+  const float outer = cts_cubic_outer (cubic, cts_saturate (2.f - fabsf (x)));
+  return fabsf (x) < 1.f ? inner : outer;
 }
 
-/* Catmull-Rom's four weights, for a position @t past the second tap. */
+/* The four weights for a position @t past the second tap. */
 CTS_INLINE void
-cts_cubic_weights (float t, float weights[4])
+cts_cubic_weights (const CtsCubic *cubic, float t, float weights[4])
 {
-  weights[0] = cts_cubic_outer (0.f, .5f, 1.f + t);
-  weights[1] = cts_cubic_inner (0.f, .5f, t);
-  weights[2] = cts_cubic_inner (0.f, .5f, 1.f - t);
-  weights[3] = cts_cubic_outer (0.f, .5f, 2.f - t);
+  weights[0] = cts_cubic_outer (cubic, 1.f - t);
+  weights[1] = cts_polynomial (cubic->inner, 4, t);
+  weights[2] = cts_polynomial (cubic->inner, 4, 1.f - t);
+  weights[3] = cts_cubic_outer (cubic, t);
+}
+
+CTS_INLINE float
+cts_lanczos (float x)
+{
+  x = fabsf (x);
+  if (x < 1e-4f || x >= 3.f)
+    return x < 1.f ? 1.f : 0.f;
+  /* sin 3t = sin t (3 - 4 sin^2 t), so one sine serves both factors. */
+  const float s = cts_sinpi (x * (1.f / 3.f));
+  return s * s * (3.f - 4.f * s * s) * (float) (3 / (CTS_PI * CTS_PI)) *
+      cts_reciprocal (x * x);
 }
 
 /* k(x) of `linear`, `cubic`, `mitchell` and `lanczos`. */
 CTS_INLINE float
 cts_filter_kernel (CtsFilter filter, float x)
 {
-  x = fabsf (x);
-  switch (filter) {
-    case CTS_FILTER_CUBIC:
-      return cts_cubic (0.f, .5f, x);
-    case CTS_FILTER_MITCHELL:
-      return cts_cubic (1.f / 3.f, 1.f / 3.f, x);
-    case CTS_FILTER_LANCZOS: {
-      if (x < 1e-4f || x >= 3.f)
-        return x < 1.f ? 1.f : 0.f;
-      /* sin 3t = sin t (3 - 4 sin^2 t), so one sine serves both factors. */
-      float s = cts_sinpi (x * (1.f / 3.f));
-      return s * s * (3.f - 4.f * s * s) * (float) (3 / (CTS_PI * CTS_PI)) *
-          cts_reciprocal (x * x);
-    }
-    default:
-      return cts_saturate (1.f - x);
-  }
+  const CtsCubic cubic = cts_cubic_of (filter);
+  if (filter == CTS_FILTER_LANCZOS)
+    return cts_lanczos (x);
+  return filter == CTS_FILTER_LINEAR ? cts_saturate (1.f - fabsf (x))
+                                     : cts_cubic_at (&cubic, x);
 }
 
 /* The sample that stands at index @i of an endless row made from samples 0 to

@@ -12,7 +12,8 @@
  *       the texture unit's bilinear fetch
  *
  * The functions are inlined: pass constants for @first, @count and @filter
- * where speed matters. */
+ * where speed matters. A @filter of `cubic` stands for whichever kernel the
+ * warp has in that form. */
 #pragma once
 
 #include "plan/filter/footprint.h"
@@ -22,6 +23,9 @@
  * groups of 2x2, which bounds the cost at a horizon. */
 #define CTS_MAX_EXACT_TAPS 4096.f
 #define CTS_SCATTER 32
+
+/* A GPU shares larger footprints among several threads. */
+#define CTS_MAX_QUICK_TAPS (CTS_ON_GPU ? 640.f : CTS_MAX_EXACT_TAPS)
 
 /* A stretch whose cross term is under this share of its diagonal is taken to
  * keep the axes, so that each row and column has one weight. */
@@ -42,7 +46,8 @@ typedef struct {
   /* cts_fetch_quad() gives each code's own bits as a float, worth 2^-149 of the
    * code, which spares a GPU the conversions. Not with alpha. */
   bool subnormal_quads;
-  bool constant_filter; /* the compiler knows which */
+  /* cts_sample_sum() takes part @part of the taps, of 1 << @split. */
+  int part, split;
 } CtsSampler;
 
 /* Weighted sums over the picture, and its share of the weights. */
@@ -56,18 +61,11 @@ typedef struct {
   for (int c = 0; c < 4; c++) \
     if (c >= (sampler)->first && c < (sampler)->first + (sampler)->count)
 
-CTS_OUT_OF_LINE float
-cts_sample_any_kernel (CtsFilter filter, float x)
-{
-  return cts_filter_kernel (filter, x);
-}
-
-/* Inlining every filter at every use would double the build's time. */
 CTS_SAMPLING float
 cts_sample_kernel (const CtsSampler *self, CtsFilter filter, float x)
 {
-  return self->constant_filter ? cts_filter_kernel (filter, x)
-                               : cts_sample_any_kernel (filter, x);
+  return filter == CTS_FILTER_LANCZOS ? cts_lanczos (x)
+                                      : cts_cubic_at (&self->warp->cubic, x);
 }
 
 CTS_SAMPLING void
@@ -167,7 +165,7 @@ cts_sample_interpolated (
   return inside && (!self->color->premultiply || sample->pixel[3] > .999999f);
 }
 
-/* Catmull-Rom at its natural size. */
+/* A cubic at its natural size. */
 CTS_SAMPLING bool
 cts_sample_cubic (
     const CtsSampler *self, const CtsFootprint *footprint, CtsSample *sample)
@@ -177,7 +175,8 @@ cts_sample_cubic (
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     const float whole = floorf (footprint->at[a] - .5f);
-    cts_cubic_weights (footprint->at[a] - .5f - whole, weights[a]);
+    cts_cubic_weights (
+        &self->warp->cubic, footprint->at[a] - .5f - whole, weights[a]);
     start[a] = (int) whole - 1;
     CTS_UNROLL
     for (int i = 0; i < 4; i++)
@@ -206,9 +205,9 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
     const CtsFootprint *footprint, const CtsStretch *stretch, CtsSample *sample)
 {
   const float size[2] = { stretch->xx, stretch->yy };
-  const float radius = cts_filter_radius (filter);
+  const float radius = self->warp->radius;
   if (fabsf (stretch->xy) > CTS_MAX_SHEAR * MIN (size[0], size[1]) ||
-      4.f * radius * radius * size[0] * size[1] > CTS_MAX_EXACT_TAPS)
+      4.f * radius * radius * size[0] * size[1] > CTS_MAX_QUICK_TAPS)
     return false;
 
   int start[2], taps[2];
@@ -268,13 +267,28 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
 
 /* The general ways. Each returns the sum of its weights. */
 
+/* A sampler's part of the taps: along x and y, the first and the step. */
+typedef struct {
+  int first[2], step[2];
+} CtsPart;
+
+/* Whole rows, if the footprint has enough of them within @reach. */
+CTS_SAMPLING CtsPart
+cts_sample_part (const CtsSampler *self, float reach)
+{
+  const int n = 1 << self->split;
+  const CtsPart rows = { { 0, self->part }, { 1, n } };
+  const CtsPart columns = { { self->part, 0 }, { n, 1 } };
+  return reach >= (float) n ? rows : columns;
+}
+
 /* Every tap under a kernel that leans. A tap at offset d weighs k(e.x) k(e.y),
  * with e = S^-1 d. */
 CTS_SAMPLING float
 cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
     const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
 {
-  const float radius = cts_filter_radius (filter);
+  const float radius = self->warp->radius;
   const float scale = cts_reciprocal (s->xx * s->yy - s->xy * s->xy);
   const float xx = s->yy * scale, yy = s->xx * scale, xy = -s->xy * scale;
   const float cx = footprint->at[0] - .5f, cy = footprint->at[1] - .5f;
@@ -282,9 +296,11 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
   /* Each component of e keeps a row's taps within a span. */
   const float per_ex = cts_reciprocal (xx);
   const float per_ey = cts_reciprocal (fabsf (xy) > 1e-12f ? xy : 1e-12f);
+  const CtsPart part = cts_sample_part (self, reach);
   float total = 0.f;
 
-  for (int y = (int) ceilf (cy - reach); (float) y - cy <= reach; y++) {
+  for (int y = (int) ceilf (cy - reach) + part.first[1];
+       (float) y - cy <= reach; y += part.step[1]) {
     const float dy = (float) y - cy, ex = xy * dy, ey = yy * dy;
     const float lo =
         MAX ((-radius - ex) * per_ex, -ey * per_ey - radius * fabsf (per_ey));
@@ -296,7 +312,8 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
     float row_total = 0.f;
     const int end = (int) floorf (cx + hi);
     CTS_NO_UNROLL
-    for (int x = (int) ceilf (cx + lo); x <= end; x++) {
+    for (int x = (int) ceilf (cx + lo) + part.first[0]; x <= end;
+         x += part.step[0]) {
       const float dx = (float) x - cx;
       const float weight = cts_sample_kernel (self, filter, ex + xx * dx) *
           cts_sample_kernel (self, filter, ey + xy * dx);
@@ -316,11 +333,12 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
     const float reach[2], CtsSample *sample)
 {
   const float *at = footprint->at;
+  const CtsPart part = cts_sample_part (self, reach[1]);
   float total = 0.f;
-  for (int y = (int) floorf (at[1] - reach[1]); (float) y - at[1] < reach[1];
-       y++)
-    for (int x = (int) floorf (at[0] - reach[0]); (float) x - at[0] < reach[0];
-         x++) {
+  for (int y = (int) floorf (at[1] - reach[1]) + part.first[1];
+       (float) y - at[1] < reach[1]; y += part.step[1])
+    for (int x = (int) floorf (at[0] - reach[0]) + part.first[0];
+         (float) x - at[0] < reach[0]; x += part.step[0]) {
       const float weight = cts_footprint_overlap (
           footprint, (float) x + .5f - at[0], (float) y + .5f - at[1]);
       cts_sample_tap (self, sample, x, y, weight);
@@ -373,14 +391,15 @@ CTS_SAMPLING float
 cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
     const float at[2], const float axes[2][2], uint32_t seed, CtsSample *sample)
 {
-  const float radius = cts_filter_radius (filter);
+  const float radius = self->warp->radius;
   const float crowding = filter == CTS_FILTER_AREA ? 0.f : .7f;
   float total = 0.f;
-  seed = (seed ^ seed >> 15) * 0x2c1b3c6du;
-  seed ^= seed >> 13;
 
   CTS_NO_UNROLL
-  for (int row = 0; row < CTS_SCATTER; row++) {
+  for (int row = self->part; row < CTS_SCATTER; row += 1 << self->split) {
+    uint32_t random = seed + (uint32_t) row * 0x85ebca6bu;
+    random = (random ^ random >> 15) * 0x2c1b3c6du;
+    random ^= random >> 13;
     CtsSample part = { { 0.f }, 0.f };
     float part_total = 0.f;
     CTS_NO_UNROLL
@@ -388,9 +407,9 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
       float e[2], weight = 1.f;
       CTS_UNROLL
       for (int a = 0; a < 2; a++) {
-        seed = seed * 1664525u + 1013904223u;
+        random = random * 1664525u + 1013904223u;
         const float cell =
-            (float) (a ? row : column) + (float) (seed >> 16) / 65536.f;
+            (float) (a ? row : column) + (float) (random >> 16) / 65536.f;
         const float t = cell * (2.f / CTS_SCATTER) - 1.f;
         e[a] = radius * t * (1.f - crowding + crowding * t * t);
         if (filter != CTS_FILTER_AREA)
@@ -411,62 +430,68 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
   return total;
 }
 
-/* Any footprint anywhere, without the texture unit's interpolation. @seed
- * differs from sample to sample. */
-CTS_SAMPLING CtsSample
-cts_sample_general_as (const CtsSampler *self, CtsFilter filter, bool antialias,
-    CtsFootprint footprint, uint32_t seed)
+/* Adds any footprint anywhere to @sample, without the texture unit's
+ * interpolation, and returns the sum of its weights. @seed differs from sample
+ * to sample. */
+CTS_SAMPLING float
+cts_sample_sum (const CtsSampler *self, CtsFilter filter, bool antialias,
+    const CtsFootprint *footprint, uint32_t seed, CtsSample *sample)
 {
-  const float (*j)[2] = (const float (*)[2]) footprint.jacobian;
+  const float (*j)[2] = footprint->jacobian;
   const float reach[2] = { .5f * (fabsf (j[0][0]) + fabsf (j[0][1])),
     .5f * (fabsf (j[1][0]) + fabsf (j[1][1])) };
-  const float radius = cts_filter_radius (filter);
+  const float radius = self->warp->radius;
   const bool area = filter == CTS_FILTER_AREA;
-  CtsSample sample = { { 0.f }, 0.f };
   CtsStretch s = { 1.f, 1.f, 0.f };
-  float total = 0.f;
 
-  if (filter != CTS_FILTER_POINT) {
-    if (!area && antialias)
-      cts_footprint_stretch (&footprint, &s);
-    /* The diagonal's sum guards the determinant against cancellation. */
-    const float taps = area ? (2.f * reach[0] + 1.f) * (2.f * reach[1] + 1.f)
-                            : 4.f * radius * radius *
-            MAX (s.xx * s.yy - s.xy * s.xy, s.xx + s.yy - 1.f);
-    const float axes[2][2] = { { area ? j[0][0] : s.xx, area ? j[0][1] : s.xy },
-      { area ? j[1][0] : s.xy, area ? j[1][1] : s.yy } };
-    if ((area || antialias) && !(taps <= CTS_MAX_EXACT_TAPS))
-      total = cts_sample_scattered (
-          self, filter, footprint.at, axes, seed, &sample);
-    else if (area &&
-        fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) <
-            1e-3f * (reach[0] + reach[1]))
-      total = 0.f;
-    else if (area)
-      total = cts_sample_area (self, &footprint, reach, &sample);
-    else
-      total = cts_sample_leaning (self, filter, &footprint, &s, &sample);
-  }
-  /* That leaves `point`, and an area too small or too thin to measure. */
+  if (filter == CTS_FILTER_POINT)
+    return 0.f;
+  if (!area && antialias)
+    cts_footprint_stretch (footprint, &s);
+  /* The diagonal's sum guards the determinant against cancellation. */
+  const float taps = area ? (2.f * reach[0] + 1.f) * (2.f * reach[1] + 1.f)
+                          : 4.f * radius * radius *
+          MAX (s.xx * s.yy - s.xy * s.xy, s.xx + s.yy - 1.f);
+  const float axes[2][2] = { { area ? j[0][0] : s.xx, area ? j[0][1] : s.xy },
+    { area ? j[1][0] : s.xy, area ? j[1][1] : s.yy } };
+  if ((area || antialias) && !(taps <= CTS_MAX_EXACT_TAPS))
+    return cts_sample_scattered (
+        self, filter, footprint->at, axes, seed, sample);
+  if (!area)
+    return cts_sample_leaning (self, filter, footprint, &s, sample);
+  if (fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) <
+      1e-3f * (reach[0] + reach[1]))
+    return 0.f;
+  return cts_sample_area (self, footprint, reach, sample);
+}
+
+/* Divides sums by their @total. With none, as for `point` or an area too small
+ * or too thin to measure, it takes the nearest tap. */
+CTS_SAMPLING void
+cts_sample_normalize (const CtsSampler *self, const CtsFootprint *footprint,
+    float total, CtsSample *sample)
+{
   if (!(total > 1e-12f)) {
     const CtsSample none = { { 0.f }, 0.f };
-    sample = none;
+    *sample = none;
     total = 1.f;
-    cts_sample_tap (self, &sample, (int) floorf (footprint.at[0]),
-        (int) floorf (footprint.at[1]), 1.f);
+    cts_sample_tap (self, sample, (int) floorf (footprint->at[0]),
+        (int) floorf (footprint->at[1]), 1.f);
   }
-  const bool whole = fabsf (sample.coverage - total) <= 1e-6f * total;
-  cts_sample_scale (self, &sample, cts_reciprocal (total));
-  sample.coverage = whole ? 1.f : sample.coverage;
-  return sample;
+  const bool whole = fabsf (sample->coverage - total) <= 1e-6f * total;
+  cts_sample_scale (self, sample, cts_reciprocal (total));
+  sample->coverage = whole ? 1.f : sample->coverage;
 }
 
 CTS_SAMPLING CtsSample
-cts_sample_general (const CtsSampler *self, CtsFilter filter,
-    CtsFootprint footprint, uint32_t seed)
+cts_sample_general (const CtsSampler *self, CtsFilter filter, bool antialias,
+    const CtsFootprint *footprint, uint32_t seed)
 {
-  return cts_sample_general_as (
-      self, filter, self->warp->antialias, footprint, seed);
+  CtsSample sample = { { 0.f }, 0.f };
+  const float total =
+      cts_sample_sum (self, filter, antialias, footprint, seed, &sample);
+  cts_sample_normalize (self, footprint, total, &sample);
+  return sample;
 }
 
 /* Tries the fast ways; where this is false, use cts_sample_general().
@@ -480,8 +505,10 @@ cts_sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
   *sample = none;
   if (interpolate)
     return cts_sample_interpolated (self, footprint, sample);
+  if (filter == CTS_FILTER_POINT)
+    cts_sample_normalize (self, footprint, 0.f, sample);
   if (filter == CTS_FILTER_POINT || filter == CTS_FILTER_AREA)
-    return false;
+    return sample->coverage == 1.f;
   const bool stretched =
       antialias && cts_footprint_stretch (footprint, &stretch);
   if (filter == CTS_FILTER_CUBIC && !stretched)

@@ -3,6 +3,7 @@
  * Positions are in pixels from the output's centre and from the picture's. */
 #pragma once
 
+#include "plan/filter/kernels.h"
 #include "plan/geometry/camera.h"
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
   float half_size[2]; /* of the picture */
   CtsAddress address[2], mask_address[2];
   CtsFilter filter;
+  float radius; /* the filter's */
+  CtsCubic cubic; /* its kernel, unless it is Lanczos */
   int max_anisotropy;
 } CtsWarp;
 

@@ -59,6 +59,8 @@ cts_warp_init (CtsStep *step, const CtsSettings *settings)
     .camera = geometry->camera,
     .sphere = geometry->wraps,
     .filter = step->filter,
+    .radius = cts_filter_radius (step->filter),
+    .cubic = cts_cubic_of (step->filter),
     .antialias = settings->antialias,
     .max_anisotropy = settings->max_anisotropy,
   };

@@ -19,7 +19,8 @@
 #define HIGHER 1.002
 /* How far outside the gamut a channel may lie, and be merely clipped. */
 #define GAMUT_MARGIN 0.01
-#define GAMUT_ONSET 0.06
+#define GAMUT_ONSET 0.04
+#define GAMUT_TOE 0.25
 
 /* Matrices */
 
@@ -265,46 +266,40 @@ map_gamut (const RefConversion *conversion, double rgb[3])
   const double start[3] = { rgb[0], rgb[1], rgb[2] },
                top = fmax (highest (rgb), 0);
   const double excess = -lowest (rgb) - GAMUT_MARGIN * top;
-  double lms[3] = { rgb[0], rgb[1], rgb[2] }, real[3], inside = 0, outside = 1;
-  double low, grey;
+  double lms[3] = { rgb[0], rgb[1], rgb[2] }, real[3], onset, grey, t, toe;
 
   if (excess <= 0)
     return;
-  low = lowest (rgb) + excess * excess / (excess + GAMUT_ONSET * top);
+  onset = excess / (excess + GAMUT_ONSET * top);
   transform (&conversion->to_lms, lms);
-  for (int c = 0; c < 3; c++)
-    lms[c] = fmax (lms[c], 0);
   grey = (lms[0] + lms[1]) / 2;
+  t = 1 - onset * excess / (grey - lowest (rgb));
+  for (int c = 0; c < 3; c++)
+    lms[c] = fabs (lms[c]);
+
+  /* The path bends to reach a colour that no cones could see. */
   follow (conversion, grey, lms, 1, real);
-
-  /* A channel is quadratic along the path, so it crosses its bound once. The
-   * path bends to reach a colour that no cones could see. */
-  for (int i = 0; i < 32; i++) {
-    const double t = (inside + outside) / 2;
-    gboolean fits = TRUE;
-
-    follow (conversion, grey, lms, t, rgb);
-    for (int c = 0; c < 3; c++) {
-      rgb[c] += t * t * (start[c] - real[c]);
-      fits &= start[c] >= low || rgb[c] >= low;
-    }
-    *(fits ? &inside : &outside) = t;
-  }
+  follow (conversion, grey, lms, t, rgb);
+  for (int c = 0; c < 3; c++)
+    rgb[c] += t * t * (start[c] - real[c]);
+  toe = GAMUT_TOE * onset * highest (rgb);
+  for (int c = 0; c < 3; c++)
+    if (rgb[c] < toe)
+      rgb[c] = pow (fmax (rgb[c], 0), 2) * (2 * toe - rgb[c]) / (toe * toe);
 }
 
 static void
 fit_highlight (double rgb[3])
 {
-  const double top = highest (rgb);
-  double white;
+  static const double tint[3] = { 0.05, 0.12, 0.06 };
+  const double top = highest (rgb), lost = 1 - 1 / top;
+  const double least = fmax (lowest (rgb), 0) / top;
 
-  if (top <= 1)
-    return;
-  for (int c = 0; c < 3; c++)
-    rgb[c] = sqrt (fmax (rgb[c], 0) / top);
-  white = fmin ((1 - 1 / top) * (0.3 + 1.2 * lowest (rgb)), 1);
-  for (int c = 0; c < 3; c++)
-    rgb[c] = pow ((1 - white) * rgb[c] + white, 2);
+  for (int c = 0; c < 3 && top > 1; c++) {
+    const double white = fmin (tint[c] * lost * lost + 1.5 * least * lost, 1);
+
+    rgb[c] = (1 - white) * fmax (rgb[c], 0) / top + white;
+  }
 }
 
 /* Conversions */

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Makes the samples that a warp kernel has queued, tap by tap. They cluster at
+ * edges and poles, so the whole GPU shares them, and several lanes share each
+ * one's taps. */
+#include "device/warp/filter.cuh"
+
+namespace
+{
+
+constexpr int WARPS = 4, BLOCKS = 6; /* in a block; on a multiprocessor */
+constexpr int HEAVY_PARTS = 8; /* the warps that make a heavy entry */
+
+/* For a whole warp. Each 1 << @split lanes have one footprint, unless they are
+ * not @wanted. */
+template <typename Tag>
+__device__ __forceinline__ CtsSample
+sample_together (const WarpParams &params, const CtsFootprint &footprint,
+    uint32_t seed, int split, bool wanted)
+{
+  return Filtered<CTS_FILTER_AUTO>::with_sampler<Tag::SOURCE, Tag::COUNT,
+      false> (
+      params, [&] (const CtsSampler *whole, CtsFilter filter, bool antialias) {
+        CtsSampler sampler = *whole;
+        CtsSample sample = {};
+        sampler.split = split;
+        sampler.part = threadIdx.x & ((1 << split) - 1);
+        float total = wanted ? cts_sample_sum (&sampler, filter, antialias,
+                                   &footprint, seed, &sample)
+                             : 1;
+#pragma unroll 1
+        for (int d = 1; d < 1 << split; d *= 2) {
+          total += __shfl_xor_sync (~0u, total, d);
+          sample.coverage += __shfl_xor_sync (~0u, sample.coverage, d);
+          CTS_EACH_COMPONENT (&sampler, c)
+            sample.pixel[c] += __shfl_xor_sync (~0u, sample.pixel[c], d);
+        }
+        cts_sample_normalize (&sampler, &footprint, total, &sample);
+        return sample;
+      });
+}
+
+__device__ __forceinline__ void
+make_samples (const WarpParams &params, Deferred entry)
+{
+  const int count = __popc (entry.lanes), split = __clz (count - 1) - 27;
+  const int index = threadIdx.x >> split, p = entry.pass, y = entry.y;
+  const int x = entry.column * WARP_SIZE +
+      __fns (entry.lanes, 0, min (index, count - 1) + 1);
+  const WarpPass &pass = params.passes[p];
+  const CtsPosition first = locate_generally (params, p, false, x, y);
+  const bool shows = index < count && first.coverage > 0;
+  const int lenses = 1 + __any_sync (~0u, shows && first.other_lens > 0);
+  float pixels[1][1][4];
+
+  float coverage = warp_pixel<CTS_READS_ANY, CTS_PASS_FULL> (params, pass,
+      first, pixels[0][0],
+      [&] (auto tag, CtsFootprint footprint, CtsSample *sample) {
+        using Tag = decltype (tag);
+#pragma unroll 1
+        for (int lens = 0; lens < lenses; lens++) {
+          const float share = lens ? first.other_lens : 1;
+          if (lens) {
+            const CtsPosition pos = locate_generally (params, p, true, x, y);
+            footprint = cts_footprint_of (
+                &pos, &pass.grid, &params.planes[Tag::SOURCE]);
+          }
+          const CtsSample seen = sample_together<Tag> (params, footprint,
+              cts_sample_seed (x, y), split, shows && share > 0);
+          cts_sample_blend (sample, &seen, share);
+        }
+      });
+  if (index >= count || threadIdx.x != index << split)
+    return;
+  if (!shows) {
+    cts_pixel_set_border (&params.io.color, pixels[0][0]);
+    coverage = 0;
+  }
+  write_pixels<CTS_PASS_FULL, Depth::ANY> (
+      params.io.color, params.io.writers[p], x, y, 0, pixels);
+  write_coverage<1> (params.io, p, x, y, &coverage);
+}
+
+__global__ void
+__launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
+    deferred_kernel (const __grid_constant__ WarpParams params)
+{
+  constexpr int PART_LANES = WARP_SIZE / HEAVY_PARTS;
+  const Queue &queue = params.queue;
+  await_previous_kernel ();
+  const int heavy = __ldcg (&queue.counters->heavy) * HEAVY_PARTS;
+  const int all = heavy + __ldcg (&queue.counters->light);
+
+#pragma unroll 1
+  for (int i = threadIdx.y * gridDim.x + blockIdx.x; i < all;
+       i += WARPS * gridDim.x) {
+    Deferred entry =
+        queue.entries[i < heavy ? queue.length - 1 - i / HEAVY_PARTS
+                                : i - heavy];
+    if (i < heavy)
+      entry.lanes &= ((1u << PART_LANES) - 1) << i % HEAVY_PARTS * PART_LANES;
+    if (entry.lanes)
+      make_samples (params, entry);
+    __syncwarp ();
+  }
+
+  __syncthreads ();
+  if (all > 0 && threadIdx.x == 0 && threadIdx.y == 0 &&
+      atomicInc (&queue.counters->finished_blocks, gridDim.x - 1) ==
+          gridDim.x - 1)
+    queue.counters->light = queue.counters->heavy = 0;
+}
+
+} // namespace
+
+cudaError_t
+launch_deferred (const CtsLaunch *launch)
+{
+  const int most =
+      cts_div_up (launch->prepared->tables.queue_length * HEAVY_PARTS, WARPS);
+  return launch_kernel (deferred_kernel,
+      MIN (BLOCKS * launch->multiprocessors, most), dim3 (WARP_SIZE, WARPS),
+      launch, WarpParams::of (launch));
+}

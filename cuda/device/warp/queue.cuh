@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The samples that a warp kernel leaves for deferred.cu: those at an edge, and
+ * those whose kernel leans or is large. */
+#pragma once
+
+#include "device/common/launch.cuh"
+
+/* Some of 32 samples in a row. */
+struct Deferred {
+  uint32_t lanes;
+  uint16_t y;
+  uint16_t column : 15, pass : 1;
+};
+
+/* Light entries fill it from the start, and heavy ones from the end. It has
+ * room for all the step's samples. */
+struct Queue {
+  Deferred *entries;
+  int length;
+  struct Counters {
+    guint32 light, heavy, finished_blocks;
+  } * counters;
+
+  static void prepare (const CtsStep *step, CtsPrepared *prepared)
+  {
+    static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
+    prepared->has_tables = true;
+    prepared->tables.queue_length = 0;
+    for (const CtsPass &pass : step->passes)
+      prepared->tables.queue_length +=
+          cts_div_up (pass.width, WARP_SIZE) * pass.height;
+  }
+
+  /* For a whole warp, of whose lanes each may bring an entry. */
+  __device__ __forceinline__ void add (Deferred entry, bool is_heavy) const
+  {
+    const uint32_t bringers = __ballot_sync (~0u, entry.lanes);
+    int first = 0;
+    if (threadIdx.x == 0)
+      first = atomicAdd (
+          is_heavy ? &counters->heavy : &counters->light, __popc (bringers));
+    const int place = __shfl_sync (~0u, first, 0) +
+        __popc (bringers & ((1u << threadIdx.x) - 1));
+    if (entry.lanes)
+      entries[is_heavy ? length - 1 - place : place] = entry;
+  }
+};
+
+/* Makes the samples in the queue, and empties it. */
+cudaError_t launch_deferred (const CtsLaunch *launch);
