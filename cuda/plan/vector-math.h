@@ -47,13 +47,13 @@ cts_atan2 (float y, float x)
 }
 
 /* A minimax fit, on a mantissa within a factor of root 2 from 1. Zero
- * gives -127. */
+ * gives -127, and so does the -0 that a clamp may let through. */
 CTS_INLINE float
 cts_log2 (float x)
 {
-  const int32_t exponent = (int32_t) (cts_float_bits (x) - 0x3f3504f3u) >> 23;
-  const float m =
-      cts_bits_float (cts_float_bits (x) - ((uint32_t) exponent << 23));
+  const uint32_t bits = cts_float_bits (x) & 0x7fffffffu;
+  const int32_t exponent = (int32_t) (bits - 0x3f3504f3u) >> 23;
+  const float m = cts_bits_float (bits - ((uint32_t) exponent << 23));
   const float terms[] = { 1.44269973f, -.72137588f, .480464959f, -.358961513f,
     .297263345f, -.272701222f, .170635961f };
   return (float) exponent +
@@ -67,11 +67,9 @@ cts_exp2 (float x)
 {
   x = x > -100.f ? x : -100.f;
   const float rounded = x + 12582912.f, t = x - (rounded - 12582912.f);
-  float sum = 1.3276472e-3f;
-  sum = sum * t + 9.6755413e-3f;
-  sum = sum * t + 5.5507133e-2f;
-  sum = sum * t + .24022120f;
-  sum = sum * t + .69314697f;
+  const float terms[] = { 1.f, .69314697f, .24022120f, 5.5507133e-2f,
+    9.6755413e-3f, 1.3276472e-3f };
   return cts_bits_float (
-      cts_float_bits (sum * t + 1.f) + (cts_float_bits (rounded) << 23));
+      cts_float_bits (cts_polynomial (terms, G_N_ELEMENTS (terms), t)) +
+      (cts_float_bits (rounded) << 23));
 }

@@ -277,6 +277,10 @@ static const BenchJob jobs[] = {
   { "cpu-pq-4k-sdr-1080p", BENCH_CPU,
     HOST (P010_10LE, 3840, 2160) PQ, HOST (NV12, 1920, 1080),
     "n-threads=1", &ffmpeg_tonemap, .target = 0.5, .ramps = TRUE },
+  /* zscale reads and writes only these, so FFmpeg need not repack them. */
+  { "cpu-pq-4k-sdr-1080p-planar", BENCH_CPU,
+    HOST (I420_10LE, 3840, 2160) PQ, HOST (I420, 1920, 1080),
+    "n-threads=1", &ffmpeg_tonemap, .target = 0, .ramps = TRUE },
 };
 /* clang-format on */
 

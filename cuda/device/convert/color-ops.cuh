@@ -47,19 +47,6 @@ private:
       return;
     }
 
-    if ((KIND == CTS_OP_DECODE_POWER || KIND == CTS_OP_ENCODE_POWER) &&
-        op.curve.toe == 0) {
-      /* With no toe, the curve is a bare power. */
-      const float power = KIND == CTS_OP_DECODE_POWER
-          ? op.curve.exponent
-          : cts_reciprocal (op.curve.exponent);
-#pragma unroll
-      for (int k = 0; k < 3 * N; k++)
-        pixels[k / 3][k % 3] =
-            cts_pow (cts_saturate (pixels[k / 3][k % 3]), power);
-      return;
-    }
-
     bool acts = false;
 #pragma unroll
     for (int i = 0; i < N; i++)

@@ -34,6 +34,11 @@ cts_curve_table_init (CtsCurveTable *table, const CtsStep *step)
   const CtsColorOp *op = &step->ops.list[MAX (step->ops.count - 1, 0)];
   table->fits = step->ops.count && !step->color.float_bits &&
       op->kind >= CTS_OP_ENCODE_POWER && op->kind <= CTS_OP_ENCODE_HLG;
+  table->is_power = table->fits && op->kind == CTS_OP_ENCODE_GAMMA;
+  for (int i = 0; table->is_power && i < 8; i++) {
+    table->gains[0][i] = exp2f ((float) (i - 7) / op->curve.exponent);
+    table->gains[1][i] = exp2f ((float) (8 * (i - 7)) / op->curve.exponent);
+  }
 
   for (int octave = 0; table->fits && octave < CTS_OCTAVES; octave++) {
     float terms[N] = { 0 };

@@ -28,46 +28,16 @@
 #define RUN 64
 G_STATIC_ASSERT (sizeof (CtsLine) / sizeof (float) % RUN == 0);
 
-CTS_INLINE bool
-any_in_run (const gint8 *flags)
-{
-  guint64 any = 0, word;
-  CTS_UNROLL
-  for (int x = 0; x < RUN; x += sizeof word) {
-    memcpy (&word, flags + x, sizeof word);
-    any |= word;
-  }
-  return any;
-}
-
-/* @acts is all ones or zero. A condition would become a branch for each store.
- */
-CTS_INLINE void
-apply_if (
-    uint32_t acts, const CtsColorOp *op, CtsColorOpKind kind, float pixel[4])
-{
-  float after[4] = { pixel[0], pixel[1], pixel[2], pixel[3] };
-  cts_color_op_apply (op, kind, NULL, after);
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    pixel[c] = cts_bits_float ((cts_float_bits (after[c]) & acts) |
-        (cts_float_bits (pixel[c]) & ~acts));
-}
-
-/* Flags of one byte also make the compiler interleave four vectors of pixels,
- * without which the long formulas would wait on their own results. */
 CTS_INLINE void
 apply_where_it_acts (
     const CtsColorOp *op, CtsColorOpKind kind, CtsLine *line, int n)
 {
-  gint8 acts[G_N_ELEMENTS (line[0])];
-  EACH_PIXEL (
-      line, n, 0, acts[x] = cts_color_op_acts (op, kind, pixel) ? -1 : 0)
-  for (int from = 0, to = 0; from < n; from = to + RUN) {
-    for (to = from; to < n && any_in_run (acts + to);)
-      to += RUN;
-    EACH_PIXEL ((CtsLine *) (line[0] + from), (to - from) & -RUN, 3,
-        apply_if ((acts + from)[x], op, kind, pixel))
+  for (int from = 0; from < n; from += RUN) {
+    CtsLine *run = (CtsLine *) (line[0] + from);
+    int acts = 0;
+    EACH_PIXEL (run, RUN, 0, acts |= -cts_color_op_acts (op, kind, pixel))
+    if (acts)
+      EACH_PIXEL (run, RUN, 3, cts_color_op_apply (op, kind, NULL, pixel))
   }
 }
 
@@ -106,20 +76,23 @@ apply_as (const CtsColorOp *op, CtsColorOpKind kind,
   }
 }
 
-static __attribute__ ((noinline, unused)) void
+/* Each in a function of its own, so that a profile names it. */
+#define DEFINE_APPLY(name) \
+  static void apply_##name ( \
+      CtsColorOp op, const float *const *entries, CtsLine *line, int width) \
+  { \
+    apply_as (&op, CTS_OP_##name, entries, line, width); \
+  }
+CTS_COLOR_OPS (DEFINE_APPLY)
+
+static inline void
 apply_op (const CtsStep *step, int i, CtsLine *line, int width)
 {
+#define NAME_APPLY(name) apply_##name,
+  static __typeof__ (apply_MATRIX) *const loops[] = { CTS_COLOR_OPS (
+      NAME_APPLY) };
   const float *entries[CTS_N_LUTS] = { NULL };
   for (int id = 0; step->lut && id < CTS_N_LUTS; id++)
     entries[id] = step->lut->tables[id].entries;
-
-#define APPLY(name) \
-  case CTS_OP_##name: \
-    apply_as (&op, CTS_OP_##name, entries, line, width); \
-    break;
-
-  const CtsColorOp op = step->ops.list[i];
-  switch (op.kind) {
-    CTS_COLOR_OPS (APPLY)
-  }
+  loops[step->ops.list[i].kind](step->ops.list[i], entries, line, width);
 }

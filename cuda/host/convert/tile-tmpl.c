@@ -211,8 +211,8 @@ apply_ops (const Walk *w, int n, int i)
   for (int op = 0; op < count; op++) {
     for (int c = 0; c < n; c++)
       cts_prefetch_lines (&next[c], shares[c]);
-#ifdef __AVX512F__
-    if (op == count - 1 && w->table->fits) {
+#ifdef CTS_CURVE_TABLE_SERVES
+    if (op == count - 1 && CTS_CURVE_TABLE_SERVES (w->table)) {
       for (int c = 0; c < 3; c++)
         cts_curve_table_apply (w->table, w->lines->pixels[c], w->count);
       break;

@@ -10,24 +10,24 @@
 /* Curves */
 
 /* clang-format off */
-#define POWER(exponent) { CTS_CURVE_POWER, exponent, 1, 0, 1 }
+#define GAMMA(exponent) { CTS_CURVE_GAMMA, exponent, 1, 0, 1 }
 #define CAMERA { CTS_CURVE_POWER, 1 / .45f, 1 / 1.0992968f, .08124286f, 4.5f }
 #define LOG(decades) { CTS_CURVE_LOG, 3.3219281f * (decades), 1, 0, 1 }
 
 static const CtsCurve curves[] = {
   [CTS_TRANSFER_UNKNOWN] = CAMERA,
   [CTS_TRANSFER_LINEAR] = { CTS_CURVE_POWER, 1, 1, 1, 1 },
-  [CTS_TRANSFER_GAMMA18] = POWER (1.8f),
-  [CTS_TRANSFER_GAMMA20] = POWER (2),
-  [CTS_TRANSFER_GAMMA22] = POWER (2.2f),
+  [CTS_TRANSFER_GAMMA18] = GAMMA (1.8f),
+  [CTS_TRANSFER_GAMMA20] = GAMMA (2),
+  [CTS_TRANSFER_GAMMA22] = GAMMA (2.2f),
   [CTS_TRANSFER_BT709] = CAMERA,
   [CTS_TRANSFER_SMPTE240M] = { CTS_CURVE_POWER, 1 / .45f, 1 / 1.1115722f, .09128634f, 4 },
   [CTS_TRANSFER_SRGB] = { CTS_CURVE_POWER, 2.4f, 1 / 1.055f, .04045f, 12.92f },
-  [CTS_TRANSFER_GAMMA28] = POWER (2.8f),
+  [CTS_TRANSFER_GAMMA28] = GAMMA (2.8f),
   [CTS_TRANSFER_LOG100] = LOG (2),
   [CTS_TRANSFER_LOG316] = LOG (2.5f),
   [CTS_TRANSFER_BT2020_12] = CAMERA,
-  [CTS_TRANSFER_ADOBE_RGB] = POWER (563 / 256.f),
+  [CTS_TRANSFER_ADOBE_RGB] = GAMMA (563 / 256.f),
   [CTS_TRANSFER_BT2020_10] = CAMERA,
   [CTS_TRANSFER_PQ] = { CTS_CURVE_PQ, 0, 0, 0, 0 },
   [CTS_TRANSFER_HLG] = { CTS_CURVE_HLG, 0, 0, 0, 0 },
@@ -58,7 +58,7 @@ display_curve (CtsTransfer transfer, CtsConvertMode mode)
   if (cts_transfer_is_hdr (transfer) || transfer == CTS_TRANSFER_LINEAR ||
       (mode == CTS_CONVERT_ALWAYS && !is_camera))
     return curve;
-  return (CtsCurve) POWER (DISPLAY_GAMMA);
+  return (CtsCurve) GAMMA (DISPLAY_GAMMA);
 }
 
 static gboolean

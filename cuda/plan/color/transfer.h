@@ -6,6 +6,7 @@
 
 typedef enum {
   CTS_CURVE_POWER,
+  CTS_CURVE_GAMMA, /* a power with no toe */
   CTS_CURVE_LOG,
   CTS_CURVE_PQ,
   CTS_CURVE_HLG, /* to the scene's light */
@@ -72,6 +73,8 @@ CTS_INLINE float
 cts_curve_decode (const CtsCurve *curve, CtsCurveKind kind, float x)
 {
   x = cts_saturate (x);
+  if (kind == CTS_CURVE_GAMMA)
+    return cts_pow (x, curve->exponent);
   if (kind == CTS_CURVE_PQ)
     return cts_pq_decode (x);
   if (kind == CTS_CURVE_HLG) {
@@ -97,6 +100,8 @@ cts_curve_encode (const CtsCurve *curve, CtsCurveKind kind, float light)
     return light > 1.f / 12 ? high * (CTS_HLG_A * CTS_LN2) + CTS_HLG_C : low;
   }
   const float root = cts_reciprocal (curve->exponent);
+  if (kind == CTS_CURVE_GAMMA)
+    return cts_pow (light, root);
   if (kind == CTS_CURVE_LOG)
     return cts_maxf (1.f + root * cts_log2 (light), 0.f);
   const float per_scale = cts_reciprocal (curve->scale);

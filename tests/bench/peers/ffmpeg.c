@@ -8,15 +8,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* It gets planar frames, and scales before all else, which is its fastest
- * way. Only a corner of the result is summed. */
+/* It scales before all else, and bilinearly, which is its fastest way. Only a
+ * corner of the result is summed. */
 #define GRAPH \
-  "testsrc2=size=%dx%d,trim=end_frame=1,format=yuv420p10le," \
+  "testsrc2=size=%dx%d,trim=end_frame=1,format=%s," \
   "setparams=range=tv:colorspace=bt2020nc:color_primaries=bt2020:" \
   "color_trc=smpte2084,loop=loop=-1:size=1,setpts=N," \
   "zscale=w=%d:h=%d:t=linear:p=bt709:npl=203,format=gbrpf32le," \
   "tonemap=hable:desat=0:peak=4.93," \
-  "zscale=t=bt709:m=bt709:r=tv,format=yuv420p,crop=16:16:0:0"
+  "zscale=t=bt709:m=bt709:r=tv,format=yuv420p,format=%s,crop=16:16:0:0"
 
 typedef struct {
   BenchRunner runner;
@@ -68,8 +68,10 @@ BenchRunner *
 bench_ffmpeg_tonemap_open (
     const BenchWork *work, const char *argument, GError **error)
 {
+  const gboolean planar = GST_VIDEO_INFO_N_PLANES (&work->in) == 3;
   g_autofree char *graph = g_strdup_printf (GRAPH, work->in.width,
-      work->in.height, work->out.width, work->out.height);
+      work->in.height, planar ? "yuv420p10le" : "p010le", work->out.width,
+      work->out.height, planar ? "yuv420p" : "nv12");
   char *argv[] = { "ffmpeg", "-nostdin", "-v", "error",
     "-filter_complex_threads", "1", "-filter_complex", graph, "-threads", "1",
     "-flush_packets", "1", "-f", "framecrc", "-", NULL };
