@@ -36,7 +36,7 @@ run_probe (cudaTextureObject_t texture, CtsProbe *probe)
   if (g < 2)
     probe->subnormal_products[g] = g ? sums[2] : sums[3];
   if (g == 0)
-    *(uint4 *) probe->gathered = gather_words (texture, 0, 0);
+    *(uint4 *) probe->gathered = gather_words (texture, 1, 1);
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Builds the banded kernel's tables. For most steps that happens in the first
  * frame's own launch, so a map that changes at every frame costs no more
- * launches. Blocks may run in any order: each builds bands until none is left
- * unclaimed, and so waits only for blocks that are running. */
+ * launches. Blocks may start in any order, so they draw tickets: the first ones
+ * build, and the rest wait only for blocks that are running. */
 #pragma once
 
 #include "device/banded/write-weights.cuh"
@@ -26,7 +26,7 @@ struct BandBuilder {
    * holds a copy of that, so it leaves out the rare cases. */
   static bool is_plain (const CtsLaunch *launch)
   {
-    bool plain = true;
+    bool plain = !launch->prepared->tables.splits;
     for_each_axis (launch->step, &launch->prepared->tables,
         [&] (const CtsAxis &axis, const CtsTable &) {
           plain &= cts_axis_clamps (&axis) && !axis.interlaced;
@@ -62,23 +62,21 @@ struct BandBuilder {
         .write (job.table, band - job.first_band, stamp);
   }
 
-  /* For every block of the grid. Each draws one ticket that is past the last
-   * band, and the last of those takes the counter back to 0. A copy in each
-   * kernel would lengthen the build by half. */
-  __device__ __noinline__ void build_unclaimed () const
+  /* For every block of the grid; the last takes the counter back to 0. */
+  __device__ __forceinline__ unsigned draw_ticket () const
   {
-    __shared__ int ticket;
-#pragma unroll 1
-    for (;;) {
-      if (threadIdx.x == 0 && threadIdx.y == 0)
-        ticket = (int) atomicInc (
-            tickets, n_bands + gridDim.x * gridDim.y * gridDim.z - 1);
-      __syncthreads ();
-      const int band = ticket;
-      if (band >= n_bands)
-        return;
+    __shared__ unsigned ticket;
+    if (threadIdx.x == 0 && threadIdx.y == 0)
+      ticket = atomicInc (tickets, gridDim.x * gridDim.y - 1);
+    __syncthreads ();
+    return __shfl_sync (~0u, ticket, 0);
+  }
+
+  /* A copy in each kernel would lengthen the build by half. */
+  __device__ __noinline__ void run_plainly (int band) const
+  {
+    if (band < n_bands)
       run<true> (band);
-    }
   }
 
   /* Each lane names one band; all return when all of those can be read. Asking

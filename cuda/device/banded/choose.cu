@@ -218,10 +218,8 @@ launch_banded (const CtsLaunch *launch)
   grid.z = MAX (launch->prepared->tables.splits, 1);
   if (!launch->prepared->tables.are_built && BandBuilder::is_plain (launch)) {
     params.builder.init (launch);
-    params.builds = true;
-    /* With a block for each band, all are built at once. */
-    grid.y = MAX ((int) grid.y,
-        cts_div_up (params.builder.n_bands, (int) (grid.x * grid.z)));
+    params.building_rows = cts_div_up (params.builder.n_bands, (int) grid.x);
+    grid.y += params.building_rows;
   } else if (!launch->prepared->tables.are_built) {
     if (const cudaError_t status = cts_tables_launch (launch))
       return status;

@@ -25,7 +25,7 @@ struct Params {
   Sharing sharing;
   bool interleaves; /* the passes read the same samples, so their rows take
                        turns */
-  bool builds; /* the tables; here, since every block reads it first */
+  unsigned building_rows; /* of the grid; 0 once the tables exist */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
   bool transposes; /* a short or long tile, once it is filtered */
@@ -192,7 +192,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if (x_band * FRAGMENT >= main.axes[0].n_out)
     return;
 
-  if (params.builds) {
+  if (params.building_rows) {
     const bool down = threadIdx.x & 1, of_chroma = threadIdx.x & 2;
     const CtsBand *band =
         (of_chroma ? chroma : main).axes[down].bands + (down ? y_band : x_band);
@@ -259,8 +259,11 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
             ? 1
             : sums[c][m][k / 2 % 2][k / 4 * 2 + k % 2];
 
-    if (SAMPLES == Samples::PREMULTIPLIED || writer.has_border ||
-        (MAY_BE_GRAY && !io.color.has_chroma)) {
+    if (SAMPLES == Samples::PREMULTIPLIED && !writer.has_border) {
+#pragma unroll
+      for (int k = 0; k < 8; k++)
+        cts_pixel_isolate (true, 1, 1, pixels[k / 4][k % 4]);
+    } else if (writer.has_border || (MAY_BE_GRAY && !io.color.has_chroma)) {
       CtsColor color = io.color;
       color.isolates &= SAMPLES != Samples::BYTES;
       color.has_alpha = IN::MAIN_N == 4;
@@ -295,17 +298,24 @@ __launch_bounds__ (
     kernel (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  if (params.builds)
-    params.builder.build_unclaimed ();
-  if (!params.launch_grid.locate (
-          &pass, &column, &row, JOINT && params.interleaves))
-    return;
-  if (threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
+  auto locate = [&] (uint3 block) {
+    return params.launch_grid.locate (block, &pass, &column, &row, JOINT && params.interleaves);
+  };
+  bool has_tile = locate (blockIdx);
+  if (has_tile && threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
+  if (params.building_rows) {
+    const unsigned ticket = params.builder.draw_ticket (), line = ticket / gridDim.x;
+    if (line < params.building_rows)
+      return params.builder.run_plainly (ticket);
+    has_tile = locate ({ ticket % gridDim.x, line - params.building_rows });
+  }
+  if (!has_tile)
+    return;
 
-  const int x_band = (column * WARPS + threadIdx.y) /
-      (TILE == IN::LONG_TILE ? params.sharing.warps[pass] : 1);
+  const int x_band = (column * WARPS + threadIdx.y) >>
+      (TILE == IN::LONG_TILE ? __ffs (params.sharing.warps[pass]) - 1 : 0);
   if constexpr (JOINT)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
   else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&

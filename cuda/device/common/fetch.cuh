@@ -13,6 +13,7 @@ struct CtsFetcher {
   /* Promises; false is always safe. */
   bool bytes; /* every field is one, in a 2D texture */
   bool packed; /* the components share a word */
+  bool bare; /* a word holds only its component */
 
   __device__ __forceinline__ bool has_subnormal_quads (int count) const
   {
@@ -85,22 +86,22 @@ cts_fetch (
   }
 }
 
-/* The 2x2 words from @x, @y, by row. */
+/* The 2x2 words around the corner @u, @v, by row. */
 CTS_SAMPLING uint4
-gather_words (cudaTextureObject_t texture, int x, int y)
+gather_words (cudaTextureObject_t texture, float u, float v)
 {
-  const uint4 words = tex2Dgather<uint4> (texture, x + 1.f, y + 1.f, 0);
+  const uint4 words = tex2Dgather<uint4> (texture, u, v, 0);
   return { words.w, words.z, words.x, words.y };
 }
 
 CTS_SAMPLING void
-cts_fetch_quad (const CtsFetcher *self, int first, int count, int x, int y,
+cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
     float quad[2][2][4])
 {
   if (!self->gathers) {
 #pragma unroll
     for (int k = 0; k < 4; k++)
-      cts_fetch (self, first, count, x + k % 2, y + k / 2, quad[k / 2][k % 2]);
+      cts_fetch (self, first, count, (int) u - 1 + k % 2, (int) v - 1 + k / 2, quad[k / 2][k % 2]);
     return;
   }
 
@@ -110,10 +111,11 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, int x, int y,
     if (c < first || c >= first + count)
       continue;
     if (self->needs_fetch (first, c))
-      words = gather_words (self->reader.textures[c], x, y);
+      words = gather_words (self->reader.textures[c], u, v);
     const CtsComponent component = self->reader.components[c];
     auto code = [&] (uint32_t word) {
-      word = self->bytes ? __byte_perm (word, 0, 0x4440 + component.shift / 8)
+      if (!self->bare)
+        word = self->bytes ? __byte_perm (word, 0, 0x4440 + component.shift / 8)
                          : cts_component_get (component, word);
       return self->has_subnormal_quads (count) ? __uint_as_float (word)
                                                : (float) word;

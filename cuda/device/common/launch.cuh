@@ -31,24 +31,26 @@ struct LaunchGrid {
     return 2 * columns[1] <= columns[0];
   }
 
+  __host__ __device__ int height () const
+  {
+    return rows[0] + (folds () ? (rows[1] + 1) / 2 : rows[1]);
+  }
+
   dim3 grid () const
   {
-    return dim3 (
-        columns[0], rows[0] + (folds () ? (rows[1] + 1) / 2 : rows[1]));
+    return dim3 (columns[0], height ());
   }
 
   /* False for a block with no tile. If the passes are @interleaved, tiles of
    * both that lie in one place run at about one time. */
-  __device__ __forceinline__ bool locate (
+  __device__ __forceinline__ bool locate (uint3 block,
       int *pass, int *column, int *row, bool interleaved = false) const
   {
-    *column = blockIdx.x;
-    *row = blockIdx.y;
+    *column = block.x;
+    *row = block.y;
     if (interleaved) {
-      const unsigned n = gridDim.y - rows[0],
-                     before = blockIdx.y * n / gridDim.y;
-      *row = (blockIdx.y + 1) * n / gridDim.y > before ? rows[0] + before
-                                                       : blockIdx.y - before;
+      const unsigned all = height (), n = all - rows[0], before = block.y * n / all;
+      *row = (block.y + 1) * n / all > before ? rows[0] + before : block.y - before;
     }
     *pass = *row >= rows[0];
     if (!*pass)

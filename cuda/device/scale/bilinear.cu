@@ -104,7 +104,7 @@ __launch_bounds__ (LANES *WARPS)
     bilinear (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  if (!params.launch_grid.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (blockIdx, &pass, &column, &row))
     return;
   await_previous_kernel ();
 

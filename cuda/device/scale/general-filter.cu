@@ -179,7 +179,7 @@ __launch_bounds__ (TILE *WARPS, 2)
   __shared__ Lines lines;
   int pass, column, row;
   await_previous_kernel ();
-  if (!params.launch_grid.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (blockIdx, &pass, &column, &row))
     return;
 
   const CtsIo &io = params.io;

@@ -16,7 +16,7 @@ is_cubic (CtsFilter filter)
 
 /* FILTER is `auto` for any filter, from any view but the wide one; `linear` for
  * steps that interpolate; or `cubic`, for any kernel of that form, from words
- * that can be gathered. */
+ * that can be gathered. With BYTES, what is read alone is a whole word. */
 template <CtsFilter FILTER, bool BYTES = false>
 struct Filtered {
   static constexpr bool ANY = FILTER == CTS_FILTER_AUTO;
@@ -36,7 +36,7 @@ struct Filtered {
     const CtsTexelMode texel_mode =
         LINEAR ? CTS_TEXELS_LINEAR : CTS_TEXELS_WORDS;
     const CtsFetcher fetcher = { reader, ANY ? reader.texel_mode : texel_mode,
-      ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2 };
+      ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2, BYTES && COUNT == 1 };
     const CtsSampler sampler = { &fetcher, &params.io.color, &params.warp,
       &params.planes[SOURCE], cts_source_first (SOURCE), COUNT, INSIDE,
       fetcher.has_subnormal_quads (COUNT) };

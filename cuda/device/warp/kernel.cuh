@@ -308,7 +308,7 @@ __launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, Method::BLOCKS)
 {
   int pass, column, row;
   await_previous_kernel ();
-  if (!params.launch_grid.locate (&pass, &column, &row))
+  if (!params.launch_grid.locate (blockIdx, &pass, &column, &row))
     return;
   const int x = column * BLOCK_COLUMNS + threadIdx.x;
   const int y = row * BLOCK_LINES * params.rows + threadIdx.y;

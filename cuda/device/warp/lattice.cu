@@ -129,13 +129,13 @@ struct Column {
   __device__ __forceinline__ void interpolate (
       const CtsFetcher &fetcher, float u, float v, float pixel[4]) const
   {
-    const float x = floorf (u - .5f), y = floorf (v - .5f);
+    const float x = rintf (u), y = rintf (v);
     const float gain = fetcher.has_subnormal_quads (COUNT) ? 0x1p126f : 1;
     const float rest = fetcher.has_subnormal_quads (COUNT) ? 0x1p23f : 1;
-    const float right = (u - .5f - x) * gain, left = gain - right;
-    const float lower = (v - .5f - y) * rest, upper = rest - lower;
+    const float right = (u - x + .5f) * gain, left = gain - right;
+    const float lower = (v - y + .5f) * rest, upper = rest - lower;
     float quad[2][2][4];
-    cts_fetch_quad (&fetcher, 0, COUNT, (int) x, (int) y, quad);
+    cts_fetch_quad (&fetcher, 0, COUNT, x, y, quad);
     if (COUNT == 4)
 #pragma unroll
       for (int k = 0; k < 4; k++)
@@ -383,7 +383,7 @@ __launch_bounds__ (THREADS, BLOCKS)
   const int run = thread % RUNS, line = thread / RUNS;
   int p, column, row;
   await_previous_kernel ();
-  if (!warp.tiling.grid.locate (&p, &column, &row))
+  if (!warp.tiling.grid.locate (blockIdx, &p, &column, &row))
     return;
   if (thread < sizeof (Patch) / sizeof (uint4))
     ((uint4 *) &lattice.patch)[thread] =

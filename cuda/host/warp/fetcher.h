@@ -21,9 +21,10 @@ cts_fetch (const CtsFetcher *fetcher, int first, int count, int x, int y,
 }
 
 CTS_INLINE void
-cts_fetch_quad (const CtsFetcher *fetcher, int first, int count, int x, int y,
+cts_fetch_quad (const CtsFetcher *fetcher, int first, int count, float u, float v,
     float quad[2][2][4])
 {
+  const int x = (int) u - 1, y = (int) v - 1;
   CTS_UNROLL
   for (int k = 0; k < 4; k++)
     cts_fetch (fetcher, first, count, x + k % 2, y + k / 2, quad[k / 2][k % 2]);

@@ -57,7 +57,7 @@ find_cubic_weights (Work *w)
       const float centre = w->at[a].each[i] - .5f;
       float weights[4];
       const CtsCubic cubic = cts_cubic_of (CTS_FILTER_CUBIC);
-      cts_cubic_weights (&cubic, centre - floorf (centre), weights);
+      cts_cubic_weights (&cubic, centre - floorf (centre), 1.f, weights);
       CTS_UNROLL
       for (int k = 0; k < 4; k++)
         w->weights[a][k].each[i] = weights[k];

@@ -42,27 +42,24 @@ cts_cubic_of (CtsFilter filter)
 }
 
 CTS_INLINE float
-cts_cubic_outer (const CtsCubic *cubic, float rest)
-{
-  return (cubic->outer[1] * rest + cubic->outer[0]) * (rest * rest);
-}
-
-CTS_INLINE float
 cts_cubic_at (const CtsCubic *cubic, float x)
 {
   const float inner = cts_polynomial (cubic->inner, 4, fabsf (x));
-  const float outer = cts_cubic_outer (cubic, cts_saturate (2.f - fabsf (x)));
+  const float rest = cts_saturate (2.f - fabsf (x));
+  const float outer = (cubic->outer[1] * rest + cubic->outer[0]) * (rest * rest);
   return fabsf (x) < 1.f ? inner : outer;
 }
 
-/* The four weights for a position @t past the second tap. */
+/* The four weights for a position @t past the second tap, times @gain. These
+ * kernels all reproduce a ramp, which gives the inner two. */
 CTS_INLINE void
-cts_cubic_weights (const CtsCubic *cubic, float t, float weights[4])
+cts_cubic_weights (const CtsCubic *cubic, float t, float gain, float weights[4])
 {
-  weights[0] = cts_cubic_outer (cubic, 1.f - t);
-  weights[1] = cts_polynomial (cubic->inner, 4, t);
-  weights[2] = cts_polynomial (cubic->inner, 4, 1.f - t);
-  weights[3] = cts_cubic_outer (cubic, t);
+  const float s = 1.f - t, near = s * gain, far = t * gain;
+  weights[0] = (cubic->outer[1] * s + cubic->outer[0]) * (s * near);
+  weights[3] = (cubic->outer[1] * t + cubic->outer[0]) * (t * far);
+  weights[1] = near + weights[3] - 2.f * weights[0];
+  weights[2] = far + weights[0] - 2.f * weights[3];
 }
 
 CTS_INLINE float

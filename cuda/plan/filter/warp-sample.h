@@ -6,8 +6,8 @@
  * positions in the whole plane, which are always inside the picture:
  *
  *   cts_fetch (fetcher, first, count, int x, int y, float pixel[4])
- *   cts_fetch_quad (fetcher, first, count, int x, int y, float quad[2][2][4])
- *       the 2x2 samples from x, y, by row
+ *   cts_fetch_quad (fetcher, first, count, float u, float v, float quad[2][2][4])
+ *       the 2x2 samples around the corner u, v, by row
  *   cts_fetch_linear (fetcher, first, count, float u, float v, float pixel[4])
  *       the texture unit's bilinear fetch
  *
@@ -115,14 +115,20 @@ cts_sample_gain (const CtsSampler *self, int a)
   return !self->subnormal_quads ? 1.f : (a ? 0x1p23f : 0x1p126f);
 }
 
-/* Adds the 2x2 taps from @x, @y, all inside the picture, to two rows' sums. */
+/* The corner after the picture's sample @i, along axis @a of the plane. */
+CTS_SAMPLING float
+cts_sample_corner (const CtsSampler *self, int a, float i)
+{
+  return i + (float) (self->plane->lo[a] + 1);
+}
+
+/* Adds the 2x2 taps around @u, @v, all inside the picture, to two rows' sums. */
 CTS_SAMPLING void
-cts_sample_quad (const CtsSampler *self, float rows[2][4], int x, int y,
+cts_sample_quad (const CtsSampler *self, float rows[2][4], float u, float v,
     float left_weight, float right_weight)
 {
   float quad[2][2][4];
-  cts_fetch_quad (self->fetcher, self->first, self->count,
-      self->plane->lo[0] + x, self->plane->lo[1] + y, quad);
+  cts_fetch_quad (self->fetcher, self->first, self->count, u, v, quad);
   CTS_UNROLL
   for (int k = 0; k < 4; k++) {
     if (self->count == 4)
@@ -170,17 +176,14 @@ CTS_SAMPLING bool
 cts_sample_cubic (
     const CtsSampler *self, const CtsFootprint *footprint, CtsSample *sample)
 {
-  float weights[2][4];
+  float weights[2][4], corner[2];
   int start[2];
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     const float whole = floorf (footprint->at[a] - .5f);
-    cts_cubic_weights (
-        &self->warp->cubic, footprint->at[a] - .5f - whole, weights[a]);
+    cts_cubic_weights (&self->warp->cubic, footprint->at[a] - .5f - whole, cts_sample_gain (self, a), weights[a]);
     start[a] = (int) whole - 1;
-    CTS_UNROLL
-    for (int i = 0; i < 4; i++)
-      weights[a][i] *= cts_sample_gain (self, a);
+    corner[a] = whole + cts_sample_corner (self, a, -1.f);
   }
   if (!cts_sample_is_inside (self, start[0], start[1], 4, 4))
     return false;
@@ -190,7 +193,7 @@ cts_sample_cubic (
     float rows[2][4] = { { 0.f }, { 0.f } };
     CTS_UNROLL
     for (int x = 0; x < 4; x += 2)
-      cts_sample_quad (self, rows, start[0] + x, start[1] + y, weights[0][x],
+      cts_sample_quad (self, rows, x ? corner[0] + 2.f : corner[0], y ? corner[1] + 2.f : corner[1], weights[0][x],
           weights[0][x + 1]);
     cts_sample_add (self, sample->pixel, weights[1][y], rows[0]);
     cts_sample_add (self, sample->pixel, weights[1][y + 1], rows[1]);
@@ -211,12 +214,13 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
     return false;
 
   int start[2], taps[2];
-  float unit[2], first_e[2];
+  float unit[2], first_e[2], corner[2];
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     const float centre = footprint->at[a] - .5f, reach = radius * size[a];
     const float first = floorf (centre - reach) + 1.f;
     start[a] = (int) first;
+    corner[a] = cts_sample_corner (self, a, first);
     taps[a] = 2 * (int) ceilf (.5f * (centre - first + reach));
     unit[a] = cts_reciprocal (size[a]);
     first_e[a] = (first - centre) * unit[a];
@@ -248,7 +252,7 @@ cts_sample_upright (const CtsSampler *self, CtsFilter filter,
       CTS_UNROLL
       for (int x = 0; x < CTS_STRIP; x += 2)
         if (x == 0 || left + x < taps[0])
-          cts_sample_quad (self, rows, start[0] + left + x, start[1] + y,
+          cts_sample_quad (self, rows, corner[0] + (float) left + (float) x, corner[1] + (float) y,
               weights[x], weights[x + 1]);
       CTS_UNROLL
       for (int r = 0; r < 2; r++) {
@@ -376,7 +380,7 @@ cts_sample_group (
   }
   float rows[2][4] = { { 0.f }, { 0.f } };
   const float gain = cts_sample_gain (self, 0);
-  cts_sample_quad (self, rows, corner[0], corner[1], gain, gain);
+  cts_sample_quad (self, rows, cts_sample_corner (self, 0, (float) corner[0]), cts_sample_corner (self, 1, (float) corner[1]), gain, gain);
   CTS_UNROLL
   for (int r = 0; r < 2; r++)
     cts_sample_add (
