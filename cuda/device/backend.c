@@ -78,7 +78,8 @@ device_count (const CtsBackend *base, CtsStats *stats)
         it->linear_textures.created + it->arrays.textures_created +
         it->lookup_tables.textures_created;
     stats->textures_live += it->textures.live + it->linear_textures.live +
-        it->arrays.textures_live + (it->lookup_tables.tables.cube != 0);
+        it->arrays.textures_live +
+        cts_lookup_tables_count_textures (&it->lookup_tables);
     stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
         cts_lookup_tables_count_bytes (&it->lookup_tables);
   }
