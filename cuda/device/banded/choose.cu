@@ -210,6 +210,8 @@ launch_banded (const CtsLaunch *launch)
   params.staged = can_stage (it, entry->tile, params.io.writers[0]);
 
   params.interleaves = launch->step->n_passes > 1;
+  params.skips_luma =
+      params.io.color.matrix[1][0] == 0 && params.io.color.matrix[2][0] == 0;
   params.transposes = launch->step->transposed;
   params.sharing.shares = launch->prepared->tables.shares;
   params.sharing.arrivals = launch->prepared->tables.arrivals;
@@ -230,7 +232,8 @@ launch_banded (const CtsLaunch *launch)
 
 } // namespace
 
-/* All the blocks of a long tile's launch must run at once. */
+/* All the blocks of a long tile's launch must run at once, unless each share is
+ * long enough to repay its start. */
 bool
 cts_banded_long_suits (
     const CtsKernel *kernel, const CtsStep *step, const CtsCapabilities *gpu)
@@ -238,8 +241,12 @@ cts_banded_long_suits (
   const CtsAxis *first = axes_of (step->passes[0]);
   const double columns = span_of (first[0], FRAGMENT),
                rows = span_of (first[1], FRAGMENT);
+  const double share_bytes = rows * columns *
+      step->in.format->components[0].word_bytes / kernel->sharers[0];
   return (rows > LONG_ROWS || (columns > WIDE_COLUMNS && rows > WIDE_ROWS)) &&
-      long_grid (step, kernel->sharers).count () <= long_blocks_at_once (gpu);
+      ((kernel->sharers[0] > 1 && share_bytes > LONG_SHARE_BYTES) ||
+          long_grid (step, kernel->sharers).count () <=
+              long_blocks_at_once (gpu));
 }
 
 bool

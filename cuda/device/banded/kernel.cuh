@@ -28,6 +28,7 @@ struct Params {
   unsigned building_rows; /* of the grid; 0 once the tables exist */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
+  bool skips_luma; /* pass 1 has no use for it, as between two matrices */
   bool transposes; /* a short or long tile, once it is filtered */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
   BandBuilder builder;
@@ -209,9 +210,11 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   }
 
   Sums<TILES> sums[4] = {};
+  constexpr bool MAY_SKIP_LUMA = KIND == CTS_PASS_FULL && READS_CHROMA;
   if constexpr (READS_MAIN)
-    filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
-        io.reader, 0, main, main_place, sums);
+    if (!MAY_SKIP_LUMA || pass == 0 || !params.skips_luma)
+      filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
+          io.reader, 0, main, main_place, sums);
   if constexpr (READS_CHROMA)
 #pragma unroll
     for (int c = 1; c < 3; c += IN::CHROMA_N)
@@ -299,14 +302,16 @@ __launch_bounds__ (
 {
   int pass, column, row;
   auto locate = [&] (uint3 block) {
-    return params.launch_grid.locate (block, &pass, &column, &row, JOINT && params.interleaves);
+    return params.launch_grid.locate (
+        block, &pass, &column, &row, JOINT && params.interleaves);
   };
   bool has_tile = locate (blockIdx);
   if (has_tile && threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
   if (params.building_rows) {
-    const unsigned ticket = params.builder.draw_ticket (), line = ticket / gridDim.x;
+    const unsigned ticket = params.builder.draw_ticket (),
+                   line = ticket / gridDim.x;
     if (line < params.building_rows)
       return params.builder.run_plainly (ticket);
     has_tile = locate ({ ticket % gridDim.x, line - params.building_rows });

@@ -8,6 +8,8 @@
 /* A tile is long if 16x16 outputs read more rows than the first number, or more
  * columns and rows than the other two (nv12-4k-480p, nv12-4k-360p). */
 constexpr int LONG_ROWS = 80, WIDE_COLUMNS = 112, WIDE_ROWS = 48;
+/* Warps always share a tile if each then reads this much (the survey). */
+constexpr int LONG_SHARE_BYTES = 20000;
 
 /* Tall tiles need this many 16x16 outputs for each multiprocessor
  * (nv12-1080p-720p). Bytes are faster in short ones once those outputs read

@@ -101,7 +101,8 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
   if (!self->gathers) {
 #pragma unroll
     for (int k = 0; k < 4; k++)
-      cts_fetch (self, first, count, (int) u - 1 + k % 2, (int) v - 1 + k / 2, quad[k / 2][k % 2]);
+      cts_fetch (self, first, count, (int) u - 1 + k % 2, (int) v - 1 + k / 2,
+          quad[k / 2][k % 2]);
     return;
   }
 
@@ -116,7 +117,7 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
     auto code = [&] (uint32_t word) {
       if (!self->bare)
         word = self->bytes ? __byte_perm (word, 0, 0x4440 + component.shift / 8)
-                         : cts_component_get (component, word);
+                           : cts_component_get (component, word);
       return self->has_subnormal_quads (count) ? __uint_as_float (word)
                                                : (float) word;
     };
@@ -138,19 +139,18 @@ fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
   return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
 }
 
-/* The words of some components, for N samples in a row, from texels that are
- * quads or normalized. Fetching and decoding are apart, so that several fetches
- * can be in flight. */
+/* The words of some components, for N samples in a row or a column. Fetching
+ * and decoding are apart, so that several fetches can be in flight. */
 template <int N>
 struct Run {
   uint4 words[4][N / 4];
 
-  /* @x is a multiple of 4. */
+  /* A row, from texels that are quads or normalized. @x is a multiple of 4. */
   template <int FIRST, int COUNT>
   __device__ __forceinline__ void fetch (const CtsReader &reader, int x, int y)
   {
     if (reader.texel_mode != CTS_TEXELS_QUADS)
-      return fetch_normalized<FIRST, COUNT> (reader, x, y);
+      return fetch_normalized<FIRST, COUNT> (reader, x, y, false);
     auto each = [&] (auto fetch_quad) {
 #pragma unroll
       for (int q = 0; q < N / 4; q++)
@@ -174,6 +174,26 @@ struct Run {
       });
   }
 
+  /* A column, from texels that are words or normalized. */
+  template <int FIRST, int COUNT>
+  __device__ __forceinline__ void fetch_down (
+      const CtsReader &reader, int x, int y)
+  {
+    if (reader.texel_mode != CTS_TEXELS_WORDS)
+      return fetch_normalized<FIRST, COUNT> (reader, x, y, true);
+    const CtsFetcher fetcher = { reader };
+    const bool packed = COUNT > 1 && !fetcher.needs_fetch (FIRST, FIRST + 1);
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      (&words[FIRST][i / 4].x)[i % 4] =
+          fetcher.fetch_word (COUNT, FIRST, x, y + i);
+#pragma unroll
+    for (int k = (FIRST + 1) * N; k < (FIRST + COUNT) * N; k++)
+      (&words[k / N][k % N / 4].x)[k % 4] = packed
+          ? (&words[FIRST][k % N / 4].x)[k % 4]
+          : fetcher.fetch_word (1, k / N, x, y + k % N);
+  }
+
   template <int FIRST, int COUNT>
   __device__ __forceinline__ void decode (
       const CtsReader &reader, float (&pixels)[N][4]) const
@@ -186,7 +206,7 @@ struct Run {
           pixels[i][c] =
               value (reader.components[c], (&words[c][i / 4].x)[i % 4]);
     };
-    if (reader.texel_mode != CTS_TEXELS_QUADS ||
+    if (reader.texel_mode == CTS_TEXELS_NORMALIZED ||
         reader.components[0].bits == 32)
       with (
           [] (CtsComponent, uint32_t word) { return __uint_as_float (word); });
@@ -206,13 +226,14 @@ private:
   /* Leaves the codes, as floats. */
   template <int FIRST, int COUNT>
   __device__ __forceinline__ void fetch_normalized (
-      const CtsReader &reader, int x, int y)
+      const CtsReader &reader, int x, int y, bool down)
   {
     const CtsFetcher fetcher = { reader, CTS_TEXELS_NORMALIZED };
 #pragma unroll
     for (int i = 0; i < N; i++) {
       float pixel[4];
-      cts_fetch (&fetcher, FIRST, COUNT, x + i, y, pixel);
+      cts_fetch (&fetcher, FIRST, COUNT, x + (down ? 0 : i), y + (down ? i : 0),
+          pixel);
 #pragma unroll
       for (int c = FIRST; c < FIRST + COUNT; c++)
         (&words[c][i / 4].x)[i % 4] = __float_as_uint (pixel[c]);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The general separable kernel: any format, ratio and address mode, in single
- * precision. It filters rows from the texture into shared memory, then columns
- * from there. */
-
+/* The separable kernel for what the tensor cores cannot hold: any format, ratio
+ * and address mode, in single precision. Each thread filters a column of the
+ * input down into shared memory, and the rows are filtered from there. */
 #include "device/common/launch.cuh"
 #include "device/common/fetch.cuh"
 #include "device/common/store.cuh"
@@ -10,10 +9,12 @@
 namespace
 {
 
-constexpr int TILE = 32; /* outputs each way, and input rows at a time */
-constexpr int WARPS = 8;
-constexpr int EACH = TILE / WARPS; /* rows for each thread */
-constexpr int RUN = 32; /* taps that are summed plainly */
+constexpr int WARPS = 4, THREADS = WARPS * WARP_SIZE;
+/* A tile's outputs. A thread has EACH of one column. */
+constexpr int LEAST_WIDTH = 16, MOST_WIDTH = 64, HEIGHT = 8, EACH = 4;
+/* Taps that are summed plainly. Down a column, so are as many of those sums. */
+constexpr int RUN = WARP_SIZE;
+constexpr int AT_ONCE = 4; /* rows that are fetched together */
 
 struct Axis {
   CtsAxis map;
@@ -25,9 +26,33 @@ struct Axis {
     return o < map.n_out ? rows[o] : CtsRow{};
   }
 
-  __device__ __forceinline__ float weight (int o, int i) const
+  /* What @row, which is output @o's, gives to sample @i. */
+  __device__ __forceinline__ float weight (
+      int o, const CtsRow &row, int i) const
   {
-    return weights[(size_t) i * map.n_out + o];
+    const int tap = i - row.first + (i < row.first ? map.n_in : 0);
+    return tap < row.count && i < map.n_in
+        ? weights[(size_t) tap * map.n_out + o]
+        : 0;
+  }
+
+  /* The samples that @n outputs from @first read. For a whole warp. */
+  __device__ __forceinline__ CtsRange span (int first, int n) const
+  {
+    CtsRange all = { INT_MAX, 0 };
+#pragma unroll 1
+    for (int i = threadIdx.x; i < n; i += WARP_SIZE) {
+      const CtsRow own = row (first + i);
+      const int end = own.first + own.count;
+      if (own.count)
+        all = { min (all.lo, end > map.n_in ? 0 : own.first),
+          max (all.hi, min (end, map.n_in)) };
+    }
+#pragma unroll
+    for (int d = 1; d < WARP_SIZE; d *= 2)
+      all = { min (all.lo, __shfl_xor_sync (~0u, all.lo, d)),
+        max (all.hi, __shfl_xor_sync (~0u, all.hi, d)) };
+    return all;
   }
 };
 
@@ -40,7 +65,7 @@ struct Params {
   CtsIo io;
   LaunchGrid launch_grid;
   bool transposed;
-
+  int width; /* of a tile */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 
@@ -56,127 +81,160 @@ struct Sum {
   }
 };
 
-using Lines = float[4][TILE][TILE];
+struct Shared {
+  float4 weights[RUN][HEIGHT / EACH];
+  float4 columns[4][HEIGHT / EACH][THREADS];
+};
 
-/* Filters input rows @top to @bottom - 1 along x, for output column @ox. */
-template <int FIRST, int COUNT>
-__device__ __forceinline__ void
-filter_rows (const CtsIo &io, const Source &source, int ox, const CtsRow &row,
-    int top, int bottom, Lines &lines)
-{
-  const Axis &axis = source.axes[0];
-  const CtsFetcher fetcher = { io.reader, io.reader.texel_mode };
-#pragma unroll 1
-  for (int y = top + threadIdx.y; y < bottom; y += WARPS) {
-    Sum sums[4];
-    for (int start = 0; start < row.count; start += RUN) {
-      float run[4] = {};
-#pragma unroll 2
-      for (int i = start; i < min (start + RUN, row.count); i++) {
-        float pixel[4], weight = axis.weight (ox, i);
-        cts_fetch (&fetcher, FIRST, COUNT, cts_row_index (&axis.map, &row, i),
-            source.axes[1].map.lo + y, pixel);
-        if (COUNT == 4)
-          cts_pixel_premultiply (&io.color, pixel);
-#pragma unroll
-        for (int c = FIRST; c < FIRST + COUNT; c++)
-          run[c] += weight * pixel[c];
-      }
-#pragma unroll
-      for (int c = FIRST; c < FIRST + COUNT; c++)
-        sums[c].add (run[c]);
-    }
-#pragma unroll
-    for (int c = FIRST; c < FIRST + COUNT; c++)
-      lines[c][y - top][threadIdx.x] = sums[c].value;
-  }
-}
+/* Where a thread's outputs lie, along the input's axes. */
+struct Place {
+  int left, top, width; /* of the tile */
+  int thread = threadIdx.y * WARP_SIZE + threadIdx.x;
+  int column = thread % MOST_WIDTH, part = thread / MOST_WIDTH;
+};
 
-/* Calls @visit (input row, tap) for the taps of @row from @top to @bottom - 1.
- */
-template <typename Visit>
-__device__ __forceinline__ void
-for_each_tap (const CtsRow &row, int n_in, int top, int bottom, Visit visit)
-{
-  /* The second turn is the part of a wrapped row that ran past the end. */
-  for (int first = row.first; first + row.count > 0; first -= n_in)
-    for (int y = max (first, top); y < min (first + row.count, bottom); y++)
-      visit (y, y - first);
-}
+/* Components FIRST to before END of one source, in one tile. */
+template <int FIRST, int END>
+struct Filter {
+  const CtsIo &io;
+  const Axis &across, &down;
+  const Place &place;
+  Shared &shared;
 
-/* The input rows that the tile's outputs read. Uniform across the block. */
-__device__ __forceinline__ void
-find_rows (const Axis &axis, int tile_y, int *lo, int *hi)
-{
-  CtsRow row = axis.row (tile_y + threadIdx.x);
-  bool wraps = row.first + row.count > axis.map.n_in;
-  *lo = row.count ? (wraps ? 0 : row.first) : INT_MAX;
-  *hi = row.count ? min (row.first + row.count, axis.map.n_in) : 0;
-  for (int d = 1; d < TILE; d *= 2) {
-    *lo = min (*lo, __shfl_xor_sync (~0u, *lo, d));
-    *hi = max (*hi, __shfl_xor_sync (~0u, *hi, d));
-  }
-}
-
-template <int FIRST, int COUNT>
-__device__ __forceinline__ void
-filter_source (const CtsIo &io, const Source &source, int ox, int tile_y,
-    Lines &lines, float pixels[EACH][1][4], float coverages[EACH])
-{
-  const Axis &axis = source.axes[1];
-  const int oy = tile_y + threadIdx.y * EACH, n_in = axis.map.n_in;
-  const CtsRow across = source.axes[0].row (ox);
-  CtsRow down[EACH];
-#pragma unroll
-  for (int k = 0; k < EACH; k++)
-    down[k] = axis.row (oy + k);
-
-  Sum sums[EACH][4];
-  int lo, hi;
-  find_rows (axis, tile_y, &lo, &hi);
-  for (int top = lo; top < hi; top += TILE) {
-    const int bottom = min (top + TILE, hi);
-    bool wanted = false;
-#pragma unroll
-    for (int k = 0; k < EACH; k++) {
-      int end = down[k].first + down[k].count;
-      wanted |= (down[k].first < bottom && end > top) || end - n_in > top;
-    }
-    if (!__syncthreads_or (wanted))
-      continue;
-    filter_rows<FIRST, COUNT> (io, source, ox, across, top, bottom, lines);
+  /* Fills in the weights of RUN rows from @y, and gives a bit for each that has
+   * any. */
+  __device__ __forceinline__ uint32_t load_weights (int y) const
+  {
     __syncthreads ();
+#pragma unroll
+    for (int i = 0, k = threadIdx.y; i < HEIGHT / WARPS; i++, k += WARPS)
+      ((float *) shared.weights[threadIdx.x])[k] = down.weight (
+          place.top + k, down.row (place.top + k), y + threadIdx.x);
+    __syncthreads ();
+    bool any = false;
+#pragma unroll
+    for (const float4 &own : shared.weights[threadIdx.x])
+      any |= own.x != 0 || own.y != 0 || own.z != 0 || own.w != 0;
+    return __ballot_sync (~0u, any);
+  }
 
+  /* Adds the @wanted rows from @y of column @x to this thread's sums. */
+  __device__ __forceinline__ void add_down (int x, int y, uint32_t wanted) const
+  {
+    float sums[4][HEIGHT] = {};
+#pragma unroll 1
+    for (int i = 0; wanted; i += AT_ONCE, wanted >>= AT_ONCE) {
+      if (wanted % (1 << AT_ONCE) == 0)
+        continue;
+      Run<AT_ONCE> words;
+      float pixels[AT_ONCE][4];
+      words.fetch_down<FIRST, END - FIRST> (
+          io.reader, across.map.lo + x, down.map.lo + y + i);
+      words.decode<FIRST, END - FIRST> (io.reader, pixels);
 #pragma unroll
-    for (int k = 0; k < EACH; k++) {
-      float run[4] = {};
-      for_each_tap (down[k], n_in, top, bottom, [&] (int y, int tap) {
-        float weight = axis.weight (oy + k, tap);
+      for (int r = 0; r < AT_ONCE; r++) {
+        const float4 weights[] = { shared.weights[i + r][0],
+          shared.weights[i + r][1] };
+        if (END == 4)
+          cts_pixel_premultiply (&io.color, pixels[r]);
 #pragma unroll
-        for (int c = FIRST; c < FIRST + COUNT; c++)
-          run[c] += weight * lines[c][y - top][threadIdx.x];
-      });
+        for (int c = FIRST; c < END; c++)
 #pragma unroll
-      for (int c = FIRST; c < FIRST + COUNT; c++)
-        sums[k][c].add (run[c]);
+          for (int k = 0; k < HEIGHT; k++)
+            sums[c][k] += (&weights[k / EACH].x)[k % EACH] * pixels[r][c];
+      }
+    }
+#pragma unroll
+    for (int k = FIRST * HEIGHT; k < END * HEIGHT; k++)
+      (&shared.columns[k / HEIGHT][k % HEIGHT / EACH][place.thread]
+              .x)[k % EACH] += sums[k / HEIGHT][k % HEIGHT];
+  }
+
+  /* Filters rows @top to before @bottom of the columns from @left. */
+  __device__ __forceinline__ void filter_down (
+      int left, int right, int top, int bottom) const
+  {
+    const int x = left + place.thread;
+#pragma unroll
+    for (int k = FIRST * 2; k < END * 2; k++)
+      shared.columns[k / 2][k % 2][place.thread] = {};
+#pragma unroll 1
+    for (int y = top; y < bottom; y += RUN) {
+      const uint32_t wanted = load_weights (y);
+      if (wanted && x < right)
+        add_down (x, y, wanted);
     }
   }
 
+  /* Adds those columns to the outputs of @row. */
+  __device__ __forceinline__ void filter_across (
+      const CtsRow &row, int left, int right, Sum (&sums)[EACH][4]) const
+  {
+    const float *weights = across.weights + place.left + place.column;
+    /* The second turn is the part of a wrapped row that ran past the end. */
+#pragma unroll 1
+    for (int first = row.first; first + row.count > 0;
+         first -= across.map.n_in) {
+      const int end = min (first + row.count, right);
+#pragma unroll 1
+      for (int x = max (first, left); x < end;) {
+        float run[EACH][4] = {};
+#pragma unroll 2
+        for (int stop = min (x + RUN, end); x < stop; x++) {
+          const float weight = weights[(size_t) (x - first) * across.map.n_out];
 #pragma unroll
-  for (int k = 0; k < EACH; k++) {
-    coverages[k] = across.coverage * down[k].coverage;
+          for (int c = FIRST; c < END; c++) {
+            const float4 values = shared.columns[c][place.part][x - left];
 #pragma unroll
-    for (int c = FIRST; c < FIRST + COUNT; c++)
-      pixels[k][0][c] = sums[k][c].value;
+            for (int k = 0; k < EACH; k++)
+              run[k][c] += weight * (&values.x)[k];
+          }
+        }
+#pragma unroll
+        for (int k = FIRST * EACH; k < END * EACH; k++)
+          sums[k % EACH][k / EACH].add (run[k % EACH][k / EACH]);
+      }
+    }
   }
-}
 
-/* A block makes 32x32 samples of a pass, and a thread 4 along the input's y. */
+  __device__ __forceinline__ void run (
+      float (&pixels)[EACH][1][4], float (&coverages)[EACH]) const
+  {
+    const CtsRow row = place.column < place.width
+        ? across.row (place.left + place.column)
+        : CtsRow{};
+    const CtsRange columns = across.span (place.left, place.width),
+                   rows = down.span (place.top, HEIGHT);
+    const int end = row.first + row.count;
+    Sum sums[EACH][4];
+#pragma unroll 1
+    for (int left = columns.lo; left < columns.hi; left += THREADS)
+#pragma unroll 1
+      for (int top = rows.lo; top < rows.hi; top += RUN * RUN) {
+        const int right = min (left + THREADS, columns.hi);
+        if (!__syncthreads_or ((row.first < right && end > left) ||
+                end - across.map.n_in > left))
+          break;
+        filter_down (left, right, top, min (top + RUN * RUN, rows.hi));
+        __syncthreads ();
+        filter_across (row, left, right, sums);
+      }
+
+#pragma unroll
+    for (int k = 0; k < EACH; k++) {
+      coverages[k] =
+          row.coverage * down.row (place.top + place.part * EACH + k).coverage;
+#pragma unroll
+      for (int c = FIRST; c < END; c++)
+        pixels[k][0][c] = sums[k][c].value;
+    }
+  }
+};
+
 __global__ void
-__launch_bounds__ (TILE *WARPS, 2)
-    separable (const __grid_constant__ Params params)
+__launch_bounds__ (THREADS, 4) separable (const __grid_constant__ Params params)
 {
-  __shared__ Lines lines;
+  __shared__ Shared shared;
   int pass, column, row;
   await_previous_kernel ();
   if (!params.launch_grid.locate (blockIdx, &pass, &column, &row))
@@ -185,38 +243,50 @@ __launch_bounds__ (TILE *WARPS, 2)
   const CtsIo &io = params.io;
   const Source &main = params.sources[pass][CTS_SOURCE_MAIN];
   const Source &chroma = params.sources[pass][CTS_SOURCE_CHROMA];
-  const int ox = column * TILE + threadIdx.x, tile_y = row * TILE;
+  const Place place = { column * params.width, row * HEIGHT, params.width };
   float pixels[EACH][1][4] = {}, coverages[EACH] = {},
         chroma_coverages[EACH] = {};
 
   if (main.count == 1)
-    filter_source<0, 1> (io, main, ox, tile_y, lines, pixels, coverages);
+    Filter<0, 1>{ io, main.axes[0], main.axes[1], place, shared }.run (
+        pixels, coverages);
   else if (main.count == 3)
-    filter_source<0, 3> (io, main, ox, tile_y, lines, pixels, coverages);
+    Filter<0, 3>{ io, main.axes[0], main.axes[1], place, shared }.run (
+        pixels, coverages);
   else if (main.count == 4)
-    filter_source<0, 4> (io, main, ox, tile_y, lines, pixels, coverages);
+    Filter<0, 4>{ io, main.axes[0], main.axes[1], place, shared }.run (
+        pixels, coverages);
   if (chroma.count)
-    filter_source<1, 2> (
-        io, chroma, ox, tile_y, lines, pixels, chroma_coverages);
+    Filter<1, 3>{ io, chroma.axes[0], chroma.axes[1], place, shared }.run (
+        pixels, chroma_coverages);
+  if (place.column >= place.width)
+    return;
 
+  const int ox = place.left + place.column, oy = place.top + place.part * EACH;
 #pragma unroll
   for (int k = 0; k < EACH; k++) {
     const float chroma_coverage =
         chroma.count ? chroma_coverages[k] : coverages[k];
     cts_pixel_complete (&io.color, coverages[k], chroma_coverage, pixels[k][0]);
-    const int at[2] = { ox, (int) (tile_y + threadIdx.y * EACH + k) };
-    write_coverage<1> (
-        io, pass, at[params.transposed], at[!params.transposed], &coverages[k]);
+    write_coverage<1> (io, pass, params.transposed ? oy + k : ox,
+        params.transposed ? ox : oy + k, &coverages[k]);
   }
   /* The same 4 pixels, as a row rather than a column. */
   auto &quad = reinterpret_cast<float (&)[1][EACH][4]> (pixels);
-  const int oy = tile_y + threadIdx.y * EACH;
   if (params.transposed)
     write_pixels<CTS_PASS_FULL, Depth::ANY> (
         io.color, io.writers[pass], oy, ox, 1, quad);
   else
     write_pixels<CTS_PASS_FULL, Depth::ANY> (
         io.color, io.writers[pass], ox, oy, 1, pixels);
+}
+
+/* The widest tile whose columns a block filters at once. */
+int
+width_for (const CtsAxis &axis)
+{
+  const double width = (THREADS - axis.max_taps) / fabs (axis.step);
+  return (int) CLAMP (width, LEAST_WIDTH, MOST_WIDTH);
 }
 
 } // namespace
@@ -230,12 +300,15 @@ launch_separable (const CtsLaunch *launch)
 
   Params params = { *launch->io };
   params.transposed = launch->step->transposed;
+  params.width =
+      width_for (launch->step->passes[0].sources[CTS_SOURCE_MAIN].axes[0]);
 
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
     const int size[2] = { pass.width, pass.height };
-    params.launch_grid.add (p, cts_div_up (size[params.transposed], TILE),
-        cts_div_up (size[!params.transposed], TILE));
+    params.launch_grid.add (p,
+        cts_div_up (size[params.transposed], params.width),
+        cts_div_up (size[!params.transposed], HEIGHT));
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       params.sources[p][s].count = pass.sources[s].count;
       for (int a = 0; a < 2; a++) {
@@ -246,7 +319,7 @@ launch_separable (const CtsLaunch *launch)
     }
   }
   return launch_kernel (separable, params.launch_grid.grid (),
-      dim3 (TILE, WARPS), launch, params);
+      dim3 (WARP_SIZE, WARPS), launch, params);
 }
 
 bool

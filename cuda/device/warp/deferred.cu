@@ -8,7 +8,6 @@ namespace
 {
 
 constexpr int WARPS = 4, BLOCKS = 6; /* in a block; on a multiprocessor */
-constexpr int HEAVY_PARTS = 8; /* the warps that make a heavy entry */
 
 /* For a whole warp. Each 1 << @split lanes have one footprint, unless they are
  * not @wanted. */
@@ -84,20 +83,24 @@ __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
     deferred_kernel (const __grid_constant__ WarpParams params)
 {
-  constexpr int PART_LANES = WARP_SIZE / HEAVY_PARTS;
   const Queue &queue = params.queue;
   await_previous_kernel ();
-  const int heavy = __ldcg (&queue.counters->heavy) * HEAVY_PARTS;
+  const int n_heavy = __ldcg (&queue.counters->heavy);
+  /* Many entries fill the GPU anyway, and parts with no work cost time too. */
+  const int split = n_heavy > 2 * WARPS * gridDim.x ? LEAST_SPLIT : MOST_SPLIT;
+  const int heavy = n_heavy << split;
   const int all = heavy + __ldcg (&queue.counters->light);
 
 #pragma unroll 1
   for (int i = threadIdx.y * gridDim.x + blockIdx.x; i < all;
        i += WARPS * gridDim.x) {
     Deferred entry =
-        queue.entries[i < heavy ? queue.length - 1 - i / HEAVY_PARTS
-                                : i - heavy];
-    if (i < heavy)
-      entry.lanes &= ((1u << PART_LANES) - 1) << i % HEAVY_PARTS * PART_LANES;
+        queue.entries[i < heavy ? queue.length - 1 - i % n_heavy : i - heavy];
+    if (i < heavy) {
+      const int lanes = WARP_SIZE >> min ((int) entry.split, split),
+                first = i / n_heavy * lanes;
+      entry.lanes &= first < WARP_SIZE ? ((1u << lanes) - 1) << first : 0;
+    }
     if (entry.lanes)
       make_samples (params, entry);
     __syncwarp ();
@@ -116,7 +119,7 @@ cudaError_t
 launch_deferred (const CtsLaunch *launch)
 {
   const int most =
-      cts_div_up (launch->prepared->tables.queue_length * HEAVY_PARTS, WARPS);
+      cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
   return launch_kernel (deferred_kernel,
       MIN (BLOCKS * launch->multiprocessors, most), dim3 (WARP_SIZE, WARPS),
       launch, WarpParams::of (launch));

@@ -133,15 +133,26 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
   return inside;
 }
 
-/* Beside the bits of samples that failed: one of them has over 120 taps or so.
- */
-constexpr uint32_t HEAVY = 1 << 16;
+/* Above the bits of the samples that failed, there is one for each split that
+ * the queue should give any of them. */
+constexpr int SPLIT_BITS = 16;
 
-/* Makes the samples from row @y down. Returns a bit for each that failed. */
+/* Each lane that shares a sample is left about 64 taps. */
+CTS_SAMPLING int
+split_for (const CtsPosition &pos)
+{
+  const float (*j)[2] = pos.jacobian;
+  const float area = (fabsf (j[0][0]) + fabsf (j[0][1]) + 1) *
+      (fabsf (j[1][0]) + fabsf (j[1][1]) + 1);
+  return area > 14 ? LEAST_SPLIT + (area > 64) + (area > 128) : 0;
+}
+
+/* Makes the samples from row @y down. Returns a bit for each that failed, from
+ * bit @first. */
 template <typename Method, CtsReads READS, CtsPassKind KIND, bool INSIDE>
 __device__ __forceinline__ uint32_t
-warp_quickly (
-    const WarpParams &params, int p, int x, int y, const float room[2])
+warp_quickly (const WarpParams &params, int p, int x, int y, int first,
+    const float room[2])
 {
   constexpr int N = INSIDE ? Method::AT_ONCE : 1;
   const WarpPass &pass = params.passes[p];
@@ -174,12 +185,9 @@ warp_quickly (
           });
     else
       cts_pixel_set_border (&params.io.color, pixels[r][0]);
-    failed |= (!done && !is_border) << r;
-    if (Method::DEFERS && !INSIDE && failed &&
-        (fabsf (pos.jacobian[0][0]) + fabsf (pos.jacobian[0][1]) + 1) *
-                (fabsf (pos.jacobian[1][0]) + fabsf (pos.jacobian[1][1]) + 1) >
-            14)
-      failed |= HEAVY;
+    failed |= (!done && !is_border) << r << first;
+    if (Method::DEFERS && !INSIDE && failed)
+      failed |= 1 << SPLIT_BITS << split_for (pos);
     const float coverage = !is_border;
     if (!INSIDE)
       write_coverage<1> (params.io, p, x, y + r * BLOCK_LINES, &coverage);
@@ -247,7 +255,7 @@ redo_failures (
 
 static __device__ __forceinline__ void
 defer_failures (const WarpParams &params, int p, int top, int left,
-    uint32_t failed, bool is_heavy)
+    uint32_t failed, uint32_t splits)
 {
   Deferred entry = { 0, (uint16_t) (top + threadIdx.x * BLOCK_LINES),
     (uint16_t) (left / BLOCK_COLUMNS), (uint16_t) p };
@@ -256,7 +264,10 @@ defer_failures (const WarpParams &params, int p, int top, int left,
     const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
     entry.lanes = threadIdx.x == r ? lanes : entry.lanes;
   }
-  params.queue.add (entry, __any_sync (~0u, is_heavy));
+#pragma unroll
+  for (int split = LEAST_SPLIT; split <= MOST_SPLIT; split++)
+    entry.split = __any_sync (~0u, splits >> split) ? split : entry.split;
+  params.queue.add (entry);
 }
 
 template <typename Method, CtsReads READS, CtsPassKind KIND>
@@ -279,8 +290,7 @@ warp_pass (const WarpParams &params, int p, int x, int top, bool is_wanted)
 #pragma unroll 1
     for (int r = 0; r < rows; r += INSIDE ? Method::AT_ONCE : 1)
       failed |= warp_quickly<Method, READS, KIND, INSIDE> (
-                    params, p, x, top + r * BLOCK_LINES, room)
-          << r;
+          params, p, x, top + r * BLOCK_LINES, r, room);
   };
   if (Method::REACH > 0 && params.is_smooth &&
       looks_inside<Method, READS, KIND> (
@@ -289,12 +299,12 @@ warp_pass (const WarpParams &params, int p, int x, int top, bool is_wanted)
   else
     run (std::false_type ());
 
-  const bool is_heavy = failed >= HEAVY;
+  const uint32_t splits = failed >> SPLIT_BITS;
   failed &= (1u << rows) - 1;
   if (!__any_sync (~0u, failed))
     return;
   if constexpr (Method::DEFERS)
-    defer_failures (params, p, top, x - threadIdx.x, failed, is_heavy);
+    defer_failures (params, p, top, x - threadIdx.x, failed, splits);
   else
     redo_failures<Method, READS, KIND> (
         params, p, top, x - threadIdx.x, failed);

@@ -5,11 +5,15 @@
 
 #include "device/common/launch.cuh"
 
+/* Of a heavy entry. At most, each sample has a warp. */
+constexpr int LEAST_SPLIT = 3, MOST_SPLIT = 5;
+
 /* Some of 32 samples in a row. */
 struct Deferred {
   uint32_t lanes;
   uint16_t y;
-  uint16_t column : 15, pass : 1;
+  uint16_t column : 12, pass : 1;
+  uint16_t split : 3; /* 1 << @split warps share it; above 0, it is heavy */
 };
 
 /* Light entries fill it from the start, and heavy ones from the end. It has
@@ -31,9 +35,10 @@ struct Queue {
           cts_div_up (pass.width, WARP_SIZE) * pass.height;
   }
 
-  /* For a whole warp, of whose lanes each may bring an entry. */
-  __device__ __forceinline__ void add (Deferred entry, bool is_heavy) const
+  /* For a whole warp, of whose lanes each may bring an entry of one split. */
+  __device__ __forceinline__ void add (Deferred entry) const
   {
+    const bool is_heavy = entry.split;
     const uint32_t bringers = __ballot_sync (~0u, entry.lanes);
     int first = 0;
     if (threadIdx.x == 0)

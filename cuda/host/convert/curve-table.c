@@ -36,7 +36,7 @@ cts_curve_table_init (CtsCurveTable *table, const CtsStep *step)
       op->kind >= CTS_OP_ENCODE_POWER && op->kind <= CTS_OP_ENCODE_HLG;
   table->is_power = table->fits && op->kind == CTS_OP_ENCODE_GAMMA;
   for (int i = 0; table->is_power && i < 8; i++) {
-    table->gains[0][i] = exp2f ((float) (i - 7) / op->curve.exponent);
+    table->gains[0][i] = exp2f ((float) (i - 6) / op->curve.exponent);
     table->gains[1][i] = exp2f ((float) (8 * (i - 7)) / op->curve.exponent);
   }
 

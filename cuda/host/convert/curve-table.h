@@ -16,8 +16,8 @@ typedef struct {
   /* The factors of the powers of the mantissa, which runs from 1 to 2. */
   float terms[CTS_OCTAVE_TERMS][CTS_OCTAVES];
   bool is_power;
-  /* Over the last octave's. For the exponent e, as a float stores it, that is
-   * [0][e % 8] times [1][e / 8 % 8]. */
+  /* Over that of the octave below 1. For the exponent e, as a float stores it,
+   * that is [0][e % 8] times [1][e / 8 % 8]. */
   float gains[2][8];
 } CtsCurveTable;
 
@@ -74,7 +74,7 @@ cts_curve_table_apply (const CtsCurveTable *table, float *line, int width)
   __m256 terms[CTS_OCTAVE_TERMS];
   CTS_UNROLL
   for (int k = 0; k < CTS_OCTAVE_TERMS; k++)
-    terms[k] = _mm256_set1_ps (table->terms[k][CTS_OCTAVES - 1]);
+    terms[k] = _mm256_set1_ps (table->terms[k][CTS_OCTAVES - 2]);
 
   for (int x = 0; x < width; x += 8) {
     const __m256 light = _mm256_min_ps (_mm256_loadu_ps (line + x), one);
