@@ -48,8 +48,8 @@ try_kernel (const CtsKernel *kernel, const CtsStep *step,
     return false;
   *prepared = (CtsPrepared){
     .texel_mode = reads_words ? CTS_TEXELS_WORDS : CTS_TEXELS_NORMALIZED,
-    .gathers = gpu->can_gather && reads_words && component.word_bytes != 3 &&
-        !cts_component_is_float (component),
+    .gathers =
+        gpu->can_gather && reads_words && !cts_component_is_float (component),
   };
   return kernel->prepare (kernel, step, gpu, prepared);
 }

@@ -11,20 +11,26 @@ struct CtsFetcher {
   CtsTexelMode texel_mode;
   bool gathers;
   /* Promises; false is always safe. */
-  bool bytes; /* every field is one, in a 2D texture */
+  bool bytes; /* every field is one; in a 2D texture, unless @triples */
   bool packed; /* the components share a word */
   bool bare; /* a word holds only its component */
+  bool triples; /* words are of 3 bytes */
 
   __device__ __forceinline__ bool has_subnormal_quads (int count) const
   {
     return gathers && count < 4;
   }
 
+  __device__ __forceinline__ bool reads_triples (int count) const
+  {
+    return count == 3 && (triples || (!bytes && reader.stride_bytes));
+  }
+
   __device__ __forceinline__ uint32_t fetch_word (
       int count, int c, int x, int y) const
   {
     const cudaTextureObject_t texture = reader.textures[c];
-    if (count != 3 || bytes || !reader.stride_bytes)
+    if (!reads_triples (count))
       return tex2D<uint32_t> (texture, x + .5f, y + .5f);
     const int at = y * reader.stride_bytes + 3 * x;
     return __funnelshift_r (tex1Dfetch<uint32_t> (texture, at >> 2),
@@ -94,6 +100,26 @@ gather_words (cudaTextureObject_t texture, float u, float v)
   return { words.w, words.z, words.x, words.y };
 }
 
+/* The same for words of 3 bytes. */
+CTS_SAMPLING uint4
+gather_triples (cudaTextureObject_t texture, int stride_bytes, float u, float v)
+{
+  const int at = ((int) v - 1) * stride_bytes + 3 * ((int) u - 1);
+  uint32_t words[2][2];
+#pragma unroll
+  for (int r = 0; r < 2; r++) {
+    uint32_t texels[3];
+#pragma unroll
+    for (int i = 0; i < 3; i++)
+      texels[i] = tex1Dfetch<uint32_t> (
+          texture, (at >> 2) + r * (stride_bytes >> 2) + i);
+    words[r][0] = __funnelshift_r (texels[0], texels[1], 8 * at);
+    words[r][1] = __funnelshift_r (
+        words[r][0], __funnelshift_r (texels[1], texels[2], 8 * at), 24);
+  }
+  return { words[0][0], words[0][1], words[1][0], words[1][1] };
+}
+
 CTS_SAMPLING void
 cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
     float quad[2][2][4])
@@ -112,7 +138,10 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
     if (c < first || c >= first + count)
       continue;
     if (self->needs_fetch (first, c))
-      words = gather_words (self->reader.textures[c], u, v);
+      words = c == first && self->reads_triples (count)
+          ? gather_triples (
+                self->reader.textures[c], self->reader.stride_bytes, u, v)
+          : gather_words (self->reader.textures[c], u, v);
     const CtsComponent component = self->reader.components[c];
     auto code = [&] (uint32_t word) {
       if (!self->bare)

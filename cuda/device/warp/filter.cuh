@@ -17,11 +17,12 @@ is_cubic (CtsFilter filter)
 /* FILTER is `auto` for any filter, from any view but the wide one; `linear` for
  * steps that interpolate; or `cubic`, for any kernel of that form, from words
  * that can be gathered. With BYTES, what is read alone is a whole word. */
-template <CtsFilter FILTER, bool BYTES = false>
+template <CtsFilter FILTER, bool BYTES = false, bool TRIPLES = false>
 struct Filtered {
   static constexpr bool ANY = FILTER == CTS_FILTER_AUTO;
   static constexpr bool LINEAR = FILTER == CTS_FILTER_LINEAR;
-  static constexpr int ROWS = 8, AT_ONCE = LINEAR ? 4 : (ANY ? 1 : 2);
+  static constexpr int ROWS = 8,
+                       AT_ONCE = LINEAR ? 4 : (ANY || TRIPLES ? 1 : 2);
   static constexpr float REACH = ANY ? 3 : (LINEAR ? .51f : 2);
   static constexpr int BLOCKS = ANY ? 6 : 8;
   static constexpr bool DEFERS = !LINEAR;
@@ -36,7 +37,8 @@ struct Filtered {
     const CtsTexelMode texel_mode =
         LINEAR ? CTS_TEXELS_LINEAR : CTS_TEXELS_WORDS;
     const CtsFetcher fetcher = { reader, ANY ? reader.texel_mode : texel_mode,
-      ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2, BYTES && COUNT == 1 };
+      ANY ? reader.gathers : !LINEAR, BYTES, !ANY && COUNT > 2,
+      BYTES && COUNT == 1, TRIPLES };
     const CtsSampler sampler = { &fetcher, &params.io.color, &params.warp,
       &params.planes[SOURCE], cts_source_first (SOURCE), COUNT, INSIDE,
       fetcher.has_subnormal_quads (COUNT) };

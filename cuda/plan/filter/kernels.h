@@ -46,7 +46,8 @@ cts_cubic_at (const CtsCubic *cubic, float x)
 {
   const float inner = cts_polynomial (cubic->inner, 4, fabsf (x));
   const float rest = cts_saturate (2.f - fabsf (x));
-  const float outer = (cubic->outer[1] * rest + cubic->outer[0]) * (rest * rest);
+  const float outer =
+      (cubic->outer[1] * rest + cubic->outer[0]) * (rest * rest);
   return fabsf (x) < 1.f ? inner : outer;
 }
 
@@ -62,16 +63,17 @@ cts_cubic_weights (const CtsCubic *cubic, float t, float gain, float weights[4])
   weights[2] = far + weights[0] - 2.f * weights[3];
 }
 
+/* sinc (x) sinc (x / 3), to 3e-7: its zeros, times a minimax fit to the rest.
+ */
 CTS_INLINE float
 cts_lanczos (float x)
 {
-  x = fabsf (x);
-  if (x < 1e-4f || x >= 3.f)
-    return x < 1.f ? 1.f : 0.f;
-  /* sin 3t = sin t (3 - 4 sin^2 t), so one sine serves both factors. */
-  const float s = cts_sinpi (x * (1.f / 3.f));
-  return s * s * (3.f - 4.f * s * s) * (float) (3 / (CTS_PI * CTS_PI)) *
-      cts_reciprocal (x * x);
+  const float terms[] = { 1.f / 324, -1.0971633e-3f, 1.81883617e-4f,
+    -1.88028389e-5f, 1.35878577e-6f, -7.11095325e-8f, 2.52853782e-9f,
+    -4.59894033e-11f };
+  const float t = cts_minf (x * x, 9.f);
+  return (1.f - t) * (4.f - t) * ((9.f - t) * (9.f - t)) *
+      cts_polynomial (terms, G_N_ELEMENTS (terms), t);
 }
 
 /* k(x) of `linear`, `cubic`, `mitchell` and `lanczos`. */
