@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-#define CTS_MAX_STEPS 3
+#define CTS_MAX_STEPS 4
 
 enum {
   CTS_SLOT_INPUT,
@@ -20,7 +20,7 @@ struct CtsPlan {
   CtsChoices choices;
   CtsLayout slots[CTS_MAX_SLOTS]; /* those not in use have no format */
   int n_steps;
-  const CtsStep *mapping; /* the one step in which pixels move */
+  const CtsStep *mapping; /* the step that applies the map */
   CtsStep steps[CTS_MAX_STEPS];
 };
 

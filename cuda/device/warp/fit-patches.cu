@@ -18,15 +18,10 @@ struct Reduction {
       const CtsFootprint &footprint)
   {
     const float (*j)[2] = footprint.jacobian;
-    const float xx = j[0][0] * j[0][0] + j[1][0] * j[1][0];
-    const float yy = j[0][1] * j[0][1] + j[1][1] * j[1][1];
-    const float xy = j[0][0] * j[0][1] + j[1][0] * j[1][1];
-    const float gap = .5f * (xx - yy);
-    along[0] = cts_sqrt (xx);
-    along[1] = cts_sqrt (yy);
-    most = cts_sqrt (.5f * (xx + yy) + cts_sqrt (gap * gap + xy * xy));
-    least =
-        fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) * cts_reciprocal (most);
+    for (int a = 0; a < 2; a++)
+      along[a] = cts_sqrt (j[0][a] * j[0][a] + j[1][a] * j[1][a]);
+    most = cts_jacobian_most (j);
+    least = cts_jacobian_least (j);
   }
 
   /* With this many, and the least reductions below, a step from black to white

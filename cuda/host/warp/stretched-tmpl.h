@@ -116,6 +116,19 @@ lanes_leaning (const Work *w, int g, const Floats size[2], Floats lean)
   return (lean > CTS_MAX_SHEAR * least) | (at_edge & (lean > 1e-4f * least));
 }
 
+/* Beyond a clamping edge, all the taps along axis @a are one sample. So the
+ * kernels that are @upright need not have their @size there. */
+static Floats
+narrow_beyond_edge (const Work *w, int g, int a, Floats size, Ints upright)
+{
+  if (w->warp->address[a] != CTS_ADDRESS_CLAMP)
+    return size;
+  const Floats at = w->at[a].groups[g], reach = w->warp->radius * size;
+  const Ints narrows = upright &
+      ((at + reach < 1.f) | (at - reach > (float) w->plane->size[a] - 1.f));
+  return keep (~narrows, size) + keep (narrows, _mm256_set1_ps (1.f));
+}
+
 /* Returns those of @lanes that the box is for. Of the others, @beyond have
  * only border under them, and the rest have too many taps, or some past a pole.
  */
@@ -133,6 +146,8 @@ box_init (Box *box, const Work *w, int g, guint lanes, guint *beyond)
     const Ints leans = lanes_leaning (w, g, size, lean);
     lean = keep (leans, lean);
     cross = keep (leans, w->xy.groups[g]);
+    for (int a = 0; a < 2; a++)
+      size[a] = narrow_beyond_edge (w, g, a, size[a], ~leans);
   }
   const Floats area = size[0] * size[1] - cross * cross;
   Ints fits = 4.f * radius * radius * area <= CTS_MAX_EXACT_TAPS;

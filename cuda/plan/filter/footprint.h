@@ -41,6 +41,24 @@ cts_footprint_is_inside (
       (y >= margin) & (y + margin <= (float) plane->size[1]);
 }
 
+/* The most and the least by which @j stretches any direction. */
+CTS_INLINE float
+cts_jacobian_most (const float j[2][2])
+{
+  const float xx = j[0][0] * j[0][0] + j[1][0] * j[1][0];
+  const float yy = j[0][1] * j[0][1] + j[1][1] * j[1][1];
+  const float xy = j[0][0] * j[0][1] + j[1][0] * j[1][1];
+  const float gap = .5f * (xx - yy);
+  return cts_sqrt (.5f * (xx + yy) + cts_sqrt (gap * gap + xy * xy));
+}
+
+CTS_INLINE float
+cts_jacobian_least (const float j[2][2])
+{
+  return fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) *
+      cts_reciprocal (cts_jacobian_most (j));
+}
+
 /* S = sqrt (J J^T), with its eigenvalues raised to at least 1. False where
  * that is the identity, to within rounding. */
 CTS_INLINE bool

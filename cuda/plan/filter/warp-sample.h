@@ -465,6 +465,15 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
   return total;
 }
 
+CTS_SAMPLING bool
+cts_sample_is_beyond (
+    const CtsSampler *self, const CtsFootprint *footprint, int a, float reach)
+{
+  const float at = footprint->at[a];
+  return self->warp->address[a] == CTS_ADDRESS_CLAMP &&
+      (at + reach < 1.f || at - reach > (float) self->plane->size[a] - 1.f);
+}
+
 /* Adds any footprint anywhere to @sample, without the texture unit's
  * interpolation, and returns the sum of its weights. @seed differs from sample
  * to sample. */
@@ -483,6 +492,21 @@ cts_sample_sum (const CtsSampler *self, CtsFilter filter, bool antialias,
     return 0.f;
   if (!area && antialias)
     cts_footprint_stretch (footprint, &s);
+  /* Beyond a clamping edge, all the taps along that axis are one sample. */
+  const bool beyond[2] = {
+    cts_sample_is_beyond (
+        self, footprint, 0, area ? reach[0] : radius * (s.xx + fabsf (s.xy))),
+    cts_sample_is_beyond (
+        self, footprint, 1, area ? reach[1] : radius * (s.yy + fabsf (s.xy))),
+  };
+  if (beyond[0] && beyond[1])
+    return 0.f;
+  if ((beyond[0] || beyond[1]) &&
+      fabsf (s.xy) <= CTS_MAX_SHEAR * MIN (s.xx, s.yy)) {
+    const CtsStretch narrow = { beyond[0] ? 1.f : s.xx, beyond[1] ? 1.f : s.yy,
+      0.f };
+    s = narrow;
+  }
   /* The diagonal's sum guards the determinant against cancellation. */
   const float taps = area ? (2.f * reach[0] + 1.f) * (2.f * reach[1] + 1.f)
                           : 4.f * radius * radius *

@@ -15,6 +15,10 @@ typedef struct {
   /* Unless its sensor is none, @to_input leads only to this camera's view. */
   CtsCamera camera;
   bool wraps; /* the picture is a whole sphere, with no edges */
+  /* The step's input is a reduced copy of the picture, with @margin further
+   * samples on each side. */
+  bool is_reduced;
+  int margin[2];
 
   /* Whether the output shows more than the part of the picture that was chosen
    * with src-corners, or than a camera's view. If so, that part is the unit

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/geometry/warp-setup.h"
 
+#include "plan/filter/footprint.h"
+
 /* Scaled so that the depth stays within 1 up to @half_x, @half_y from 0. */
 static CtsHomography
 to_floats (CtsMatrix map, double half_x, double half_y)
@@ -18,6 +20,13 @@ init_plane (CtsSourceGrid *plane, const CtsStep *step, int c)
     const CtsSiting from = cts_siting_of (&step->in, c, a);
     const double lo = step->geometry.picture_lo[a];
     const double hi = step->geometry.picture_hi[a];
+    if (step->geometry.is_reduced) {
+      plane->size[a] = a ? step->in.height : step->in.width;
+      plane->scale[a] =
+          (float) ((plane->size[a] - 2 * step->geometry.margin[a]) / (hi - lo));
+      plane->offset[a] = .5f * (float) plane->size[a];
+      continue;
+    }
     plane->lo[a] = (int) floor (lo / from.sub + CTS_TIE);
     plane->size[a] =
         MAX ((int) ceil (hi / from.sub - CTS_TIE) - plane->lo[a], 1);
@@ -89,4 +98,25 @@ cts_warp_init (CtsStep *step, const CtsSettings *settings)
     for (int s = 0; s < CTS_N_SOURCES; s++)
       init_plane (&pass->sources[s].plane, step, cts_source_first (s));
   }
+}
+
+float
+cts_warp_least_reduction (const CtsStep *step, float enough)
+{
+  enum {
+    PLACES = 9
+  }; /* along each axis */
+  const CtsGrid *grid = &step->passes[0].grid;
+  const float here[2] = { 0 };
+  float least = step->map ? 0 : CTS_FAR;
+
+  for (int i = 0; i < PLACES * PLACES && least >= enough; i++) {
+    const int column = i % PLACES, row = i / PLACES;
+    const CtsPosition pos = cts_warp_project (&step->warp, false, false,
+        grid->last[0] * (2.f * (float) column / (PLACES - 1) - 1),
+        grid->last[1] * (2.f * (float) row / (PLACES - 1) - 1), here);
+    const float own = pos.exists ? cts_jacobian_least (pos.jacobian) : 0;
+    least = own >= 0 ? MIN (least, own) : 0;
+  }
+  return least >= enough ? least : 0;
 }
