@@ -49,6 +49,8 @@ struct BandBuilder {
   template <bool PLAIN>
   __device__ __forceinline__ void run (int band) const
   {
+    if (band >= n_bands)
+      return;
     int j = n_jobs - 1;
 #pragma unroll 1
     while (jobs[j].first_band > band)
@@ -62,21 +64,24 @@ struct BandBuilder {
         .write (job.table, band - job.first_band, stamp);
   }
 
-  /* For every block of the grid; the last takes the counter back to 0. */
-  __device__ __forceinline__ unsigned draw_ticket () const
+  /* For every block of the grid; the last takes the counter back to 0. Returns
+   * the ticket as a place in the grid. */
+  __device__ __forceinline__ uint3 draw_ticket () const
   {
-    __shared__ unsigned ticket;
-    if (threadIdx.x == 0 && threadIdx.y == 0)
-      ticket = atomicInc (tickets, gridDim.x * gridDim.y - 1);
+    __shared__ uint2 place;
+    if (threadIdx.x == 0 && threadIdx.y == 0) {
+      const unsigned ticket = atomicInc (tickets, gridDim.x * gridDim.y - 1);
+      place = { ticket % gridDim.x, ticket / gridDim.x };
+    }
     __syncthreads ();
-    return __shfl_sync (~0u, ticket, 0);
+    /* The shuffles show the compiler that a warp stays together. */
+    return { __shfl_sync (~0u, place.x, 0), __shfl_sync (~0u, place.y, 0) };
   }
 
   /* A copy in each kernel would lengthen the build by half. */
   __device__ __noinline__ void run_plainly (int band) const
   {
-    if (band < n_bands)
-      run<true> (band);
+    run<true> (band);
   }
 
   /* Each lane names one band; all return when all of those can be read. Asking

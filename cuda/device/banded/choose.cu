@@ -286,7 +286,9 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
         const bool is_general = axis.address == CTS_ADDRESS_WRAP ||
             prepared->texel_mode != CTS_TEXELS_WORDS;
         if (axis.max_taps > max_taps ||
-            (is_general && kernel->tile == CTS_TILE_TALL))
+            (is_general &&
+                (kernel->tile == CTS_TILE_TALL ||
+                    kernel->tile == CTS_TILE_TRANSPOSED)))
           return false;
         const int word_bytes =
             s == CTS_SOURCE_MAIN ? it->main_step : it->chroma_step;

@@ -97,8 +97,9 @@ filter (const CtsReader &reader, int c, const Source &source,
   BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == CTS_TILE_TRANSPOSED,
       held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
       TILE == CTS_TILE_LONG> (reader, c)
-      .template run<TILE != CTS_TILE_TALL> (source.axes, place.bands[0],
-          place.fragments[0], place.bands[1], place.fragments[1], sums + c);
+      .template run<TILE == CTS_TILE_SHORT || TILE == CTS_TILE_LONG> (
+          source.axes, place.bands[0], place.fragments[0], place.bands[1],
+          place.fragments[1], sums + c);
 }
 
 __device__ __forceinline__ float
@@ -209,6 +210,10 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
     chroma_place.take_share (share, n, SAMPLES == Samples::BYTES ? 1 : 2);
   }
 
+  /* One register holds both while the filters need all the others. */
+  uint32_t bands = y_band << 16 | x_band;
+  asm volatile("" : "+r"(bands));
+
   Sums<TILES> sums[4] = {};
   constexpr bool MAY_SKIP_LUMA = KIND == CTS_PASS_FULL && READS_CHROMA;
   if constexpr (READS_MAIN)
@@ -237,6 +242,8 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
     for (int c = FIRST; c < FIRST + COUNT; c++)
       transpose (sums[c][0]);
 
+  x_band = bands & 0xffff;
+  y_band = bands >> 16;
   const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
   if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&
       SAMPLES == Samples::BYTES) {
@@ -310,11 +317,15 @@ __launch_bounds__ (
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
   if (params.building_rows) {
-    const unsigned ticket = params.builder.draw_ticket (),
-                   line = ticket / gridDim.x;
-    if (line < params.building_rows)
-      return params.builder.run_plainly (ticket);
-    has_tile = locate ({ ticket % gridDim.x, line - params.building_rows });
+    const uint3 place = params.builder.draw_ticket ();
+    if (place.y < params.building_rows) {
+      const int band = place.y * gridDim.x + place.x;
+      /* A call would cost the kernels with the fewest registers some more. */
+      if (resident_warps (IN::SAMPLES, JOINT, TILE) > 16)
+        return params.builder.run<true> (band);
+      return params.builder.run_plainly (band);
+    }
+    has_tile = locate ({ place.x, place.y - params.building_rows });
   }
   if (!has_tile)
     return;

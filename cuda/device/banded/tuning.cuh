@@ -17,7 +17,7 @@ constexpr int LONG_SHARE_BYTES = 20000;
 constexpr int TALL_TILES_EACH = 13, TALL_BYTE_ROWS = 64;
 
 /* The warps that should fit on a multiprocessor, which caps their registers. */
-constexpr int
+constexpr __host__ __device__ int
 resident_warps (Samples samples, bool full, CtsTileShape tile)
 {
   if (tile == CTS_TILE_LONG)
