@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/plan.h"
 
+#include <string.h>
+
 #include "plan/build-step.h"
 #include "plan/color/space.h"
 #include "plan/convert-setup.h"
@@ -299,7 +301,9 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
       !cts_settings_check (settings, error))
     return NULL;
 
-  g_autoptr (CtsPlan) plan = g_atomic_rc_box_new0 (CtsPlan);
+  /* An animation plans at every frame, and uses few of the steps. */
+  g_autoptr (CtsPlan) plan = g_atomic_rc_box_new (CtsPlan);
+  memset (plan, 0, offsetof (CtsPlan, steps));
   CtsStepRequest job = {
     .settings = *settings,
     .in = beside (in, out),

@@ -43,14 +43,16 @@ struct LaunchGrid {
 
   /* False for a block with no tile. If the passes are @interleaved, tiles of
    * both that lie in one place run at about one time. */
-  __device__ __forceinline__ bool locate (uint3 block,
-      int *pass, int *column, int *row, bool interleaved = false) const
+  __device__ __forceinline__ bool locate (uint3 block, int *pass, int *column,
+      int *row, bool interleaved = false) const
   {
     *column = block.x;
     *row = block.y;
     if (interleaved) {
-      const unsigned all = height (), n = all - rows[0], before = block.y * n / all;
-      *row = (block.y + 1) * n / all > before ? rows[0] + before : block.y - before;
+      const unsigned all = height (), n = all - rows[0],
+                     before = block.y * n / all;
+      *row = (block.y + 1) * n / all > before ? rows[0] + before
+                                              : block.y - before;
     }
     *pass = *row >= rows[0];
     if (!*pass)

@@ -35,7 +35,8 @@ filter_across (
   float quads[4][2][2][4];
 #pragma unroll
   for (int q = 0; q < 4; q++)
-    cts_fetch_quad (&fetcher, 1, 2, (float) (x / 2) + (2 * q - 2), y + 1, quads[q]);
+    cts_fetch_quad (
+        &fetcher, 1, 2, (float) (x / 2) + (2 * q - 2), y + 1, quads[q]);
 
 #pragma unroll
   for (int k = 0; k < 2 * WIDTH * 2; k++) {
@@ -80,8 +81,8 @@ __launch_bounds__ (THREADS, BLOCKS)
     float luma[2][2][2][2][4];
 #pragma unroll
     for (int q = 0; q < 4; q++)
-      cts_fetch_quad (
-          &fetcher, 0, 1, (float) x + (q % 2 * 2 + 1), (float) y + (q / 2 * 2 + 1), luma[q / 2][q % 2]);
+      cts_fetch_quad (&fetcher, 0, 1, (float) x + (q % 2 * 2 + 1),
+          (float) y + (q / 2 * 2 + 1), luma[q / 2][q % 2]);
     filter_across<COSITED> (params, fetcher, x, y / 2 + 3, window[3]);
 
 #pragma unroll

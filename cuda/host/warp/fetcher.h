@@ -21,8 +21,8 @@ cts_fetch (const CtsFetcher *fetcher, int first, int count, int x, int y,
 }
 
 CTS_INLINE void
-cts_fetch_quad (const CtsFetcher *fetcher, int first, int count, float u, float v,
-    float quad[2][2][4])
+cts_fetch_quad (const CtsFetcher *fetcher, int first, int count, float u,
+    float v, float quad[2][2][4])
 {
   const int x = (int) u - 1, y = (int) v - 1;
   CTS_UNROLL
