@@ -78,8 +78,7 @@ device_count (const CtsBackend *base, CtsStats *stats)
         it->linear_textures.created + it->arrays.textures_created +
         it->lookup_tables.textures_created;
     stats->textures_live += it->textures.live + it->linear_textures.live +
-        it->arrays.textures_live +
-        cts_lookup_tables_count_textures (&it->lookup_tables);
+        it->arrays.textures_live + (it->lookup_tables.tables.cube != 0);
     stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
         cts_lookup_tables_count_bytes (&it->lookup_tables);
   }

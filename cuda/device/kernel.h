@@ -144,14 +144,10 @@ typedef struct {
   cudaTextureObject_t texture;
 } CtsMipmap;
 
-#define CTS_CURVE_STEPS 4096
-
 typedef struct {
   const float *entries[CTS_N_LUTS];
-  /* The 3D table again, if the texture unit interpolates it. */
-  cudaTextureObject_t cube;
-  /* PQ's or HLG's light, in CTS_CURVE_STEPS from 0 to 1; or 0. */
-  cudaTextureObject_t curve;
+  cudaTextureObject_t
+      cube; /* the 3D table again, if it is interpolated there */
 } CtsColorTables;
 
 typedef struct CtsLaunch CtsLaunch;

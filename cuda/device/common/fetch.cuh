@@ -168,17 +168,18 @@ fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
   return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
 }
 
-/* The words of some components, for N samples in a row or a column. Fetching
- * and decoding are apart, so that several fetches can be in flight. */
-template <int N>
+/* The words of some components, for N samples, from texels that are of MODE or
+ * normalized. Fetching and decoding are apart, so that several fetches can be
+ * in flight. */
+template <int N, CtsTexelMode MODE = CTS_TEXELS_QUADS>
 struct Run {
   uint4 words[4][N / 4];
 
-  /* A row, from texels that are quads or normalized. @x is a multiple of 4. */
+  /* A row, if MODE is quads. @x is a multiple of 4. */
   template <int FIRST, int COUNT>
   __device__ __forceinline__ void fetch (const CtsReader &reader, int x, int y)
   {
-    if (reader.texel_mode != CTS_TEXELS_QUADS)
+    if (reader.texel_mode != MODE)
       return fetch_normalized<FIRST, COUNT> (reader, x, y, false);
     auto each = [&] (auto fetch_quad) {
 #pragma unroll
@@ -203,12 +204,12 @@ struct Run {
       });
   }
 
-  /* A column, from texels that are words or normalized. */
+  /* A column, if MODE is words. */
   template <int FIRST, int COUNT>
   __device__ __forceinline__ void fetch_down (
       const CtsReader &reader, int x, int y)
   {
-    if (reader.texel_mode != CTS_TEXELS_WORDS)
+    if (reader.texel_mode != MODE)
       return fetch_normalized<FIRST, COUNT> (reader, x, y, true);
     const CtsFetcher fetcher = { reader };
     const bool packed = COUNT > 1 && !fetcher.needs_fetch (FIRST, FIRST + 1);
@@ -235,8 +236,7 @@ struct Run {
           pixels[i][c] =
               value (reader.components[c], (&words[c][i / 4].x)[i % 4]);
     };
-    if (reader.texel_mode == CTS_TEXELS_NORMALIZED ||
-        reader.components[0].bits == 32)
+    if (reader.texel_mode != MODE || reader.components[0].bits == 32)
       with (
           [] (CtsComponent, uint32_t word) { return __uint_as_float (word); });
     else if (cts_component_is_float (reader.components[0]))

@@ -109,28 +109,6 @@ quantize (const CtsColor &color, int x, int y, int row_step,
     });
 }
 
-/* In a long run, it pays to skip the components that a plane lacks. */
-template <int FIRST, int COUNT, int N>
-static __device__ __forceinline__ void
-pack_words (
-    const CtsStore &store, const uint32_t (&codes)[N][4], uint32_t *words)
-{
-  auto pack = [&] (int first, int count) {
-#pragma unroll
-    for (int i = 0; i < N; i++)
-      words[i] = cts_store_word (&store, first, count, codes[i]);
-  };
-  if (N < 8 || COUNT < 4 || (store.factor[1] && store.factor[2]) ||
-      store.factor[3])
-    pack (FIRST, COUNT);
-  else if (store.factor[0])
-    pack (0, 1);
-  else if (store.factor[1])
-    pack (1, 1);
-  else
-    pack (2, 1);
-}
-
 /* Writes N samples (1, 4 or 8) from @x to the right, in ROWS rows that lie
  * @row_step apart from @y down, as far as they are in the frame. @x is in the
  * frame, and a multiple of N. */
@@ -152,7 +130,9 @@ write_codes (const CtsWriter &writer, int x, int y, int row_step,
 #pragma unroll
       for (int r = 0; r < ROWS; r++, to += (uint32_t) row_step * stride) {
         uint32_t words[N < 4 ? 4 : N] = {};
-        pack_words<first, count> (target.store, codes[r], words);
+#pragma unroll
+        for (int i = 0; i < N; i++)
+          words[i] = cts_store_word (&target.store, first, count, codes[r][i]);
         /* Keeps the arithmetic out of the condition, which then needs no
          * branch. */
         asm volatile("" ::"l"(to), "r"(words[0]), "r"(words[N - 1]));

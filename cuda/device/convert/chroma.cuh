@@ -93,45 +93,31 @@ halve_across (const CtsConvertAxis &axis, bool cosited, int x,
   }
 }
 
-/* A warp's chroma in one row, in shared memory. */
+/* A warp's chroma in one row. Rows in shared memory are filtered down. */
 struct ChromaRow {
   float4 lanes[2][WARP_SIZE];
+
+  __device__ __forceinline__ void put (const float (&chroma)[RUN / 2][4])
+  {
+#pragma unroll
+    for (int c = 1; c < 3; c++)
+      lanes[c - 1][threadIdx.x] = { chroma[0][c], chroma[1][c], chroma[2][c],
+        chroma[3][c] };
+  }
 };
 
-/* The latest ROWS rows of a block's chroma, to be filtered down by TAPS. The
- * first are repeated at the end, so that no filter wraps. */
-template <unsigned ROWS, int TAPS>
-struct ChromaRing {
-  static constexpr int LENGTH = ROWS + TAPS - 1;
-  ChromaRow *rows;
-
-  __device__ __forceinline__ void put (
-      unsigned row, const float (&chroma)[RUN / 2][4]) const
-  {
-    ChromaRow *to = rows + row % ROWS;
+template <int TAPS>
+__device__ __forceinline__ void
+filter_down (
+    const ChromaRow *rows, const float *weights, float (&chroma)[RUN / 2][4])
+{
+#pragma unroll
+  for (int t = 0; t < TAPS; t++)
 #pragma unroll
     for (int c = 1; c < 3; c++) {
-      const float4 values = { chroma[0][c], chroma[1][c], chroma[2][c],
-        chroma[3][c] };
-      to->lanes[c - 1][threadIdx.x] = values;
-      if (row % ROWS < TAPS - 1)
-        to[ROWS].lanes[c - 1][threadIdx.x] = values;
+      const float4 taps = rows[t].lanes[c - 1][threadIdx.x];
+#pragma unroll
+      for (int i = 0; i < RUN / 2; i++)
+        chroma[i][c] = weights[t] * (&taps.x)[i] + (t ? chroma[i][c] : 0);
     }
-  }
-
-  __device__ __forceinline__ void filter (
-      unsigned first, const float *weights, float (&chroma)[RUN / 2][4]) const
-  {
-    const ChromaRow *from = rows + first % ROWS;
-#pragma unroll
-    for (int t = 0; t < TAPS; t++)
-#pragma unroll
-      for (int c = 1; c < 3; c++) {
-        const float4 taps = from[t].lanes[c - 1][threadIdx.x];
-#pragma unroll
-        for (int i = 0; i < RUN / 2; i++)
-          chroma[i][c] = t ? weights[t] * (&taps.x)[i] + chroma[i][c]
-                           : weights[t] * (&taps.x)[i];
-      }
-  }
-};
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* plan/color/apply.h on the GPU. Choosing an operation costs little, since it
- * is done once for the runs of pixels of a whole warp. */
+ * is done once for a thread's whole run of pixels. */
 #pragma once
 
 #include "device/kernel.h"
@@ -47,20 +47,11 @@ private:
       return;
     }
 
-    if (KIND == CTS_OP_DECODE_PQ_QUICKLY ||
-        (KIND == CTS_OP_DECODE_HLG && tables.curve)) {
-#pragma unroll
-      for (int k = 0; k < 3 * N; k++)
-        pixels[k / 3][k % 3] = tex2D<float> (
-            tables.curve, pixels[k / 3][k % 3] * CTS_CURVE_STEPS + .5f, .5f);
-      return;
-    }
-
     bool acts = false;
 #pragma unroll
     for (int i = 0; i < N; i++)
       acts |= cts_color_op_acts (&op, KIND, pixels[i]);
-    if (__any_sync (~0u, acts))
+    if (acts)
 #pragma unroll
       for (int i = 0; i < N; i++)
         cts_color_op_apply (&op, KIND, tables.entries, pixels[i]);

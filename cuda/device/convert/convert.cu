@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel for convert steps: any format to any other at one size, through
- * the step's colour operations. A block walks down a tile of one field, and
- * makes all passes at once. In each round, each warp makes a row. Single
- * precision. */
+ * the step's colour operations. A block makes a tile of one field, in all
+ * passes at once, and each of its warps a row at a time. Single precision. */
 #include "device/common/store.cuh"
 #include "device/convert/chroma.cuh"
 #include "device/convert/color-ops.cuh"
@@ -11,6 +10,7 @@ namespace
 {
 
 constexpr int WARPS = 8;
+constexpr int MOST_CHROMA_ROWS = 46; /* in shared memory */
 
 struct Tiles {
   CtsIo io;
@@ -18,7 +18,7 @@ struct Tiles {
   Prefetch prefetch[CTS_N_SOURCES];
   int rows; /* of a field, in each tile; even */
   int halo; /* further rows above and below, where chroma is halved down */
-  bool doubles_down; /* the input's chroma goes through a ring */
+  int input_rows; /* of chroma in shared memory, where it is doubled down */
   bool has_margin; /* a warp's first and last lanes only serve their neighbours
                     */
   bool in_420, out_420, out_422_packed;
@@ -167,12 +167,6 @@ first_chroma_row (int i)
   return (i + 1) / 2 - CTS_UP_TAPS / 2;
 }
 
-/* Each holds what one round reads, and what is written meanwhile. Rows below
- * the picture read up to two further back. */
-using InputRing = ChromaRing<WARPS + CTS_UP_TAPS + 2, CTS_UP_TAPS>;
-template <bool OPS>
-using OutputRing = ChromaRing<2 * WARPS + down_taps (OPS) - 2, down_taps (OPS)>;
-
 /* Rows are counted in the field. */
 template <Flow FLOW, bool OPS>
 class Tile
@@ -184,20 +178,19 @@ class Tile
   const Params<OPS> &params;
   const CtsIo &io = params.io;
   const CtsConvert &convert = params.convert;
-  const InputRing inputs;
-  const OutputRing<OPS> outputs = { inputs.rows +
-    (READS_HALF && params.doubles_down ? InputRing::LENGTH : 0) };
+  ChromaRow *const inputs, *const outputs = inputs + params.input_rows;
   const int field = blockIdx.z, top = blockIdx.y * params.rows;
-  const int halo = WRITES_HALF ? params.halo : 0;
-  const int first_input = first_chroma_row (top - halo);
   const int lane = (int) threadIdx.x - params.has_margin;
   const int lanes = WARP_SIZE - 2 * params.has_margin;
   const int x = N * ((int) blockIdx.x * lanes + lane);
   const bool writes = lane >= 0 && lane < lanes && x < io.writers[0].width;
   const bool has_bars = OPS && !READS_HALF && convert.has_bars;
-  const bool has_alpha = FLOW == WHOLE && io.color.has_alpha;
-  Run<N> words;
   float pixels[N][4], chroma[RUN / 2][4];
+
+  __device__ __forceinline__ int nearest_row (int i) const
+  {
+    return cts_field_clamp (&convert, field, convert.axes[1].pixels, i);
+  }
 
   __device__ __forceinline__ Run<RUN / 2> fetch_chroma (int i) const
   {
@@ -207,60 +200,56 @@ class Tile
     return run;
   }
 
-  __device__ __forceinline__ void fetch_pixels (int y)
+  __device__ __forceinline__ void read_whole (int y)
   {
+    Run<N> run;
+    const bool has_alpha = FLOW == WHOLE && io.color.has_alpha;
     if (has_alpha)
-      words.template fetch<3, 1> (io.reader, x, y);
-    if (!READS_HALF && convert.reads_chroma)
-      words.template fetch<0, 3> (io.reader, x, y);
-    else
-      words.template fetch<0, 1> (io.reader, x, y);
-  }
-
-  __device__ __forceinline__ void read_whole ()
-  {
+      run.template fetch<3, 1> (io.reader, x, y);
     if (convert.reads_chroma) {
-      words.template decode<0, 3> (io.reader, pixels);
+      run.template fetch<0, 3> (io.reader, x, y);
+      run.template decode<0, 3> (io.reader, pixels);
     } else {
-      words.template decode<0, 1> (io.reader, pixels);
+      run.template fetch<0, 1> (io.reader, x, y);
+      run.template decode<0, 1> (io.reader, pixels);
 #pragma unroll
       for (float *pixel : pixels)
         pixel[1] = pixel[2] = io.color.absent[1];
     }
     if (has_alpha)
-      words.template decode<3, 1> (io.reader, pixels);
+      run.template decode<3, 1> (io.reader, pixels);
 #pragma unroll
     for (float *pixel : pixels)
       pixel[3] = has_alpha ? pixel[3] * io.color.alpha_scale : 1;
   }
 
   /* Leaves the pixels' chroma unset where no matrix needs it. */
-  __device__ __forceinline__ void read_subsampled (int i)
+  __device__ __forceinline__ void read_subsampled (
+      int i, int y, int first_input)
   {
-    /* Only a halo needs the rows that are outside the picture. */
-    if (halo)
-      i = cts_field_clamp (&convert, field, convert.axes[1].pixels, i);
-    if (params.doubles_down)
-      inputs.filter (first_chroma_row (i) - first_input,
+    Run<RUN> luma;
+    luma.fetch<0, 1> (io.reader, x, y);
+    if (params.input_rows)
+      filter_down<CTS_UP_TAPS> (inputs + first_chroma_row (i) - first_input,
           convert.axes[1].up[field][i & 1], chroma);
     else if (!params.in_420)
       fetch_chroma (i).template decode<1, 2> (io.reader, chroma);
     if (FLOW != KEPT || io.color.mixes)
       double_across (convert.axes[0], params.in_cosited, x, chroma, pixels);
-    words.template decode<0, 1> (io.reader, pixels);
+    luma.decode<0, 1> (io.reader, pixels);
 #pragma unroll
     for (float *pixel : pixels)
       pixel[3] = 1;
   }
 
-  /* Makes the output's values for row @i, from the words of the stored row @y.
-   */
-  __device__ __forceinline__ void make_pixels (int i, int y)
+  /* Makes the output's values for row @i, or the nearest in the picture. */
+  __device__ __forceinline__ void make_pixels (int i, int first_input)
   {
+    const int y = cts_field_row (&convert, field, convert.axes[1].pixels, i);
     if constexpr (READS_HALF)
-      read_subsampled (i);
+      read_subsampled (nearest_row (i), y, first_input);
     else
-      read_whole ();
+      read_whole (y);
 
     if constexpr (OPS) {
       params.ops.apply (pixels);
@@ -270,7 +259,7 @@ class Tile
       preround (io.color, pixels);
     }
     convert_pixels<0, FLOW == KEPT ? 1 : 3> (
-        io.color, (OPS && WRITES_HALF) || io.color.mixes, pixels);
+        io.color, OPS || io.color.mixes, pixels);
   }
 
   __device__ __forceinline__ void write_whole (int y)
@@ -321,80 +310,59 @@ class Tile
   {
     const int y = (top / 2 + k) * convert.n_fields + field;
     uint32_t codes[1][RUN / 2][4];
-    if (FLOW == KEPT && !halo)
+    if (FLOW == KEPT && !params.halo)
       fetch_chroma (top / 2 + k).template decode<1, 2> (io.reader, chroma);
     else
-      outputs.filter (2 * k,
+      filter_down<TAPS> (outputs + 2 * k,
           convert.axes[1].down[field] + (CTS_DOWN_TAPS - TAPS) / 2, chroma);
     round_chroma (y, codes);
     write_codes<CTS_PASS_CHROMA> (io.writers[1], x >> 1, y, 0, codes);
   }
 
-  /* Makes row @k of the tile, which has @rows. */
-  __device__ __forceinline__ void make_row (int k, int rows, int stored_row)
-  {
-    const int y = (top + k) * convert.n_fields + field;
-    make_pixels (top + k, stored_row);
-    if constexpr (WRITES_HALF) {
-      if (FLOW != KEPT)
-        halve_across<TAPS> (
-            convert.axes[0], params.out_cosited, x, pixels, chroma);
-      if (halo)
-        outputs.put (k + halo, chroma);
-      if (writes && k >= 0 && k < rows)
-        write_subsampled (y);
-    } else {
-      write_whole (y);
-    }
-  }
-
 public:
   __device__ __forceinline__ Tile (const Params<OPS> &params, ChromaRow *shared)
-      : params (params), inputs{ shared }
+      : params (params), inputs (shared)
   {
   }
 
-  /* In a round, half of the warps also write chroma that the round before has
-   * completed, and the others read chroma for the next. */
   __device__ __forceinline__ void run ()
   {
     const int end = 2 * cts_div_up (io.writers[0].height, 2 * convert.n_fields);
-    const int rows = min (params.rows, end - top);
-    const bool doubles_down = READS_HALF && params.doubles_down;
-    const bool writes_420 = WRITES_HALF && params.out_420;
-    /* The shuffle shows the compiler that a warp has one number. */
-    const int warp = __shfl_sync (~0u, threadIdx.y, 0);
+    const int rows = min (params.rows, end - top),
+              halo = WRITES_HALF ? params.halo : 0;
+    const int first_input = first_chroma_row (nearest_row (top - halo));
 
+    if (READS_HALF && params.input_rows) {
 #pragma unroll 1
-    for (int made = 0;; made += WARPS) {
-      const int turn = (warp + made / 2) & (WARPS - 1), k = made + warp - halo;
-      const bool is_over = made >= rows + 2 * halo, has_row = k < rows + halo;
-      if (is_over && !writes_420)
-        return;
-
-      const int needed =
-          doubles_down && !is_over ? (made + WARPS) / 2 + CTS_UP_TAPS : 0;
-#pragma unroll 1
-      for (int i = (made ? needed - WARPS / 2 : 0) + turn; i >= 0 && i < needed;
-           i += WARPS) {
-        fetch_chroma (first_input + i)
+      for (int k = threadIdx.y; k < params.input_rows; k += WARPS) {
+        fetch_chroma (first_input + k)
             .template decode<1, 2> (io.reader, chroma);
-        inputs.put (i, chroma);
+        inputs[k].put (chroma);
       }
-      const int y =
-          cts_field_row (&convert, field, convert.axes[1].pixels, top + k);
-      fetch_pixels (y);
-      if (doubles_down || halo)
+      __syncthreads ();
+    }
+#pragma unroll 1
+    for (int k = (int) threadIdx.y - halo; k < rows + halo; k += WARPS) {
+      const int y = (top + k) * convert.n_fields + field;
+      make_pixels (top + k, first_input);
+      if constexpr (WRITES_HALF) {
+        if (FLOW != KEPT)
+          halve_across<TAPS> (
+              convert.axes[0], params.out_cosited, x, pixels, chroma);
+        if (halo)
+          outputs[k + halo].put (chroma);
+        if (writes && k >= 0 && k < rows)
+          write_subsampled (y);
+      } else {
+        write_whole (y);
+      }
+    }
+    if (WRITES_HALF && params.out_420) {
+      if (halo)
         __syncthreads ();
-
-      const int completed = (made - WARPS) / 2 - halo + turn;
-      if (writes_420 && writes && turn < WARPS / 2 && completed >= 0 &&
-          completed < rows / 2)
-        write_chroma_420 (completed);
-      if (is_over)
-        return;
-      if (has_row)
-        make_row (k, rows, y);
+#pragma unroll 1
+      for (int k = threadIdx.y; writes && k < rows / 2; k += WARPS)
+        write_chroma_420 (k);
     }
   }
 };
@@ -420,21 +388,29 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (FLOW, OPS))
   Tile<FLOW, OPS> (params, shared_rows).run ();
 }
 
-/* The rounds for each tile, if @at_once rows of tiles run together. Tall ones
- * make fewer rows twice, but leave the GPU idle for longer at the end. */
+/* Sizes the tiles, of which @at_once rows run together, and returns the rows of
+ * chroma that each holds. Tall ones make fewer rows twice, but leave the GPU
+ * idle for longer at the end. */
 int
-count_rounds (int height, int halo, int at_once)
+size_tiles (Tiles *tiles, int height, int at_once, bool doubles_down)
 {
-  int least_cost = INT_MAX, best = 0;
-  for (int rounds = 2 * halo / WARPS + 1; rounds <= 5 + 2 * halo; rounds++) {
-    const int tiles = cts_div_up (height, rounds * WARPS - 2 * halo);
-    const int cost = cts_div_up (tiles, at_once) * (2 * rounds + 1);
+  int least_cost = INT_MAX, held = 0;
+  for (int made = WARPS; made <= MOST_CHROMA_ROWS; made += 2) {
+    const int rows = made - 2 * tiles->halo;
+    const int input_rows = doubles_down ? made / 2 + CTS_UP_TAPS : 0;
+    const int all = input_rows + (tiles->halo ? made : 0);
+    if (rows < 2 || all > MOST_CHROMA_ROWS)
+      continue;
+    const int cost = cts_div_up (cts_div_up (height, rows), at_once) *
+        (made + cts_div_up (made, WARPS) * WARPS + WARPS);
     if (cost < least_cost) {
       least_cost = cost;
-      best = rounds;
+      tiles->rows = rows;
+      tiles->input_rows = input_rows;
+      held = all;
     }
   }
-  return best;
+  return held;
 }
 
 /* Whether the weights at every @step from @middle are 0. */
@@ -475,7 +451,7 @@ launch_convert (const CtsLaunch *launch)
         cts_pixel_convert (&step->color, true, c, step->color.border);
 
   const bool keeps_rows = FLOW == KEPT && params.in_420 && params.out_420;
-  params.doubles_down =
+  const bool doubles_down =
       FLOW != WHOLE && params.in_420 && (!keeps_rows || step->color.mixes);
   params.halo = params.out_420 && !keeps_rows ? down_taps (OPS) / 2 - 1 : 0;
 
@@ -484,10 +460,7 @@ launch_convert (const CtsLaunch *launch)
   const int height = cts_div_up (step->passes[0].height, convert.n_fields);
   const int at_once = resident_blocks (FLOW, OPS) * launch->multiprocessors /
       (columns * convert.n_fields);
-  params.rows = count_rounds (height, params.halo, MAX (at_once, 1)) * WARPS -
-      2 * params.halo;
-  const int held = (params.doubles_down ? InputRing::LENGTH : 0) +
-      (params.halo ? OutputRing<OPS>::LENGTH : 0);
+  const int held = size_tiles (&params, height, MAX (at_once, 1), doubles_down);
   const dim3 grid (columns, cts_div_up (height, params.rows), convert.n_fields);
 
   const CtsAxis *axes = step->passes[0].sources[CTS_SOURCE_MAIN].axes;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tables that a step refers to, on the GPU: LUTs, a curve and a map. */
+/* The tables that a step refers to, on the GPU: LUTs and a map. */
 #pragma once
 
 #include "device/kernel.h"
@@ -9,13 +9,12 @@
 typedef struct {
   /* What the copies were made from. The references keep the addresses unique.
    */
+
   CtsLut *lut;
   CtsRemapTable *map;
-  CtsCurveKind curve; /* where there is a texture of one */
 
   CtsDeviceBuffer lut_memory[CTS_N_LUTS], map_memory;
   cudaArray_t cube;
-  CtsFrame curve_memory;
   CtsColorTables tables;
   guint64 textures_created;
 } CtsLookupTables;
@@ -29,4 +28,3 @@ gboolean cts_lookup_tables_prepare (CtsLookupTables *self, const CtsStep *step,
 void cts_lookup_tables_clear (CtsLookupTables *self);
 
 gsize cts_lookup_tables_count_bytes (const CtsLookupTables *self);
-int cts_lookup_tables_count_textures (const CtsLookupTables *self);

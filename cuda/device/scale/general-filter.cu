@@ -126,7 +126,7 @@ struct Filter {
     for (int i = 0; wanted; i += AT_ONCE, wanted >>= AT_ONCE) {
       if (wanted % (1 << AT_ONCE) == 0)
         continue;
-      Run<AT_ONCE> words;
+      Run<AT_ONCE, CTS_TEXELS_WORDS> words;
       float pixels[AT_ONCE][4];
       words.fetch_down<FIRST, END - FIRST> (
           io.reader, across.map.lo + x, down.map.lo + y + i);

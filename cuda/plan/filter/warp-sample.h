@@ -288,47 +288,8 @@ cts_sample_part (const CtsSampler *self, float reach)
   return reach >= (float) n ? rows : columns;
 }
 
-/* Adds the 2x2 taps from @x, @y, wherever the address modes put them. */
-CTS_SAMPLING void
-cts_sample_group (const CtsSampler *self, CtsSample *sample, int x, int y,
-    const float weights[4])
-{
-  if (!cts_sample_is_inside (self, x, y, 2, 2)) {
-    CTS_NO_UNROLL
-    for (int k = 0; k < 4; k++) {
-      const float left = k < 2 ? weights[0] : weights[2],
-                  right = k < 2 ? weights[1] : weights[3];
-      cts_sample_tap (self, sample, x + k % 2, y + k / 2, k % 2 ? right : left);
-    }
-    return;
-  }
-  float quad[2][2][4], sums[4] = { 0.f };
-  cts_fetch_quad (self->fetcher, self->first, self->count,
-      cts_sample_corner (self, 0, (float) x),
-      cts_sample_corner (self, 1, (float) y), quad);
-  CTS_UNROLL
-  for (int k = 0; k < 4; k++) {
-    if (self->count == 4)
-      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
-    cts_sample_add (
-        self, sums, weights[k] * cts_sample_gain (self, 0), quad[k / 2][k % 2]);
-  }
-  cts_sample_add (self, sample->pixel, cts_sample_gain (self, 1), sums);
-  sample->coverage += (weights[0] + weights[1]) + (weights[2] + weights[3]);
-}
-
-CTS_SAMPLING void
-cts_sample_weigh (const CtsSampler *self, CtsFilter filter, const float e[4][2],
-    float weights[4])
-{
-  CTS_UNROLL
-  for (int k = 0; k < 4; k++)
-    weights[k] = cts_sample_kernel (self, filter, e[k][0]) *
-        cts_sample_kernel (self, filter, e[k][1]);
-}
-
-/* Every tap under a kernel that leans, 2x2 at a time. A tap at offset d weighs
- * k(e.x) k(e.y), with e = S^-1 d. */
+/* Every tap under a kernel that leans. A tap at offset d weighs k(e.x) k(e.y),
+ * with e = S^-1 d. */
 CTS_SAMPLING float
 cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
     const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
@@ -338,45 +299,36 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
   const float xx = s->yy * scale, yy = s->xx * scale, xy = -s->xy * scale;
   const float cx = footprint->at[0] - .5f, cy = footprint->at[1] - .5f;
   const float reach = radius * (s->yy + fabsf (s->xy));
-  /* Each component of e keeps two rows' taps within a span about their middle.
-   */
+  /* Each component of e keeps a row's taps within a span. */
   const float per_ex = cts_reciprocal (xx);
   const float per_ey = cts_reciprocal (fabsf (xy) > 1e-12f ? xy : 1e-12f);
-  const float half_x = (radius + .5f * fabsf (xy)) * per_ex,
-              half_y = (radius + .5f * yy) * fabsf (per_ey);
   const CtsPart part = cts_sample_part (self, reach);
   float total = 0.f;
 
-  for (int y = (int) ceilf (cy - reach) + 2 * part.first[1];
-       (float) y - cy <= reach; y += 2 * part.step[1]) {
+  for (int y = (int) ceilf (cy - reach) + part.first[1];
+       (float) y - cy <= reach; y += part.step[1]) {
     const float dy = (float) y - cy, ex = xy * dy, ey = yy * dy;
-    const float middle_x = -(ex + .5f * xy) * per_ex,
-                middle_y = -(ey + .5f * yy) * per_ey;
-    const float lo = MAX (middle_x - half_x, middle_y - half_y);
-    const float hi = MIN (middle_x + half_x, middle_y + half_y);
+    const float lo =
+        MAX ((-radius - ex) * per_ex, -ey * per_ey - radius * fabsf (per_ey));
+    const float hi =
+        MIN ((radius - ex) * per_ex, -ey * per_ey + radius * fabsf (per_ey));
     if (lo > hi)
       continue;
-    CtsSample rows = { { 0.f }, 0.f };
-    float rows_total = 0.f;
+    CtsSample row = { { 0.f }, 0.f };
+    float row_total = 0.f;
     const int end = (int) floorf (cx + hi);
     CTS_NO_UNROLL
-    for (int x = (int) ceilf (cx + lo) + 2 * part.first[0]; x <= end;
-         x += 2 * part.step[0]) {
+    for (int x = (int) ceilf (cx + lo) + part.first[0]; x <= end;
+         x += part.step[0]) {
       const float dx = (float) x - cx;
-      const float left = ex + xx * dx, up = ey + xy * dx;
-      const float e[4][2] = { { left, up }, { left + xx, up + xy },
-        { left + xy, up + yy }, { left + (xx + xy), up + (xy + yy) } };
-      float weights[4];
-      if (filter == CTS_FILTER_LANCZOS)
-        cts_sample_weigh (self, CTS_FILTER_LANCZOS, e, weights);
-      else
-        cts_sample_weigh (self, CTS_FILTER_CUBIC, e, weights);
-      cts_sample_group (self, &rows, x, y, weights);
-      rows_total += (weights[0] + weights[1]) + (weights[2] + weights[3]);
+      const float weight = cts_sample_kernel (self, filter, ex + xx * dx) *
+          cts_sample_kernel (self, filter, ey + xy * dx);
+      cts_sample_tap (self, &row, x, y, weight);
+      row_total += weight;
     }
-    cts_sample_add (self, sample->pixel, 1.f, rows.pixel);
-    sample->coverage += rows.coverage;
-    total += rows_total;
+    cts_sample_add (self, sample->pixel, 1.f, row.pixel);
+    sample->coverage += row.coverage;
+    total += row_total;
   }
   return total;
 }
@@ -401,20 +353,42 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
   return total;
 }
 
-/* Where a group of 2x2 from @i along axis @a holds the same samples, nearer to
- * the picture. Far from it, each tap's fold would cost a division. */
-CTS_SAMPLING int
-cts_sample_bring_back (const CtsSampler *self, int a, int i)
+/* Adds the 2x2 taps from @x, @y, wherever the address modes put them. */
+CTS_SAMPLING void
+cts_sample_group (
+    const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
 {
-  const CtsAddress address = self->warp->address[a];
-  const int n = self->plane->size[a];
-  if (address != CTS_ADDRESS_WRAP && address != CTS_ADDRESS_MIRROR)
-    return i;
-  const int period = address == CTS_ADDRESS_WRAP ? n : 2 * n;
-  i -= period * (int) floorf ((float) i * cts_reciprocal ((float) period));
-  return address == CTS_ADDRESS_MIRROR && i >= n && !self->warp->sphere
-      ? period - 2 - i
-      : i;
+  int corner[2] = { x, y };
+  CTS_UNROLL
+  for (int a = 0; a < 2; a++) {
+    /* Far from the picture, each fold would cost a division. */
+    const CtsAddress address = self->warp->address[a];
+    const int n = self->plane->size[a];
+    if (address != CTS_ADDRESS_WRAP && address != CTS_ADDRESS_MIRROR)
+      continue;
+    const int period = address == CTS_ADDRESS_WRAP ? n : 2 * n;
+    corner[a] -= period *
+        (int) floorf ((float) corner[a] * cts_reciprocal ((float) period));
+    if (address == CTS_ADDRESS_MIRROR && corner[a] >= n && !self->warp->sphere)
+      corner[a] = period - 2 - corner[a];
+  }
+
+  if (!cts_sample_is_inside (self, corner[0], corner[1], 2, 2)) {
+    CTS_NO_UNROLL
+    for (int k = 0; k < 4; k++)
+      cts_sample_tap (
+          self, sample, corner[0] + k % 2, corner[1] + k / 2, weight);
+    return;
+  }
+  float rows[2][4] = { { 0.f }, { 0.f } };
+  const float gain = cts_sample_gain (self, 0);
+  cts_sample_quad (self, rows, cts_sample_corner (self, 0, (float) corner[0]),
+      cts_sample_corner (self, 1, (float) corner[1]), gain, gain);
+  CTS_UNROLL
+  for (int r = 0; r < 2; r++)
+    cts_sample_add (
+        self, sample->pixel, weight * cts_sample_gain (self, 1), rows[r]);
+  sample->coverage += 4.f * weight;
 }
 
 /* An estimate from one random place in each cell of a grid over the kernel,
@@ -453,9 +427,7 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
           (int) floorf (at[0] - .5f + axes[0][0] * e[0] + axes[0][1] * e[1]);
       const int y =
           (int) floorf (at[1] - .5f + axes[1][0] * e[0] + axes[1][1] * e[1]);
-      const float weights[4] = { weight, weight, weight, weight };
-      cts_sample_group (self, &part, cts_sample_bring_back (self, 0, x),
-          cts_sample_bring_back (self, 1, y), weights);
+      cts_sample_group (self, &part, x, y, weight);
       part_total += 4.f * weight;
     }
     cts_sample_add (self, sample->pixel, 1.f, part.pixel);

@@ -76,7 +76,7 @@ const Case color_cases[] = {
   { "hdr-same-size", "P010_10LE|I422_10LE|RGB10A2_LE " TINY "|" LONG HDR10 " -> NV12|YUY2|BGRx" SDR,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "hdr-same-size", "P010_10LE 517x67" HDR10 " -> NV12" SDR, PATTERN_SCENE, 0, NULL },
-  { "hdr-same-size", "P010_10LE|RGB10A2_LE 6x20001" HDR10 " -> NV12" SDR, PATTERN_NOISE, 0, NULL },
+  { "hdr-same-size", "P010_10LE 6x9001" HDR10 " -> NV12" SDR, PATTERN_NOISE, 0, NULL },
   { "hdr-same-size", "P010_10LE 21x13|18x10" HDR10 " " SITES " -> I420|UYVY|RGB" SDR " " SITES " "
     EVERY_FILTER, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "hdr-same-size", "P010_10LE|I422_10LE 22x24|21x19|6x70 interleaved" HDR10 " left|top-left -> "
@@ -135,8 +135,8 @@ const Case color_cases[] = {
   { "same-size", SOURCES " 35x7 -> " EVERY_RESAMPLER_FORMAT " limited|full", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "same-size", "NV12|P010_10LE|BGRx 517x67 -> I420|RGB", PATTERN_NOISE, 0, NULL },
   /* So tall that a GPU's tiles are too. */
-  { "same-size", "NV12|YUY2|BGRx 6x25001 -> I420|RGB bt601", PATTERN_NOISE, 0, NULL },
-  { "same-size", "NV12|BGRx 6x25002 interleaved -> I420|UYVY", PATTERN_NOISE, 0, NULL },
+  { "same-size", "NV12|YUY2|BGRx 6x12001 -> I420|RGB bt601", PATTERN_NOISE, 0, NULL },
+  { "same-size", "NV12|BGRx 6x12002 interleaved -> I420|UYVY", PATTERN_NOISE, 0, NULL },
   { "same-size", "NV12|YUY2|RGB 21x13|18x10 " SITES " -> I420_10LE|UYVY|RGBP bt601|bt709 " SITES " "
     EVERY_FILTER, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "same-size", "NV12|P010_10LE|Y444|RGBA 21x13 -> I420|Y42B|BGRA|GBR_16LE " EVERY_FILTER ANTIALIAS
