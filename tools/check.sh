@@ -40,6 +40,7 @@ check_asan() {
   build_variant asan $quick_cuda -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1
   local status=0
   export ASAN_OPTIONS=allocator_may_return_null=1
+  export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   run_instrumented || status=1
   # GStreamer leaks the tracer's own factory, so the two detectors take turns.
