@@ -12,10 +12,14 @@ namespace
 constexpr int WARPS = 8;
 constexpr int MOST_CHROMA_ROWS = 46; /* in shared memory */
 
-struct Tiles {
+struct Frames {
   CtsIo io;
   CtsConvert convert;
   Prefetch prefetch[CTS_N_SOURCES];
+};
+
+/* What is worked out once for a step. */
+struct Shape {
   int rows; /* of a field, in each tile; even */
   int halo; /* further rows above and below, where chroma is halved down */
   int input_rows; /* of chroma in shared memory, where it is doubled down */
@@ -26,6 +30,15 @@ struct Tiles {
   bool writes_chroma_apart; /* in a pass of its own, though it is not subsampled
                              */
   float border[4]; /* converted */
+};
+
+struct Tiles : Frames, Shape {
+};
+
+struct Choices {
+  Shape shape;
+  uint3 grid;
+  int shared_rows;
 };
 
 template <bool OPS>
@@ -392,7 +405,7 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (FLOW, OPS))
  * chroma that each holds. Tall ones make fewer rows twice, but leave the GPU
  * idle for longer at the end. */
 int
-size_tiles (Tiles *tiles, int height, int at_once, bool doubles_down)
+size_tiles (Shape *tiles, int height, int at_once, bool doubles_down)
 {
   int least_cost = INT_MAX, held = 0;
   for (int made = WARPS; made <= MOST_CHROMA_ROWS; made += 2) {
@@ -429,39 +442,16 @@ launch_convert (const CtsLaunch *launch)
 {
   const CtsStep *step = launch->step;
   const CtsConvert &convert = step->convert;
-  const CtsFormat *in = step->in.format, *out = step->out.format;
+  const CtsFormat *in = step->in.format;
+  const Choices &choices = choices_in<Choices> (launch->prepared);
+  const dim3 grid = choices.grid;
   Params<OPS> params = {};
 
   params.io = *launch->io;
   params.convert = convert;
   if constexpr (OPS)
     params.ops = { step->ops, *launch->color_tables };
-  params.has_margin = FLOW != WHOLE && (FLOW != KEPT || step->color.mixes);
-  params.in_420 = in->sub_y > 1;
-  params.out_420 = out->sub_y > 1;
-  params.out_422_packed =
-      out->sub_x > 1 && cts_layout_n_planes (&step->out) == 1;
-  params.in_cosited =
-      is_sparse (convert.axes[0].up[0][0], CTS_UP_TAPS, CTS_UP_TAPS / 2, 1);
-  params.out_cosited = is_sparse (
-      convert.axes[0].down[0], CTS_DOWN_TAPS, CTS_DOWN_TAPS / 2 - 1, 2);
-  params.writes_chroma_apart = step->n_passes > 1;
-  for (int c = 0; c < 4; c++)
-    params.border[c] =
-        cts_pixel_convert (&step->color, true, c, step->color.border);
-
-  const bool keeps_rows = FLOW == KEPT && params.in_420 && params.out_420;
-  const bool doubles_down =
-      FLOW != WHOLE && params.in_420 && (!keeps_rows || step->color.mixes);
-  params.halo = params.out_420 && !keeps_rows ? down_taps (OPS) / 2 - 1 : 0;
-
-  const int columns = cts_div_up (
-      step->out.width, run_of (FLOW) * (WARP_SIZE - 2 * params.has_margin));
-  const int height = cts_div_up (step->passes[0].height, convert.n_fields);
-  const int at_once = resident_blocks (FLOW, OPS) * launch->multiprocessors /
-      (columns * convert.n_fields);
-  const int held = size_tiles (&params, height, MAX (at_once, 1), doubles_down);
-  const dim3 grid (columns, cts_div_up (height, params.rows), convert.n_fields);
+  (Shape &) params = choices.shape;
 
   const CtsAxis *axes = step->passes[0].sources[CTS_SOURCE_MAIN].axes;
   const CtsAxis *chroma =
@@ -472,28 +462,70 @@ launch_convert (const CtsLaunch *launch)
     params.prefetch[1].init (
         launch, 1, chroma->n_out ? chroma : axes, (int) (grid.x * grid.y));
   return launch_kernel (convert_kernel<FLOW, OPS>, grid,
-      dim3 (WARP_SIZE, WARPS), launch, params, held * sizeof (ChromaRow));
+      dim3 (WARP_SIZE, WARPS), launch, params,
+      choices.shared_rows * sizeof (ChromaRow));
+}
+
+template <Flow FLOW, bool OPS>
+void
+prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
+{
+  const CtsConvert &convert = step->convert;
+  const CtsFormat *in = step->in.format, *out = step->out.format;
+  Choices &choices = choices_in<Choices> (prepared);
+  Shape &shape = choices.shape;
+
+  shape.has_margin = FLOW != WHOLE && (FLOW != KEPT || step->color.mixes);
+  shape.in_420 = in->sub_y > 1;
+  shape.out_420 = out->sub_y > 1;
+  shape.out_422_packed =
+      out->sub_x > 1 && cts_layout_n_planes (&step->out) == 1;
+  shape.in_cosited =
+      is_sparse (convert.axes[0].up[0][0], CTS_UP_TAPS, CTS_UP_TAPS / 2, 1);
+  shape.out_cosited = is_sparse (
+      convert.axes[0].down[0], CTS_DOWN_TAPS, CTS_DOWN_TAPS / 2 - 1, 2);
+  shape.writes_chroma_apart = step->n_passes > 1;
+  for (int c = 0; c < 4; c++)
+    shape.border[c] =
+        cts_pixel_convert (&step->color, true, c, step->color.border);
+
+  const bool keeps_rows = FLOW == KEPT && shape.in_420 && shape.out_420;
+  const bool doubles_down =
+      FLOW != WHOLE && shape.in_420 && (!keeps_rows || step->color.mixes);
+  shape.halo = shape.out_420 && !keeps_rows ? down_taps (OPS) / 2 - 1 : 0;
+
+  const int columns = cts_div_up (
+      step->out.width, run_of (FLOW) * (WARP_SIZE - 2 * shape.has_margin));
+  const int height = cts_div_up (step->passes[0].height, convert.n_fields);
+  const int at_once = resident_blocks (FLOW, OPS) * gpu->multiprocessors /
+      (columns * convert.n_fields);
+  choices.shared_rows =
+      size_tiles (&shape, height, MAX (at_once, 1), doubles_down);
+  choices.grid =
+      dim3 (columns, cts_div_up (height, shape.rows), convert.n_fields);
+  prepared->launch = launch_convert<FLOW, OPS>;
 }
 
 } // namespace
 
 bool
 cts_convert_prepare (const CtsKernel *, const CtsStep *step,
-    const CtsCapabilities *, CtsPrepared *prepared)
+    const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
-  static constexpr decltype (prepared->launch) launchers[2][2][2] = {
-    { { launch_convert<WHOLE, false>, launch_convert<HALVED, false> },
-        { launch_convert<DOUBLED, false>, launch_convert<KEPT, false> } },
-    { { launch_convert<WHOLE, true>, launch_convert<HALVED, true> },
-        { launch_convert<DOUBLED, true>,
-            launch_convert<DOUBLED_AND_HALVED, true> } },
+  static constexpr decltype (&prepare<WHOLE, false>) preparers[2][2][2] = {
+    { { prepare<WHOLE, false>, prepare<HALVED, false> },
+        { prepare<DOUBLED, false>, prepare<KEPT, false> } },
+    { { prepare<WHOLE, true>, prepare<HALVED, true> },
+        { prepare<DOUBLED, true>, prepare<DOUBLED_AND_HALVED, true> } },
   };
   const bool reads_half =
       step->convert.reads_chroma && step->in.format->sub_x > 1;
 
-  prepared->launch =
-      launchers[step->ops.count > 0][reads_half][step->out.format->sub_x > 1];
+  if (step->kind != CTS_STEP_CONVERT)
+    return false;
+  preparers[step->ops.count > 0][reads_half][step->out.format->sub_x > 1](
+      step, gpu, prepared);
   if (prepared->texel_mode == CTS_TEXELS_WORDS)
     prepared->texel_mode = CTS_TEXELS_QUADS;
-  return step->kind == CTS_STEP_CONVERT;
+  return true;
 }
