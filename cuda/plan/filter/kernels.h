@@ -41,13 +41,19 @@ cts_cubic_of (CtsFilter filter)
                                                                      : linear;
 }
 
+/* The outer piece at @rest from its end, over the square of that. */
+CTS_INLINE float
+cts_cubic_outer (const CtsCubic *cubic, float rest)
+{
+  return cubic->outer[1] * rest + cubic->outer[0];
+}
+
 CTS_INLINE float
 cts_cubic_at (const CtsCubic *cubic, float x)
 {
   const float inner = cts_polynomial (cubic->inner, 4, fabsf (x));
   const float rest = cts_saturate (2.f - fabsf (x));
-  const float outer =
-      (cubic->outer[1] * rest + cubic->outer[0]) * (rest * rest);
+  const float outer = cts_cubic_outer (cubic, rest) * (rest * rest);
   return fabsf (x) < 1.f ? inner : outer;
 }
 
@@ -57,8 +63,8 @@ CTS_INLINE void
 cts_cubic_weights (const CtsCubic *cubic, float t, float gain, float weights[4])
 {
   const float s = 1.f - t, near = s * gain, far = t * gain;
-  weights[0] = (cubic->outer[1] * s + cubic->outer[0]) * (s * near);
-  weights[3] = (cubic->outer[1] * t + cubic->outer[0]) * (t * far);
+  weights[0] = cts_cubic_outer (cubic, s) * (s * near);
+  weights[3] = cts_cubic_outer (cubic, t) * (t * far);
   weights[1] = near + weights[3] - 2.f * weights[0];
   weights[2] = far + weights[0] - 2.f * weights[3];
 }
