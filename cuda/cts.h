@@ -428,7 +428,7 @@ typedef enum {
 
 typedef struct {
   const char *backend; /* "cuda" or "cpu" */
-  /* Static: that of the step in which pixels move. "none" with no plan. */
+  /* Static: that of the step that applies the map. "none" with no plan. */
   const char *kernel;
   guint64 frames;
   guint64 launches;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The kernels as C sees them. Each samples a whole step in one launch. */
+/* The kernels as C sees them. Each makes a whole step. */
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -6,8 +6,8 @@
  * positions in the whole plane, which are always inside the picture:
  *
  *   cts_fetch (fetcher, first, count, int x, int y, float pixel[4])
- *   cts_fetch_quad (fetcher, first, count, float u, float v, float
- * quad[2][2][4]) the 2x2 samples around the corner u, v, by row
+ *   cts_fetch_quad (fetcher, first, count, float u, v, float quad[2][2][4])
+ *       the 2x2 samples around the corner u, v, by row
  *   cts_fetch_linear (fetcher, first, count, float u, float v, float pixel[4])
  *       the texture unit's bilinear fetch
  *
