@@ -86,15 +86,28 @@ store_integers (const StoreArgs *args, int first, int last, int size_bytes,
         args, (Words){ first, last, size_bytes, step_bytes, false, 0 });
 }
 
+/* Components that the pass has not made may not be numbers, so they must not be
+ * weighed even by 0. */
+CTS_INLINE void
+store_floats (const StoreArgs *args, int c, int size_bytes)
+{
+  if (args->color.mixes)
+    store_words (
+        args, (Words){ c, c, size_bytes, size_bytes, true, 8 * size_bytes });
+  else
+    store_words (
+        args, (Words){ c, c, size_bytes, size_bytes, false, 8 * size_bytes });
+}
+
 /* For words of component @c alone. */
 CTS_INLINE void
 store_component (const StoreArgs *args, int c)
 {
   const int step = args->store.step_bytes;
   if (args->color.float_bits == 32)
-    store_words (args, (Words){ c, c, 4, 4, .mixes = true, .float_bits = 32 });
+    store_floats (args, c, 4);
   else if (args->color.float_bits)
-    store_words (args, (Words){ c, c, 2, 2, .mixes = true, .float_bits = 16 });
+    store_floats (args, c, 2);
   else if (args->store.size_bytes == 2)
     store_integers (args, c, c, 2, 2);
   else if (step == 1)
