@@ -22,6 +22,7 @@ plan_sources = files(
   'plan/geometry/remap-table.c',
   'plan/geometry/warp-setup.c',
   'plan/plan.c',
+  'plan/reduction.c',
   'plan/settings.c',
 )
 

@@ -197,6 +197,12 @@ aim_at (CtsIo *io, int n_passes, const CtsFrame *dst)
       gboolean wide =
           store->size_bytes == store->step_bytes && !(bits & (alignment - 1));
       target->wide_bytes = wide ? store->size_bytes : 0;
+
+      guint8 *planar = &io->writers[p].planar_bytes;
+      const gboolean is_alone = !!store->factor[0] + !!store->factor[1] +
+              !!store->factor[2] + !!store->factor[3] ==
+          1;
+      *planar = is_alone && (t == 0 || *planar) ? target->wide_bytes : 0;
     }
 }
 

@@ -19,12 +19,10 @@ static const CtsKernel kernels[] = {
   { "banded-transposed", cts_banded_prepare, NULL, CTS_TILE_TRANSPOSED, { 1, 1 } },
   { "banded-tall", cts_banded_prepare, cts_banded_tall_suits, CTS_TILE_TALL, { 1, 1 } },
   { "banded-short", cts_banded_prepare, NULL, CTS_TILE_SHORT, { 1, 1 } },
-  { "general-filter", .prepare = cts_general_filter_prepare },
+  { "float-filter", .prepare = cts_float_filter_prepare },
   { "warp-linear", .prepare = cts_warp_linear_prepare },
-  { "lattice-linear", .prepare = cts_lattice_linear_prepare, cts_lattice_suits },
-  { "lattice-words", .prepare = cts_lattice_prepare, cts_lattice_suits },
-  { "warp-cubic", .prepare = cts_warp_cubic_prepare },
-  { "general-warp", .prepare = cts_general_warp_prepare },
+  { "lattice", .prepare = cts_lattice_prepare, cts_lattice_suits },
+  { "warp-filter", .prepare = cts_warp_filter_prepare },
   { "mipmap", .prepare = cts_mipmap_prepare },
 };
 /* clang-format on */
@@ -46,11 +44,9 @@ try_kernel (const CtsKernel *kernel, const CtsStep *step,
   if ((step->texture_memory == CTS_TEXTURE_MIPMAP) !=
       (kernel->prepare == cts_mipmap_prepare))
     return false;
-  *prepared = (CtsPrepared){
-    .texel_mode = reads_words ? CTS_TEXELS_WORDS : CTS_TEXELS_NORMALIZED,
-    .gathers =
-        gpu->can_gather && reads_words && !cts_component_is_float (component),
-  };
+  prepared->texel_mode = reads_words ? CTS_TEXELS_WORDS : CTS_TEXELS_NORMALIZED;
+  prepared->gathers = gpu->can_gather && component.word_bytes != 3 &&
+      (!cts_component_is_float (component) || component.bits == 32);
   return kernel->prepare (kernel, step, gpu, prepared);
 }
 
@@ -60,6 +56,7 @@ cts_kernel_table_choose (const CtsStep *step, const CtsCapabilities *gpu,
 {
   const CtsKernel *end = kernels + G_N_ELEMENTS (kernels);
 
+  *prepared = (CtsPrepared){ 0 };
   for (const CtsKernel *kernel = kernels; preferred && kernel < end; kernel++)
     if (g_str_has_prefix (kernel->name, preferred) &&
         try_kernel (kernel, step, gpu, prepared))

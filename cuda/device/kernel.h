@@ -28,8 +28,10 @@ typedef enum {
   CTS_TEXELS_WIDE, /* CTS_WIDE_BYTES of a row in each texel */
   CTS_TEXELS_WIDE_NORMALIZED, /* half as many, in four channels from 0 to 1 */
   CTS_TEXELS_QUADS, /* four words in each texel, one in each channel */
-  CTS_TEXELS_NORMALIZED, /* each word as channels from 0 to 1 */
-  CTS_TEXELS_LINEAR, /* the same, interpolated */
+  CTS_TEXELS_QUADS_NORMALIZED, /* from 0 to 1; a word of 4 bytes takes two */
+  CTS_TEXELS_NORMALIZED, /* each word from 0 to 1, in two halves if of 4 bytes
+                          */
+  CTS_TEXELS_LINEAR, /* each component from 0 to 1, interpolated */
 } CtsTexelMode;
 
 #define CTS_WIDE_BYTES 16
@@ -42,7 +44,7 @@ typedef struct {
    * with rows this far apart. Otherwise 0. */
   int stride_bytes;
   bool gathers; /* the words can be read 2x2 at a time */
-  /* In normalized modes: each component's channel, and its codes for 1.0. */
+  /* For linear texels: each component's channel, and its codes for 1.0. */
   int channels[4];
   float channel_scale;
 } CtsReader;
@@ -61,6 +63,7 @@ typedef struct {
   CtsPassKind kind;
   int width, height;
   bool has_border;
+  guint8 planar_bytes; /* the targets' wide_bytes if each has one component */
   int n_targets;
   CtsTarget targets[CTS_MAX_PLANES];
 } CtsWriter;
@@ -80,16 +83,18 @@ typedef struct {
 /* A band is the stretch of input that a group of outputs reads. */
 typedef struct {
   int start; /* the first wide texel along x, or row along y */
-  int n_blocks; /* of 4 wide texels, or 16 rows */
-  guint64 stamp; /* the tables' own, once the band is complete */
+  int n_blocks; /* of 4 wide texels or 16 rows; for floats, quads or rows */
+  guint64 claim, stamp; /* the tables' stamp, once it is begun and complete */
 } CtsBand;
 
-/* How an axis is cut into bands; all zero where it is not. */
+/* How an axis is cut into bands. */
 typedef struct {
-  int outputs; /* in a group: 16 or 32 */
-  int texel_samples; /* in a wide texel; 0 along y */
-  int parts; /* 2 where each weight has a second, low-order half */
-  int band_fragments; /* the room that each band has */
+  int outputs; /* in a group */
+  int texel_samples; /* 0 along y */
+  int band_samples; /* the room that each band has */
+  int parts; /* halves in each weight, or 0 for floats */
+  int band_fragments; /* that room, for halves */
+  float gain; /* of floats */
   int period; /* for `wrap`: the texels or rows after which a band starts again
                */
   bool across; /* the axis runs along the output's rows */
@@ -98,7 +103,7 @@ typedef struct {
 /* One axis's weights in device memory. */
 typedef struct {
   CtsRow *rows;
-  float *weights; /* without bands, tap i of output o is at i * n_out + o */
+  float *weights;
   CtsBand *bands;
   uint4 *fragments; /* 32 to a tensor-core operand, one for each lane */
   CtsBanding banding;
@@ -114,7 +119,6 @@ typedef struct {
   CtsTable axes[CTS_MAX_PASSES][CTS_N_SOURCES][2];
   bool are_built; /* if not, the next frame's launcher builds them */
   guint64 stamp; /* nothing in the tables' memory has this value yet */
-  guint32 *tickets; /* a counter that is 0 between launches */
   /* Where @splits blocks share each tile: their sums, and for each tile a
    * counter of those that have finished, which is 0 between launches. */
   int splits, split_tiles;
@@ -160,7 +164,7 @@ typedef struct {
   bool interpolates; /* it needs the input as linear texels too */
   bool has_tables;
   CtsTables tables;
-  char own[112] __attribute__ ((aligned (8))); /* the kernel's own choices */
+  char own[192] __attribute__ ((aligned (8))); /* the kernel's own choices */
 } CtsPrepared;
 
 struct CtsLaunch {
@@ -194,7 +198,8 @@ typedef enum {
 /* An entry in the table of kernels. */
 typedef struct CtsKernel CtsKernel;
 /* @prepared comes with the texel mode and the gathers that the step's read mode
- * gives. False, with @prepared spoilt, if the kernel cannot run the step. */
+ * gives. False if the kernel cannot run the step; it may then have set only
+ * what the next one will. */
 typedef bool CtsPrepareFunc (const CtsKernel *kernel, const CtsStep *step,
     const CtsCapabilities *gpu, CtsPrepared *prepared);
 /* Whether the kernel would be faster than those after it. */
@@ -212,8 +217,8 @@ struct CtsKernel {
 
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
-    cts_general_filter_prepare, cts_warp_linear_prepare, cts_warp_cubic_prepare,
-    cts_lattice_linear_prepare, cts_lattice_prepare, cts_general_warp_prepare;
+    cts_float_filter_prepare, cts_warp_linear_prepare, cts_lattice_prepare,
+    cts_warp_filter_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_lattice_suits;
 
 /* Loads the module, and gives the compute capability that it was built for. */

@@ -89,9 +89,10 @@ device_sources = [
     'memory/textures.c', 'memory/upload.c'),
   # The slowest come first.
   cuda_compiler.process('banded/instances-joint.cu', 'banded/instances-per-plane.cu',
-    'convert/convert.cu', 'warp/cubic.cu', 'warp/general-warp.cu', 'warp/linear.cu',
-    'warp/deferred.cu', 'warp/lattice.cu', 'warp/mipmap.cu', 'warp/fit-patches.cu',
-    'scale/general-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
+    'warp/instances-words.cu', 'warp/instances-bytes.cu', 'convert/convert.cu',
+    'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/lattice.cu',
+    'warp/fit-patches.cu',
+    'scale/float-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/weights.cu', 'convert/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),
 ]

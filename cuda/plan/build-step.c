@@ -58,7 +58,9 @@ static void
 add_pass (CtsStep *step, CtsPassKind kind, int first, int last)
 {
   CtsPass *pass = &step->passes[step->n_passes++];
-  const gboolean split = cts_format_is_subsampled (step->in.format);
+  const gboolean split = cts_format_is_subsampled (step->geometry.is_reduced
+          ? step->geometry.reduction.original.format
+          : step->in.format);
 
   pass->kind = kind;
   pass->width =
@@ -193,7 +195,8 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
     .lut = request->recolors ? settings.lut : NULL,
     .map = request->geometry.camera.table ? settings.map : NULL };
   /* Only the step that reads the picture follows read-mode. */
-  if (request->from_linear || request->in.widened_bits)
+  if (request->from_linear || request->in.widened_bits ||
+      request->geometry.is_reduced)
     settings.read_mode = CTS_READ_ELEMENT_TYPE;
   if (!choose_texture_memory (step, &settings, error))
     return FALSE;

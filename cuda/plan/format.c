@@ -82,6 +82,10 @@ static const CtsFormat scratch_formats[2][3][2] = {
     SCRATCH ("float RGB", CTS_MODEL_RGB, FLOATS, FLOAT (3)),
     { { "float grey", CTS_MODEL_GRAY, 1, 1, { FLOAT (0) } } } },
 };
+static const CtsFormat subsampled_scratch_formats[2] = {
+  { "16-bit 4:2:2", CTS_MODEL_YUV, 2, 1, WORDS () },
+  { "16-bit 4:2:0", CTS_MODEL_YUV, 2, 2, WORDS () },
+};
 /* clang-format on */
 
 const CtsFormat *
@@ -103,6 +107,12 @@ const CtsFormat *
 cts_format_scratch (CtsModel model, gboolean alpha, gboolean floats)
 {
   return &scratch_formats[!!floats][model][!!alpha];
+}
+
+const CtsFormat *
+cts_format_scratch_subsampled (int sub_y)
+{
+  return &subsampled_scratch_formats[sub_y - 1];
 }
 
 int

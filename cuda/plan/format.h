@@ -9,6 +9,8 @@ G_BEGIN_DECLS
 /* With no subsampling, in 16 bits or in single precision. */
 const CtsFormat *cts_format_scratch (
     CtsModel model, gboolean alpha, gboolean floats);
+/* YUV in 16 bits, with half as much chroma across. */
+const CtsFormat *cts_format_scratch_subsampled (int sub_y);
 
 /* The widened code of 0, and the distance from there to that of 1. */
 #define CTS_WIDENED_ZERO 16384

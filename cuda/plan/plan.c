@@ -7,15 +7,7 @@
 #include "plan/color/space.h"
 #include "plan/convert-setup.h"
 #include "plan/filter/axis-setup.h"
-#include "plan/geometry/warp-setup.h"
-
-/* A warp reads a reduced copy of the picture if that is at least this much
- * smaller, and still this much finer than the output. */
-#define LEAST_COPY_RATIO 4
-#define MOST_COPY_RATIO 128
-#define COPY_FINENESS 3
-/* Past Lanczos's reach, a copy that clamps has the edge's own value. */
-#define COPY_MARGIN 3
+#include "plan/reduction.h"
 
 static gboolean
 check_layout (const CtsLayout *layout, const char *side, GError **error)
@@ -91,13 +83,6 @@ hold_still (CtsStepRequest *request, const double lo[2], const double hi[2],
   request->settings.texture_memory = CTS_TEXTURE_AUTO;
 }
 
-static gboolean
-keeps_alpha (const CtsStepRequest *job)
-{
-  return job->source.format->components[3].bits &&
-      job->shown.format->components[3].bits;
-}
-
 /* Gives @rest an input of linear light, and returns the request that makes it.
  * 16 bits are enough for video of 10, unless its curve is steep at black. */
 static CtsStepRequest
@@ -107,12 +92,12 @@ split_linear_light (CtsStepRequest *rest)
   const gboolean is_gray = rest->in.format->model == CTS_MODEL_GRAY;
   const gboolean needs_floats = cts_layout_get_curve (&rest->in).toe == 0 ||
       rest->shown.format->components[0].bits > 10 || rest->recolors ||
-      keeps_alpha (rest);
+      cts_request_keeps_alpha (rest);
 
   first.out = rest->in;
   first.out.format =
       cts_format_scratch (is_gray ? CTS_MODEL_GRAY : CTS_MODEL_RGB,
-          keeps_alpha (rest), needs_floats);
+          cts_request_keeps_alpha (rest), needs_floats);
   first.out.full_range = TRUE;
   first.dither = first.recolors = FALSE;
   first.to_linear = TRUE;
@@ -136,8 +121,8 @@ split_color (CtsStepRequest *rest, const CtsStep *plain)
   CtsStepRequest last = *rest;
   double lo[2], hi[2];
 
-  last.in.format =
-      cts_format_scratch (rest->in.format->model, keeps_alpha (rest), floats);
+  last.in.format = cts_format_scratch (
+      rest->in.format->model, cts_request_keeps_alpha (rest), floats);
   last.in.width = rest->out.width;
   last.in.height = rest->out.height;
   /* Linear light is clipped anyway. */
@@ -171,84 +156,6 @@ split_packing (CtsStepRequest *rest)
   return last;
 }
 
-static gboolean
-clamps (const CtsStep *step, int a)
-{
-  return step->warp.address[a] == CTS_ADDRESS_AUTO ||
-      step->warp.address[a] == CTS_ADDRESS_CLAMP;
-}
-
-/* Other address modes act at the ends of each plane's samples, and a copy has
- * only the picture's. Co-sited chroma ends elsewhere, but has the same period.
- */
-static gboolean
-copy_keeps_edges (const CtsStep *step, int a)
-{
-  const CtsSiting chroma = cts_siting_of (&step->in, 1, a);
-  return clamps (step, a) ||
-      (fmod (step->geometry.picture_lo[a], chroma.sub) == 0 &&
-          fmod (step->geometry.picture_hi[a], chroma.sub) == 0 &&
-          (chroma.offset == 0 || step->warp.address[a] == CTS_ADDRESS_WRAP));
-}
-
-/* The power of 2 by which the picture can be reduced ahead of @plain, or 0. Its
- * ringing would be clipped in alpha. */
-static int
-find_copy_ratio (const CtsStepRequest *job, const CtsStep *plain)
-{
-  if (plain->kind != CTS_STEP_WARP || !job->settings.antialias ||
-      plain->filter == CTS_FILTER_POINT || plain->filter == CTS_FILTER_AREA ||
-      plain->texture_memory == CTS_TEXTURE_MIPMAP || keeps_alpha (job) ||
-      !copy_keeps_edges (plain, 0) || !copy_keeps_edges (plain, 1))
-    return 0;
-  const float most =
-      cts_warp_least_reduction (plain, LEAST_COPY_RATIO * COPY_FINENESS) /
-      COPY_FINENESS;
-  return most > 0 ? 1 << ilogbf (MIN (most, MOST_COPY_RATIO)) : 0;
-}
-
-/* Gives @rest an input that is @ratio times smaller, and returns the request
- * that makes it. That bounds the taps of @plain's samples. */
-static CtsStepRequest
-split_reduction (CtsStepRequest *rest, const CtsStep *plain, int ratio)
-{
-  const int bits = rest->in.format->components[0].bits;
-  CtsStepRequest first = *rest;
-  CtsGeometry *copy = &first.geometry;
-  int size[2];
-
-  *copy = (CtsGeometry){ .to_input = CTS_MATRIX_IDENTITY };
-  for (int a = 0; a < 2; a++) {
-    const CtsAddress address = plain->warp.address[a];
-    const int margin = rest->geometry.margin[a] =
-        clamps (plain, a) ? COPY_MARGIN : 0;
-    const double lo = copy->picture_lo[a] = rest->geometry.picture_lo[a];
-    const double hi = copy->picture_hi[a] = rest->geometry.picture_hi[a];
-    /* Even, so that half a turn of a sphere is whole samples. */
-    const int n = 2 * (int) ceil ((hi - lo) / (2 * ratio));
-
-    copy->address[a] = margin
-        ? CTS_ADDRESS_CLAMP
-        : (address == CTS_ADDRESS_WRAP ? address : CTS_ADDRESS_MIRROR);
-    copy->to_input.m[a][a] = (hi - lo) / n;
-    copy->to_input.m[a][2] = lo - margin * (hi - lo) / n;
-    size[a] = n + 2 * margin;
-  }
-  first.out = rest->in;
-  first.out.format =
-      cts_format_scratch (rest->in.format->model, FALSE, bits > 12);
-  first.out.widened_bits = bits > 12 ? 0 : bits;
-  first.out.width = size[0];
-  first.out.height = size[1];
-  first.settings.filter = CTS_FILTER_LANCZOS;
-  first.isolates = TRUE;
-  first.dither = FALSE;
-
-  rest->in = first.out;
-  rest->geometry.is_reduced = true;
-  return first;
-}
-
 /* One step applies the map. Linear light and a reduced copy are made before
  * that, and all other colour operations come after it. */
 static gboolean
@@ -266,8 +173,8 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   const gboolean has_ops = recolors || mixes_light;
   const gboolean packs = plan->mapping->kind != CTS_STEP_CONVERT &&
       job->out.format->sub_x > 1 && cts_layout_n_planes (&job->out) == 1;
-  const int ratio = find_copy_ratio (job, plan->mapping);
-  if (!has_ops && !packs && !ratio)
+  const double ratio = cts_reduction_find_ratio (job, plan->mapping);
+  if (!has_ops && !packs && ratio == 0)
     return TRUE;
 
   const CtsStep plain = *plan->mapping;
@@ -283,8 +190,8 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   const gboolean ends = !has_ops && !packs;
   const CtsStepRequest last = has_ops ? split_color (job, &plain)
                                       : (packs ? split_packing (job) : *job);
-  if (ratio) {
-    const CtsStepRequest first = split_reduction (job, &plain, ratio);
+  if (ratio > 0) {
+    const CtsStepRequest first = cts_reduction_split (job, &plain, ratio);
     if (!add_step (plan, &first, FALSE, error))
       return FALSE;
   }

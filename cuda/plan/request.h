@@ -17,3 +17,10 @@ typedef struct {
   gboolean to_linear, from_linear;
   gboolean recolors; /* by the table, or else to the output's colour space */
 } CtsStepRequest;
+
+static inline gboolean
+cts_request_keeps_alpha (const CtsStepRequest *request)
+{
+  return request->source.format->components[3].bits &&
+      request->shown.format->components[3].bits;
+}

@@ -76,7 +76,7 @@ typedef struct {
   CtsTextureMemory texture_memory;
   CtsGeometry geometry;
   bool transposed; /* a separable map that swaps x and y */
-  CtsWarp warp; /* the same map for the warp kernels; every step has it */
+  CtsWarp warp; /* the map of a warp, or of any step that reads a mipmap */
   /* Each sample is one bilinear fetch from the texture unit, at a position
    * clamped to the picture; in warps, each sample that cts_sample_quickly()
    * picks for it. Exact weights are a valid stand-in. */
@@ -105,6 +105,24 @@ CTS_INLINE bool
 cts_step_is_full (const CtsStep *step)
 {
   return step->passes[step->n_passes - 1].kind == CTS_PASS_FULL;
+}
+
+/* Whether pass 1 has no use for component 0, as between two matrices. */
+CTS_INLINE bool
+cts_step_chroma_skips_luma (const CtsStep *step)
+{
+  return step->color.has_chroma && step->color.matrix[1][0] == 0 &&
+      step->color.matrix[2][0] == 0;
+}
+
+/* Those of its first source. */
+CTS_INLINE const CtsAxis *
+cts_pass_axes (const CtsPass *pass)
+{
+  return pass
+      ->sources[pass->kind == CTS_PASS_CHROMA ? CTS_SOURCE_CHROMA
+                                              : CTS_SOURCE_MAIN]
+      .axes;
 }
 
 G_END_DECLS

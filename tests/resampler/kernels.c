@@ -40,6 +40,7 @@ static const char *const rows[] = {
   "90x70 -> RGBx 90x70 rotation=12 antialias=false",
   "200x150 -> 70x40|150x110 rotation=12 antialias=true",
   "200x150 -> RGBA 70x40 rotation=12 antialias=true",
+  "200x150 -> 70x40 fit=stretch rotation=30 antialias=true",
   "90x70 -> 90x70 rotation=12" ONE_FETCH,
   "90x70 -> RGBx 90x70 rotation=12" ONE_FETCH,
 };
@@ -111,8 +112,8 @@ test_everyday_jobs_are_fast (Runner *runner)
     g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
 
     g_assert_true (cts_backend_set_plan (runner->backend, plan, NULL));
-    if (g_str_has_prefix (runner_stats (runner).kernel, "general"))
-      fail_test ("[%s] falls to a general kernel", (char *) jobs->pdata[j]);
+    if (g_str_has_prefix (runner_stats (runner).kernel, "float"))
+      fail_test ("[%s] misses the tensor cores", (char *) jobs->pdata[j]);
   }
 }
 

@@ -22,7 +22,7 @@ runner_new (const RunnerSpec *spec, GError **error)
   if (!runner->backend)
     return NULL;
   if (spec->gpu && !spec->fast)
-    cts_backend_prefer_kernel (runner->backend, "general");
+    cts_backend_prefer_kernel (runner->backend, "float");
   cts_backend_set_threads (runner->backend, spec->n_threads);
   return g_steal_pointer (&runner);
 }

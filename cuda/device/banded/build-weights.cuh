@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Builds the banded kernel's tables. For most steps that happens in the first
  * frame's own launch, so a map that changes at every frame costs no more
- * launches. Blocks may start in any order, so they draw tickets: the first ones
- * build, and the rest wait only for blocks that are running. */
+ * launches. The first blocks of its grid build a band each, and the rest wait
+ * for theirs. Blocks may start in any order, so one that waits too long builds
+ * all that nobody has claimed. From then on it waits only for running blocks.
+ */
 #pragma once
 
 #include "device/banded/write-weights.cuh"
 #include "device/common/launch.cuh"
 
 struct BandBuilder {
-  /* Of a microsecond each: over ten seconds, where a band takes microseconds.
-   */
-  static constexpr int MAX_POLLS = 1 << 24;
+  /* Of a microsecond each, where a band takes a few. */
+  static constexpr int PATIENT_POLLS = 200, MAX_POLLS = 1 << 24;
 
   guint64 stamp;
-  guint32 *tickets;
   int n_jobs, n_bands;
   struct Job {
     int first_band;
@@ -37,7 +37,6 @@ struct BandBuilder {
   void init (const CtsLaunch *launch)
   {
     stamp = launch->prepared->tables.stamp;
-    tickets = launch->prepared->tables.tickets;
     for_each_axis (launch->step, &launch->prepared->tables,
         [&] (const CtsAxis &axis, const CtsTable &table) {
           jobs[n_jobs++] = { n_bands, axis, table };
@@ -64,32 +63,40 @@ struct BandBuilder {
         .write (job.table, band - job.first_band, stamp);
   }
 
-  /* For every block of the grid; the last takes the counter back to 0. Returns
-   * the ticket as a place in the grid. */
-  __device__ __forceinline__ uint3 draw_ticket () const
+  /* For a whole block, which either @builds its own band, or has each lane name
+   * a
+   * @band or none. It returns when all of those can be read. */
+  template <bool INLINE>
+  __device__ __forceinline__ void provide (
+      bool builds, const CtsBand *band) const
   {
-    __shared__ uint2 place;
-    if (threadIdx.x == 0 && threadIdx.y == 0) {
-      const unsigned ticket = atomicInc (tickets, gridDim.x * gridDim.y - 1);
-      place = { ticket % gridDim.x, ticket / gridDim.x };
+    int first = blockIdx.y * gridDim.x + blockIdx.x, end = first + 1;
+    if (!builds) {
+      if (!__syncthreads_or (!await (band, PATIENT_POLLS)))
+        return;
+      first = 0;
+      end = n_bands;
     }
+#pragma unroll 1
+    for (int i = first; i < end; i++)
+      INLINE ? run<true> (i) : run_plainly (i);
     __syncthreads ();
-    /* The shuffles show the compiler that a warp stays together. */
-    return { __shfl_sync (~0u, place.x, 0), __shfl_sync (~0u, place.y, 0) };
+    if (!builds && __syncthreads_or (!await (band, MAX_POLLS)))
+      __trap ();
   }
 
+private:
   /* A copy in each kernel would lengthen the build by half. */
   __device__ __noinline__ void run_plainly (int band) const
   {
     run<true> (band);
   }
 
-  /* Each lane names one band; all return when all of those can be read. Asking
-   * more often would slow the blocks that build. */
-  __device__ __forceinline__ void await (const CtsBand *band) const
+  /* Asking more often would slow the blocks that build. */
+  __device__ __forceinline__ bool await (const CtsBand *band, int polls) const
   {
 #pragma unroll 1
-    for (int polls = 0;; __nanosleep (1000)) {
+    for (; band && polls > 0; polls--, __nanosleep (1000)) {
       guint64 seen;
       asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
                    : "=l"(seen)
@@ -97,9 +104,7 @@ struct BandBuilder {
                    : "memory");
       if (seen == stamp)
         break;
-      if (++polls == MAX_POLLS)
-        __trap ();
     }
-    __syncwarp ();
+    return polls > 0;
   }
 };

@@ -66,26 +66,10 @@ find_instance (const CtsStep *step)
   return nullptr;
 }
 
-/* The samples that @outputs neighbours read. */
-double
-span_of (const CtsAxis &axis, int outputs)
-{
-  return (outputs - 1) * fabs (axis.step) + axis.max_taps;
-}
-
 int
 count_columns (const CtsAxis &axis, int sharers)
 {
   return cts_div_up (axis.n_out, WARPS / sharers * FRAGMENT);
-}
-
-const CtsAxis *
-axes_of (const CtsPass &pass)
-{
-  return pass
-      .sources[pass.kind == CTS_PASS_CHROMA ? CTS_SOURCE_CHROMA
-                                            : CTS_SOURCE_MAIN]
-      .axes;
 }
 
 /* In a LaunchGrid, pass 1 cannot be the wider. */
@@ -94,8 +78,8 @@ can_share (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
 {
   if (step->n_passes == 1)
     return sharers[1] == sharers[0];
-  return count_columns (axes_of (step->passes[1])[0], sharers[1]) <=
-      count_columns (axes_of (step->passes[0])[0], sharers[0]);
+  return count_columns (cts_pass_axes (&step->passes[1])[0], sharers[1]) <=
+      count_columns (cts_pass_axes (&step->passes[0])[0], sharers[0]);
 }
 
 bool
@@ -109,21 +93,15 @@ can_stage (const Instance *it, CtsTileShape tile, const CtsWriter &writer)
 }
 
 CtsBanding
-cut_axis (
+cut_fragments (
     const CtsAxis &axis, int outputs, int texel_samples, int parts, bool across)
 {
-  CtsBanding banding = { outputs, texel_samples, parts, 0, 0, across };
-  /* The slack covers rounding, and the seam between two mirrored repeats of a
-   * picture that is not a whole number of samples. */
-  double span = span_of (axis, outputs) + 6;
-  const int unit = MAX (texel_samples, 1);
-  int samples = (int) MIN (span, axis.n_in) + texel_samples;
-  if (axis.address == CTS_ADDRESS_WRAP) {
-    banding.period = cts_div_up (axis.lo + axis.n_in, unit) - axis.lo / unit;
-    samples = 2 * span < axis.n_in ? samples + 2 * unit : banding.period * unit;
-  }
+  CtsBanding banding = cut_axis (axis, outputs, texel_samples);
+  banding.parts = parts;
+  banding.across = across;
   banding.band_fragments =
-      cts_div_up (samples, block_samples (banding)) * block_fragments (banding);
+      cts_div_up (banding.band_samples, block_samples (banding)) *
+      block_fragments (banding);
   return banding;
 }
 
@@ -132,7 +110,7 @@ long_grid (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
 {
   LaunchGrid grid = {};
   for (int p = 0; p < step->n_passes; p++) {
-    const CtsAxis *axes = axes_of (step->passes[p]);
+    const CtsAxis *axes = cts_pass_axes (&step->passes[p]);
     grid.add (p, count_columns (axes[0], sharers[p]),
         cts_div_up (axes[1].n_out, FRAGMENT));
   }
@@ -154,7 +132,7 @@ split_tiles (const CtsKernel *kernel, const CtsStep *step,
 {
   const LaunchGrid tiles = long_grid (step, kernel->sharers);
   const int places = (int) (tiles.grid ().x * tiles.grid ().y);
-  const double rows = span_of (axes_of (step->passes[0])[1], FRAGMENT);
+  const double rows = span_of (cts_pass_axes (&step->passes[0])[1], FRAGMENT);
   const int splits = MIN (long_blocks_at_once (gpu) / tiles.count (),
       (int) (rows / (WARPS * FRAGMENT)));
   if (kernel->sharers[0] == WARPS && splits > 1 &&
@@ -188,11 +166,9 @@ launch_banded (const CtsLaunch *launch)
       Source &to = params.sources[p][s];
       for (int a = 0; a < 2; a++) {
         const CtsBanding &banding = tables[a].banding;
-        const int end =
-            from.axes[a].lo / MAX (banding.texel_samples, 1) + banding.period;
         to.axes[a] = { tables[a].bands, tables[a].fragments, tables[a].rows,
           banding.band_fragments, from.axes[a].n_out,
-          banding.period ? end : INT_MAX, banding.period };
+          band_end (banding, from.axes[a]), banding.period };
       }
       if (p == 0 || !cts_step_is_full (launch->step))
         to.prefetch.init (
@@ -210,8 +186,7 @@ launch_banded (const CtsLaunch *launch)
   params.staged = can_stage (it, entry->tile, params.io.writers[0]);
 
   params.interleaves = launch->step->n_passes > 1;
-  params.skips_luma =
-      params.io.color.matrix[1][0] == 0 && params.io.color.matrix[2][0] == 0;
+  params.skips_luma = cts_step_chroma_skips_luma (launch->step);
   params.transposes = launch->step->transposed;
   params.sharing.shares = launch->prepared->tables.shares;
   params.sharing.arrivals = launch->prepared->tables.arrivals;
@@ -238,7 +213,7 @@ bool
 cts_banded_long_suits (
     const CtsKernel *kernel, const CtsStep *step, const CtsCapabilities *gpu)
 {
-  const CtsAxis *first = axes_of (step->passes[0]);
+  const CtsAxis *first = cts_pass_axes (&step->passes[0]);
   const double columns = span_of (first[0], FRAGMENT),
                rows = span_of (first[1], FRAGMENT);
   const double share_bytes = rows * columns *
@@ -256,7 +231,8 @@ cts_banded_tall_suits (
   const int tiles = step->out.width / FRAGMENT * (step->out.height / FRAGMENT);
   return tiles >= TALL_TILES_EACH * gpu->multiprocessors &&
       (samples_of (step) != Samples::BYTES ||
-          span_of (axes_of (step->passes[0])[1], FRAGMENT) <= TALL_BYTE_ROWS);
+          span_of (cts_pass_axes (&step->passes[0])[1], FRAGMENT) <=
+              TALL_BYTE_ROWS);
 }
 
 bool
@@ -293,9 +269,9 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
         const int word_bytes =
             s == CTS_SOURCE_MAIN ? it->main_step : it->chroma_step;
         prepared->tables.axes[p][s][a].banding = a
-            ? cut_axis (axis, tiles * FRAGMENT, 0, parts,
+            ? cut_fragments (axis, tiles * FRAGMENT, 0, parts,
                   kernel->tile == CTS_TILE_TRANSPOSED)
-            : cut_axis (axis, FRAGMENT,
+            : cut_fragments (axis, FRAGMENT,
                   CTS_WIDE_BYTES / spread_bytes (word_bytes), parts,
                   kernel->tile != CTS_TILE_TRANSPOSED);
       }

@@ -194,12 +194,6 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if (x_band * FRAGMENT >= main.axes[0].n_out)
     return;
 
-  if (params.building_rows) {
-    const bool down = threadIdx.x & 1, of_chroma = threadIdx.x & 2;
-    const CtsBand *band =
-        (of_chroma ? chroma : main).axes[down].bands + (down ? y_band : x_band);
-    params.builder.await (band);
-  }
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
@@ -299,6 +293,19 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   }
 }
 
+/* The first warp has four lanes for the bands that each warp reads, since every
+ * look at a stamp empties the L1. Other threads get NULL. */
+__device__ __forceinline__ const CtsBand *
+band_to_await (const Params &params, int pass, int x_band, int y_band)
+{
+  const bool down = threadIdx.x & 1;
+  const Bands *axes = params.sources[pass][threadIdx.x >> 1 & 1].axes;
+  if (threadIdx.y > 0 || x_band * FRAGMENT >= axes[0].n_out ||
+      (pass == 0 && params.luma.active))
+    return nullptr;
+  return axes[down].bands + (down ? y_band : x_band);
+}
+
 /* A warp makes 16 samples along x by 16 or 32 along y. Unless JOINT, pass 0 is
  * luma and pass 1 chroma. */
 template <typename IN, bool JOINT, CtsTileShape TILE>
@@ -308,30 +315,31 @@ __launch_bounds__ (
     kernel (const __grid_constant__ Params params)
 {
   int pass, column, row;
-  auto locate = [&] (uint3 block) {
-    return params.launch_grid.locate (
-        block, &pass, &column, &row, JOINT && params.interleaves);
-  };
-  bool has_tile = locate (blockIdx);
-  if (has_tile && threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
+  const bool builds = blockIdx.y < params.building_rows;
+  if (!builds &&
+      !params.launch_grid.locate (
+          { blockIdx.x, blockIdx.y - params.building_rows }, &pass, &column,
+          &row, JOINT && params.interleaves))
+    return;
+  if (!builds && threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
+  auto find_x_band = [&] (int warp) {
+    return (column * WARPS + warp) >>
+        (TILE == IN::LONG_TILE ? __ffs (params.sharing.warps[pass]) - 1 : 0);
+  };
   if (params.building_rows) {
-    const uint3 place = params.builder.draw_ticket ();
-    if (place.y < params.building_rows) {
-      const int band = place.y * gridDim.x + place.x;
-      /* A call would cost the kernels with the fewest registers some more. */
-      if (resident_warps (IN::SAMPLES, JOINT, TILE) > 16)
-        return params.builder.run<true> (band);
-      return params.builder.run_plainly (band);
-    }
-    has_tile = locate ({ place.x, place.y - params.building_rows });
+    /* A call would cost the kernels with the fewest registers some more. */
+    constexpr bool INLINE = resident_warps (IN::SAMPLES, JOINT, TILE) > 16;
+    params.builder.provide<INLINE> (builds,
+        builds ? nullptr
+               : band_to_await (
+                     params, pass, find_x_band (threadIdx.x / 4 % WARPS), row));
+    if (builds)
+      return;
   }
-  if (!has_tile)
-    return;
 
-  const int x_band = (column * WARPS + threadIdx.y) >>
-      (TILE == IN::LONG_TILE ? __ffs (params.sharing.warps[pass]) - 1 : 0);
+  const int x_band = find_x_band (threadIdx.y);
   if constexpr (JOINT)
     run_pass<IN, CTS_PASS_FULL, TILE> (params, pass, x_band, row);
   else if (TILE == CTS_TILE_TRANSPOSED && IN::SAMPLES == Samples::BYTES &&

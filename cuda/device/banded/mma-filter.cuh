@@ -122,16 +122,9 @@ class BandFilter
   {
     u -= u > axes[0].end ? axes[0].period : 0;
     v -= v > axes[1].end ? axes[1].period : 0;
-    if (WORD_BYTES == 3 || !normalized)
-      return fetch (u, v);
-    const float4 a = tex2D<float4> (texture, 2 * u - .5f, v),
-                 b = tex2D<float4> (texture, 2 * u + .5f, v);
-    auto word = [] (float low, float high) {
-      return __byte_perm (cts_float_bits (low * 65535 + 0x1p23f),
-          cts_float_bits (high * 65535 + 0x1p23f), 0x5410);
-    };
-    return { word (a.x, a.y), word (a.z, a.w), word (b.x, b.y),
-      word (b.z, b.w) };
+    return WORD_BYTES == 3 || !normalized
+        ? fetch (u, v)
+        : fetch_normalized_words (texture, u, v);
   }
 
   /* Samples @i and @i + 1 of component @c, in the halves of a register. */

@@ -6,6 +6,7 @@
 #include <cuda_fp16.h>
 
 #include "device/banded/weight-layout.cuh"
+#include "device/common/bands.cuh"
 
 /* Combines @value over the lanes whose numbers differ in bits @lo to @hi / 2.
  */
@@ -58,57 +59,20 @@ class BandWriter
     return { lo, hi };
   }
 
-  __device__ __forceinline__ bool wraps () const
-  {
-    return axis.address == CTS_ADDRESS_WRAP;
-  }
-
-  /* How far into a band that starts at sample @start the row's tap @i lies. */
   __device__ __forceinline__ int place_of (int start, int i) const
   {
-    if (!wraps ())
-      return axis.lo + taps.row.first + i - start;
-    const int place = cts_row_index (&axis, &taps.row, i) - start;
-    return place < 0 ? place + banding.period * max (banding.texel_samples, 1)
-                     : place;
+    return place_in_band (axis, banding, taps.row, start, i);
   }
 
-  /* A wrapped band lies on a circle, and starts where the row that is furthest
-   * back from any one of its rows does. */
-  __device__ __forceinline__ CtsBand find_wrapped_band () const
+  __device__ __forceinline__ CtsBand find_blocks () const
   {
-    const CtsRow &row = taps.row;
-    const int n = axis.n_in, unit = max (banding.texel_samples, 1),
-              block = block_samples (banding);
-    const int any = find_span (row.count ? row.first : INT_MAX, 0).x;
-    if (any == INT_MAX)
-      return {};
-    __syncthreads ();
-    const int ahead =
-        row.count ? cts_mod (row.first - any + n / 2, n) - n / 2 : 0;
-    const int start =
-        over (axis.lo + cts_mod (any + find_span (ahead, 0).x, n), unit);
-    __syncthreads ();
-    const int first = place_of (start * unit, 0),
-              last = place_of (start * unit, max (row.count - 1, 0));
-    const int end = last < first ? banding.period * unit : last + 1;
-    return { start,
-      over (find_span (0, row.count ? end : 0).y + block - 1, block) };
-  }
-
-  __device__ __forceinline__ CtsBand find_band () const
-  {
-    if (wraps ())
-      return find_wrapped_band ();
-    const CtsRow &row = taps.row;
-    const int2 span = find_span (
-        row.count ? row.first : INT_MAX, row.count ? row.first + row.count : 0);
-    if (span.y == 0)
-      return {};
-    const int unit = max (banding.texel_samples, 1);
-    const int start = over (axis.lo + span.x, unit),
-              block = block_samples (banding);
-    return { start, over (axis.lo + span.y - start * unit + block - 1, block) };
+    const int2 band = find_band (axis, banding, taps.row, [&] (int lo, int hi) {
+      if (axis.address == CTS_ADDRESS_WRAP)
+        __syncthreads ();
+      return find_span (lo, hi);
+    });
+    const int block = block_samples (banding);
+    return { band.x, over (band.y + block - 1, block) };
   }
 
   static __device__ __forceinline__ int over (int x, int power_of_2)
@@ -182,13 +146,19 @@ public:
   {
   }
 
-  /* Whoever then reads @stamp in the band can read all of it. */
+  /* Unless another block has claimed the band. Whoever then reads @stamp in it
+   * can read all of it. */
   __device__ __forceinline__ void write (
       const CtsTable &table, int index, guint64 stamp)
   {
     const int o = index * banding.outputs + output;
+    const bool claims = thread == 0 &&
+        atomicExch ((unsigned long long *) &table.bands[index].claim, stamp) !=
+            stamp;
     taps = cts_axis_taps (&axis, o);
-    const CtsBand band = find_band ();
+    const CtsBand band = find_blocks ();
+    if (!__syncthreads_or (claims))
+      return;
 
     uint4 *fragments =
         table.fragments + (size_t) index * banding.band_fragments * WARP_SIZE;

@@ -5,46 +5,83 @@
 
 #include "device/kernel.h"
 
+/* What a kernel is promised of its input. */
+enum class Words {
+  ANY, /* integer or normalized texels */
+  LINEAR, /* the texture unit interpolates them */
+  /* The rest are integers that can be gathered, with three or four components
+   * in a word only if those are bytes. */
+  FIELDS,
+  BYTE_FIELDS, /* every field is a byte */
+  BYTES, /* and what is read alone is a whole word */
+  TRIPLES,
+};
+
 struct CtsFetcher {
   const CtsReader &reader;
-  /* The reader's own, restated so that a kernel can give constants. */
-  CtsTexelMode texel_mode;
-  bool gathers;
-  /* Promises; false is always safe. */
-  bool bytes; /* every field is one; in a 2D texture, unless @triples */
-  bool packed; /* the components share a word */
-  bool bare; /* a word holds only its component */
-  bool triples; /* words are of 3 bytes */
+  Words words;
+  bool is_split; /* three linear components may be in several planes */
 
   __device__ __forceinline__ bool has_subnormal_quads (int count) const
   {
-    return gathers && count < 4;
+    return words >= Words::FIELDS && count < 4;
   }
 
-  __device__ __forceinline__ bool reads_triples (int count) const
+  __device__ __forceinline__ bool needs_fetch (
+      int first, int count, int c) const
   {
-    return count == 3 && (triples || (!bytes && reader.stride_bytes));
+    return c == first ||
+        ((words == Words::ANY || count < 3 || is_split) &&
+            reader.textures[c] != reader.textures[c - 1]);
   }
 
-  __device__ __forceinline__ uint32_t fetch_word (
-      int count, int c, int x, int y) const
+  /* Halves are floats by the time that they get here. */
+  __device__ __forceinline__ float code (int c, uint32_t word) const
   {
-    const cudaTextureObject_t texture = reader.textures[c];
-    if (!reads_triples (count))
-      return tex2D<uint32_t> (texture, x + .5f, y + .5f);
+    const CtsComponent component = reader.components[c];
+    return words == Words::ANY && cts_component_is_float (component)
+        ? __uint_as_float (word)
+        : (float) (int) cts_component_get (component, word);
+  }
+};
+
+/* A normalized channel's code, in the low half of the result. */
+CTS_SAMPLING uint32_t
+code_of_channel (float channel, float highest)
+{
+  return __float_as_uint (channel * highest + 0x1p23f);
+}
+
+/* The word that a normalized channel holds, or two of 16 bits. */
+CTS_SAMPLING uint32_t
+word_of_channels (float low, float high, int word_bytes = 4)
+{
+  return __byte_perm (code_of_channel (low, word_bytes > 1 ? 65535 : 255),
+      code_of_channel (high, 65535), 0x5410);
+}
+
+/* From integer or normalized texels. */
+CTS_SAMPLING uint32_t
+fetch_word (const CtsReader &reader, int c, int x, int y)
+{
+  const cudaTextureObject_t texture = reader.textures[c];
+  const CtsComponent component = reader.components[c];
+  if (reader.stride_bytes) {
     const int at = y * reader.stride_bytes + 3 * x;
     return __funnelshift_r (tex1Dfetch<uint32_t> (texture, at >> 2),
         tex1Dfetch<uint32_t> (texture, (at >> 2) + 1), 8 * at);
   }
-
-  __device__ __forceinline__ bool needs_fetch (int first, int c) const
-  {
-    return c == first ||
-        (!packed && reader.textures[c] != reader.textures[c - 1]);
+  if (reader.texel_mode == CTS_TEXELS_NORMALIZED) {
+    const float2 texel = tex2D<float2> (texture, x + .5f, y + .5f);
+    return word_of_channels (texel.x, texel.y, component.word_bytes);
   }
-};
+  const uint32_t word = tex2D<uint32_t> (texture, x + .5f, y + .5f);
+  return cts_component_is_float (component) && component.bits == 16
+      ? __float_as_uint (cts_half_to_float (word))
+      : word;
+}
 
-/* From normalized texels, interpolated if their mode is. */
+/* From linear texels. */
 CTS_SAMPLING void
 cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
     float y, float pixel[4])
@@ -55,7 +92,7 @@ cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
   for (int c = 0; c < 4; c++) {
     if (c < first || c >= first + count)
       continue;
-    if (self->needs_fetch (first, c))
+    if (self->needs_fetch (first, count, c))
       texel = tex2D<float4> (reader.textures[c], x, y);
     const int channel = reader.channels[c];
     float low = channel & 1 ? texel.y : texel.x;
@@ -65,13 +102,11 @@ cts_fetch_linear (const CtsFetcher *self, int first, int count, float x,
   }
 }
 
-/* From any texel mode but the wide one. */
 CTS_SAMPLING void
 cts_fetch (
     const CtsFetcher *self, int first, int count, int x, int y, float pixel[4])
 {
-  const CtsReader &reader = self->reader;
-  if (self->texel_mode != CTS_TEXELS_WORDS)
+  if (self->words == Words::LINEAR)
     cts_fetch_linear (self, first, count, x + .5f, y + .5f, pixel);
 
   uint32_t word;
@@ -79,16 +114,14 @@ cts_fetch (
   for (int c = 0; c < 4; c++) {
     if (c < first || c >= first + count)
       continue;
-    if (self->texel_mode != CTS_TEXELS_WORDS) {
+    if (self->words == Words::LINEAR) {
       /* Drops the spare low bits, and the division's rounding. */
       pixel[c] = floorf (pixel[c] + 1.f / 128);
       continue;
     }
-    if (self->needs_fetch (first, c))
-      word = self->fetch_word (count, c, x, y);
-    pixel[c] = self->bytes
-        ? (float) cts_component_get (reader.components[c], word)
-        : cts_component_value (reader.components[c], word);
+    if (self->needs_fetch (first, count, c))
+      word = fetch_word (self->reader, c, x, y);
+    pixel[c] = self->code (c, word);
   }
 }
 
@@ -120,33 +153,62 @@ gather_triples (cudaTextureObject_t texture, int stride_bytes, float u, float v)
   return { words[0][0], words[0][1], words[1][0], words[1][1] };
 }
 
+/* The same a word at a time, for what cannot be gathered. */
+static __device__ __noinline__ uint4
+fetch_four_words (const CtsReader &reader, int c, float u, float v)
+{
+  const int x = (int) u - 1, y = (int) v - 1;
+  return { fetch_word (reader, c, x, y), fetch_word (reader, c, x + 1, y),
+    fetch_word (reader, c, x, y + 1), fetch_word (reader, c, x + 1, y + 1) };
+}
+
+CTS_SAMPLING uint4
+gather_any_words (const CtsReader &reader, int c, float u, float v)
+{
+  const cudaTextureObject_t texture = reader.textures[c];
+  const int word_bytes = reader.components[c].word_bytes;
+  if (!reader.gathers)
+    return fetch_four_words (reader, c, u, v);
+  if (reader.texel_mode == CTS_TEXELS_WORDS)
+    return gather_words (texture, u, v);
+
+  const float4 low = tex2Dgather<float4> (texture, u, v, 0);
+  const float4 high =
+      word_bytes > 2 ? tex2Dgather<float4> (texture, u, v, 1) : float4{};
+  auto word = [&] (float first, float second) {
+    return word_of_channels (first, second, word_bytes);
+  };
+  return { word (low.w, high.w), word (low.z, high.z), word (low.x, high.x),
+    word (low.y, high.y) };
+}
+
+/* Not from linear texels. */
 CTS_SAMPLING void
 cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
     float quad[2][2][4])
 {
-  if (!self->gathers) {
-#pragma unroll
-    for (int k = 0; k < 4; k++)
-      cts_fetch (self, first, count, (int) u - 1 + k % 2, (int) v - 1 + k / 2,
-          quad[k / 2][k % 2]);
-    return;
-  }
-
+  const CtsReader &reader = self->reader;
   uint4 words;
 #pragma unroll
   for (int c = 0; c < 4; c++) {
     if (c < first || c >= first + count)
       continue;
-    if (self->needs_fetch (first, c))
-      words = c == first && self->reads_triples (count)
-          ? gather_triples (
-                self->reader.textures[c], self->reader.stride_bytes, u, v)
-          : gather_words (self->reader.textures[c], u, v);
-    const CtsComponent component = self->reader.components[c];
+    if (!self->needs_fetch (first, count, c))
+      ;
+    else if (self->words == Words::ANY)
+      words = gather_any_words (reader, c, u, v);
+    else if (self->words == Words::TRIPLES)
+      words = gather_triples (reader.textures[c], reader.stride_bytes, u, v);
+    else
+      words = gather_words (reader.textures[c], u, v);
+    const CtsComponent component = reader.components[c];
     auto code = [&] (uint32_t word) {
-      if (!self->bare)
-        word = self->bytes ? __byte_perm (word, 0, 0x4440 + component.shift / 8)
-                           : cts_component_get (component, word);
+      if (self->words == Words::ANY)
+        return self->code (c, word);
+      if (self->words == Words::FIELDS)
+        word = cts_component_get (component, word);
+      else if (count > 1 || self->words == Words::BYTE_FIELDS)
+        word = __byte_perm (word, 0, 0x4440 + component.shift / 8);
       return self->has_subnormal_quads (count) ? __uint_as_float (word)
                                                : (float) word;
     };
@@ -168,104 +230,12 @@ fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
   return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
 }
 
-/* The words of some components, for N samples, from texels that are of MODE or
- * normalized. Fetching and decoding are apart, so that several fetches can be
- * in flight. */
-template <int N, CtsTexelMode MODE = CTS_TEXELS_QUADS>
-struct Run {
-  uint4 words[4][N / 4];
-
-  /* A row, if MODE is quads. @x is a multiple of 4. */
-  template <int FIRST, int COUNT>
-  __device__ __forceinline__ void fetch (const CtsReader &reader, int x, int y)
-  {
-    if (reader.texel_mode != MODE)
-      return fetch_normalized<FIRST, COUNT> (reader, x, y, false);
-    auto each = [&] (auto fetch_quad) {
-#pragma unroll
-      for (int q = 0; q < N / 4; q++)
-        fetch_quad (q, (float) (x >> 2) + (q + .5f));
-    };
-    if (COUNT == 3 && reader.stride_bytes)
-      each ([&] (int q, float) {
-        words[0][q] = words[1][q] = words[2][q] = fetch_triples (
-            reader.textures[0], reader.stride_bytes, (x >> 2) + q, y);
-      });
-    else if (COUNT == 3 && reader.textures[0] == reader.textures[1])
-      each ([&] (int q, float u) {
-        words[0][q] = words[1][q] = words[2][q] =
-            tex2D<uint4> (reader.textures[0], u, y + .5f);
-      });
-    else
-      each ([&] (int q, float u) {
-#pragma unroll
-        for (int c = FIRST; c < FIRST + COUNT; c++)
-          words[c][q] = tex2D<uint4> (reader.textures[c], u, y + .5f);
-      });
-  }
-
-  /* A column, if MODE is words. */
-  template <int FIRST, int COUNT>
-  __device__ __forceinline__ void fetch_down (
-      const CtsReader &reader, int x, int y)
-  {
-    if (reader.texel_mode != MODE)
-      return fetch_normalized<FIRST, COUNT> (reader, x, y, true);
-    const CtsFetcher fetcher = { reader };
-    const bool packed = COUNT > 1 && !fetcher.needs_fetch (FIRST, FIRST + 1);
-#pragma unroll
-    for (int i = 0; i < N; i++)
-      (&words[FIRST][i / 4].x)[i % 4] =
-          fetcher.fetch_word (COUNT, FIRST, x, y + i);
-#pragma unroll
-    for (int k = (FIRST + 1) * N; k < (FIRST + COUNT) * N; k++)
-      (&words[k / N][k % N / 4].x)[k % 4] = packed
-          ? (&words[FIRST][k % N / 4].x)[k % 4]
-          : fetcher.fetch_word (1, k / N, x, y + k % N);
-  }
-
-  template <int FIRST, int COUNT>
-  __device__ __forceinline__ void decode (
-      const CtsReader &reader, float (&pixels)[N][4]) const
-  {
-    auto with = [&] (auto value) {
-#pragma unroll
-      for (int c = FIRST; c < FIRST + COUNT; c++)
-#pragma unroll
-        for (int i = 0; i < N; i++)
-          pixels[i][c] =
-              value (reader.components[c], (&words[c][i / 4].x)[i % 4]);
-    };
-    if (reader.texel_mode != MODE || reader.components[0].bits == 32)
-      with (
-          [] (CtsComponent, uint32_t word) { return __uint_as_float (word); });
-    else if (cts_component_is_float (reader.components[0]))
-      with ([] (CtsComponent, uint32_t word) {
-        return cts_half_to_float (word);
-      });
-    else
-      with ([] (CtsComponent component, uint32_t word) {
-        return __uint_as_float (
-                   cts_component_get (component, word) | 0x4b000000) -
-            0x1p23f;
-      });
-  }
-
-private:
-  /* Leaves the codes, as floats. */
-  template <int FIRST, int COUNT>
-  __device__ __forceinline__ void fetch_normalized (
-      const CtsReader &reader, int x, int y, bool down)
-  {
-    const CtsFetcher fetcher = { reader, CTS_TEXELS_NORMALIZED };
-#pragma unroll
-    for (int i = 0; i < N; i++) {
-      float pixel[4];
-      cts_fetch (&fetcher, FIRST, COUNT, x + (down ? 0 : i), y + (down ? i : 0),
-          pixel);
-#pragma unroll
-      for (int c = FIRST; c < FIRST + COUNT; c++)
-        (&words[c][i / 4].x)[i % 4] = __float_as_uint (pixel[c]);
-    }
-  }
-};
+/* The 16 bytes around @u, @v, from two normalized texels. */
+CTS_SAMPLING uint4
+fetch_normalized_words (cudaTextureObject_t texture, float u, float v)
+{
+  const float4 a = tex2D<float4> (texture, 2 * u - .5f, v),
+               b = tex2D<float4> (texture, 2 * u + .5f, v);
+  return { word_of_channels (a.x, a.y), word_of_channels (a.z, a.w),
+    word_of_channels (b.x, b.y), word_of_channels (b.z, b.w) };
+}

@@ -2,6 +2,8 @@
 /* Writing complete pixels in any format, at any alignment. */
 #pragma once
 
+#include <type_traits>
+
 #include "device/kernel.h"
 
 /* The output components that a kind of pass can write. */
@@ -19,8 +21,8 @@ enum class Depth {
   ANY
 };
 
-/* N words, 1, 4 or 8, of SIZE bytes each, in as few stores as can be. STREAMS
- * lets the cache drop the widest of them first. */
+/* N words, 1, 2, 4 or 8, of SIZE bytes each, in as few stores as can be.
+ * STREAMS lets the cache drop the widest of them first. */
 template <int SIZE, int N, bool STREAMS = false>
 static __device__ __forceinline__ void
 write_aligned (guint8 *to, const uint32_t *w)
@@ -43,6 +45,12 @@ write_aligned (guint8 *to, const uint32_t *w)
       write_aligned<4, 4> (to, w);
       write_aligned<4, 4> (to + 16, w + 4);
     }
+  } else if (N == 2 && SIZE == 1) {
+    *(uint16_t *) to = (uint16_t) (w[0] + (w[1] << 8));
+  } else if (N == 2 && SIZE == 2) {
+    *(uint32_t *) to = w[0] + (w[1] << 16);
+  } else if (N == 2) {
+    *(uint2 *) to = { w[0], w[1] };
   } else if (N == 1 && SIZE == 1) {
     *to = (guint8) w[0];
   } else if (N == 1 && SIZE == 2) {
@@ -109,7 +117,7 @@ quantize (const CtsColor &color, int x, int y, int row_step,
     });
 }
 
-/* Writes N samples (1, 4 or 8) from @x to the right, in ROWS rows that lie
+/* Writes N samples (1, 2, 4 or 8) from @x to the right, in ROWS rows that lie
  * @row_step apart from @y down, as far as they are in the frame. @x is in the
  * frame, and a multiple of N. */
 template <CtsPassKind KIND, bool STREAMS = false, int ROWS, int N>
@@ -162,27 +170,73 @@ write_codes (const CtsWriter &writer, int x, int y, int row_step,
   }
 }
 
-/* Pre-rounds and converts complete pixels, and writes them as write_codes()
- * does.
- */
-template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
+/* The same for kernels that can afford more code. A word that holds one
+ * component is not summed from all of them. */
+template <CtsPassKind KIND, int ROWS, int N>
 static __device__ __forceinline__ void
-write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
-    int row_step, float (&pixels)[ROWS][N][4])
+write_codes_unrolled (const CtsWriter &writer, int x, int y, int row_step,
+    const uint32_t (&codes)[ROWS][N][4])
 {
-  if (x >= writer.width)
-    return;
+  constexpr int first = Written<KIND>::first, count = Written<KIND>::count;
+  auto write = [&] (auto size) {
+    constexpr int SIZE = decltype (size)::value;
+#pragma unroll
+    for (int t = 0; t < count && (t < 3 || t < writer.n_targets); t++) {
+      const CtsTarget &target = writer.targets[t];
+      const uint32_t factor = target.store.factor[first + t];
+#pragma unroll
+      for (int r = 0; r < ROWS; r++) {
+        uint32_t words[N];
+#pragma unroll
+        for (int i = 0; i < N; i++)
+          words[i] = codes[r][i][first + t] * factor - CTS_CODE_BIAS * factor;
+        const uint32_t row = y + r * row_step;
+        if (row < writer.height)
+          write_aligned<SIZE, N> (target.data +
+                  ((uint64_t) row * (uint32_t) target.stride_bytes +
+                      (uint32_t) x * SIZE),
+              words);
+      }
+    }
+  };
+  const int size = x + N <= writer.width && (count < 4 || writer.n_targets > 2)
+      ? writer.planar_bytes
+      : 0;
+  if (size == 1)
+    write (std::integral_constant<int, 1> ());
+  else if (size == 2)
+    write (std::integral_constant<int, 2> ());
+  else
+    write_codes<KIND> (writer, x, y, row_step, codes);
+}
+
+/* Pre-rounds, converts and rounds complete pixels. */
+template <CtsPassKind KIND, Depth DEPTH, int ROWS, int N>
+static __device__ __forceinline__ void
+round_pixels (const CtsColor &color, int x, int y, int row_step,
+    float (&pixels)[ROWS][N][4], uint32_t (&codes)[ROWS][N][4])
+{
   if (color.preround != 0)
 #pragma unroll
     for (int k = 0; k < ROWS * N; k++)
       cts_pixel_preround (&color, pixels[k / N][k % N]);
-
-  uint32_t codes[ROWS][N][4];
   quantize<KIND, DEPTH> (
       color, x, y, row_step, codes, [&] (int c, int r, int i) {
         return cts_pixel_convert (
             &color, KIND == CTS_PASS_FULL, c, pixels[r][i]);
       });
+}
+
+/* Rounds complete pixels, and writes them as write_codes() does. */
+template <CtsPassKind KIND, Depth DEPTH, bool STREAMS = false, int ROWS, int N>
+static __device__ __forceinline__ void
+write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
+    int row_step, float (&pixels)[ROWS][N][4])
+{
+  uint32_t codes[ROWS][N][4];
+  if (x >= writer.width)
+    return;
+  round_pixels<KIND, DEPTH> (color, x, y, row_step, pixels, codes);
   write_codes<KIND, STREAMS> (writer, x, y, row_step, codes);
 }
 

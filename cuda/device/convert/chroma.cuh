@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Doubling and halving chroma in the convert kernel. A lane holds 8 pixels of a
- * row, and has its neighbours' by shuffles. */
+/* Doubling and halving chroma in the convert kernel. A lane holds a run of
+ * pixels in a row, and has its neighbours' by shuffles. */
 #pragma once
 
-#include "device/common/fetch.cuh"
 #include "device/common/launch.cuh"
 
-constexpr int RUN = 8; /* pixels */
+constexpr int RUN = 8; /* the pixels of a lane that doubles */
 
 /* Component @c of a lane's N samples from @x, with BEFORE more on the left and
  * AFTER on the right, all clamped to @range. */
@@ -65,27 +64,27 @@ double_across (const CtsConvertAxis &axis, bool cosited, int x,
 
 /* From the pixels at @x to their chroma. Where that is @cosited, every second
  * tap is 0 but for the middle one. */
-template <int TAPS>
+template <int TAPS, int N>
 __device__ __forceinline__ void
 halve_across (const CtsConvertAxis &axis, bool cosited, int x,
-    const float (&pixels)[RUN][4], float (&chroma)[RUN / 2][4])
+    const float (&pixels)[N][4], float (&chroma)[N / 2][4])
 {
   constexpr int HALO = TAPS / 2 - 1;
   const float *weights = axis.down[0] + (CTS_DOWN_TAPS - TAPS) / 2;
 #pragma unroll
   for (int c = 1; c < 3; c++) {
-    float line[RUN + 2 * HALO];
+    float line[N + 2 * HALO];
     widen<HALO, HALO> (pixels, c, x, axis.pixels, line);
     auto add = [&] (int first) {
 #pragma unroll
-      for (int i = 0; i < RUN / 2; i++)
+      for (int i = 0; i < N / 2; i++)
 #pragma unroll
         for (int t = first; t < TAPS; t += 2)
           if (t != HALO)
             chroma[i][c] += weights[t] * line[2 * i + t];
     };
 #pragma unroll
-    for (int i = 0; i < RUN / 2; i++)
+    for (int i = 0; i < N / 2; i++)
       chroma[i][c] = weights[HALO] * line[2 * i + HALO];
     add (0);
     if (!cosited)
@@ -93,31 +92,35 @@ halve_across (const CtsConvertAxis &axis, bool cosited, int x,
   }
 }
 
-/* A warp's chroma in one row. Rows in shared memory are filtered down. */
+/* A warp's chroma in one row, N samples for each lane. Rows in shared memory
+ * are filtered down. */
+template <int N>
 struct ChromaRow {
-  float4 lanes[2][WARP_SIZE];
+  float4 lanes[N / 2][WARP_SIZE];
 
-  __device__ __forceinline__ void put (const float (&chroma)[RUN / 2][4])
+  __device__ __forceinline__ void put (const float (&chroma)[N][4])
   {
 #pragma unroll
-    for (int c = 1; c < 3; c++)
-      lanes[c - 1][threadIdx.x] = { chroma[0][c], chroma[1][c], chroma[2][c],
-        chroma[3][c] };
+    for (int i = 0; i < N; i += 2)
+      lanes[i / 2][threadIdx.x] = { chroma[i][1], chroma[i][2],
+        chroma[i + 1][1], chroma[i + 1][2] };
   }
 };
 
-template <int TAPS>
+template <int TAPS, int N>
 __device__ __forceinline__ void
 filter_down (
-    const ChromaRow *rows, const float *weights, float (&chroma)[RUN / 2][4])
+    const ChromaRow<N> *rows, const float *weights, float (&chroma)[N][4])
 {
 #pragma unroll
   for (int t = 0; t < TAPS; t++)
 #pragma unroll
-    for (int c = 1; c < 3; c++) {
-      const float4 taps = rows[t].lanes[c - 1][threadIdx.x];
+    for (int i = 0; i < N; i += 2) {
+      const float4 taps = rows[t].lanes[i / 2][threadIdx.x];
 #pragma unroll
-      for (int i = 0; i < RUN / 2; i++)
-        chroma[i][c] = weights[t] * (&taps.x)[i] + (t ? chroma[i][c] : 0);
+      for (int k = 0; k < 4; k++) {
+        float &sum = chroma[i + k / 2][1 + k % 2];
+        sum = t ? weights[t] * (&taps.x)[k] + sum : weights[t] * (&taps.x)[k];
+      }
     }
 }

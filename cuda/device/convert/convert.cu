@@ -2,6 +2,7 @@
 /* The kernel for convert steps: any format to any other at one size, through
  * the step's colour operations. A block makes a tile of one field, in all
  * passes at once, and each of its warps a row at a time. Single precision. */
+#include "device/common/quads.cuh"
 #include "device/common/store.cuh"
 #include "device/convert/chroma.cuh"
 #include "device/convert/color-ops.cuh"
@@ -10,7 +11,7 @@ namespace
 {
 
 constexpr int WARPS = 8;
-constexpr int MOST_CHROMA_ROWS = 46; /* in shared memory */
+constexpr int MOST_SHARED_BYTES = 48 << 10, MOST_ROWS = 64;
 
 struct Frames {
   CtsIo io;
@@ -27,9 +28,8 @@ struct Shape {
                     */
   bool in_420, out_420, out_422_packed;
   bool in_cosited, out_cosited;
-  bool writes_chroma_apart; /* in a pass of its own, though it is not subsampled
-                             */
   float border[4]; /* converted */
+  Quads quads;
 };
 
 struct Tiles : Frames, Shape {
@@ -38,7 +38,7 @@ struct Tiles : Frames, Shape {
 struct Choices {
   Shape shape;
   uint3 grid;
-  int shared_rows;
+  int shared_bytes;
 };
 
 template <bool OPS>
@@ -117,14 +117,18 @@ convert_pixels (const CtsColor &color, bool mixes, float (&pixels)[N][4])
     with (false);
 }
 
+/* Luma is whole codes already. */
 template <int N>
 __device__ __forceinline__ void
 preround (const CtsColor &color, float (&pixels)[N][4])
 {
   if (color.preround != 0)
 #pragma unroll
-    for (float *pixel : pixels)
+    for (float *pixel : pixels) {
+      const float luma = pixel[0];
       cts_pixel_preround (&color, pixel);
+      pixel[0] = luma;
+    }
 }
 
 template <CtsPassKind KIND, int N>
@@ -137,34 +141,35 @@ round_values (const CtsColor &color, int x, int y, const float (&values)[N][4],
 }
 
 /* Whole words of YUY2 and its kin, whose passes would write single bytes. */
+template <int N>
 __device__ __forceinline__ bool
-write_packed_422 (const CtsIo &io, int x, int y, const uint32_t (&luma)[RUN][4],
-    const uint32_t (&chroma)[RUN / 2][4])
+write_packed_422 (const CtsIo &io, int x, int y, const uint32_t (&luma)[N][4],
+    const uint32_t (&chroma)[N / 2][4])
 {
   const CtsTarget &target = io.writers[0].targets[0];
   guint8 *to = target.data - target.store.offset_bytes +
       (size_t) y * target.stride_bytes + 2 * x;
-  if (x + RUN > io.writers[0].width || (guintptr) to % sizeof (uint4))
+  if (x + N > io.writers[0].width || (guintptr) to % (2 * N))
     return false;
   const CtsTarget *others = io.writers[1].targets;
   uint32_t words[4];
 #pragma unroll
-  for (int i = 0; i < RUN / 2; i++)
+  for (int i = 0; i < N / 2; i++)
     words[i] =
         (__byte_perm (luma[2 * i][0], luma[2 * i + 1][0], 0x1410) & 0xff00ff)
             << 8 * target.store.offset_bytes |
         (chroma[i][1] & 0xff) << 8 * others[0].store.offset_bytes |
         (chroma[i][2] & 0xff) << 8 * others[1].store.offset_bytes;
-  write_aligned<4, 4> (to, words);
+  write_aligned<4, N / 2> (to, words);
   return true;
 }
 
-/* A lane's pixels. Where it needs no neighbours, 4 make whole sectors of any
- * format. */
+/* A lane's pixels. Where it needs few neighbours, 4 leave the registers for
+ * more warps. */
 constexpr __host__ __device__ int
-run_of (Flow flow)
+run_of (Flow flow, bool ops)
 {
-  return flow == WHOLE ? 4 : RUN;
+  return flow == WHOLE || (flow == HALVED && ops) ? 4 : RUN;
 }
 
 constexpr __host__ __device__ int
@@ -186,51 +191,45 @@ class Tile
 {
   static constexpr bool READS_HALF = FLOW != WHOLE && FLOW != HALVED;
   static constexpr bool WRITES_HALF = FLOW != WHOLE && FLOW != DOUBLED;
-  static constexpr int N = run_of (FLOW), TAPS = down_taps (OPS);
+  static constexpr int N = run_of (FLOW, OPS), TAPS = down_taps (OPS);
 
   const Params<OPS> &params;
   const CtsIo &io = params.io;
   const CtsConvert &convert = params.convert;
-  ChromaRow *const inputs, *const outputs = inputs + params.input_rows;
+  ChromaRow<N / 2> *const inputs, *const outputs = inputs + params.input_rows;
   const int field = blockIdx.z, top = blockIdx.y * params.rows;
   const int lane = (int) threadIdx.x - params.has_margin;
   const int lanes = WARP_SIZE - 2 * params.has_margin;
   const int x = N * ((int) blockIdx.x * lanes + lane);
   const bool writes = lane >= 0 && lane < lanes && x < io.writers[0].width;
   const bool has_bars = OPS && !READS_HALF && convert.has_bars;
-  float pixels[N][4], chroma[RUN / 2][4];
+  float pixels[N][4], chroma[N / 2][4];
 
   __device__ __forceinline__ int nearest_row (int i) const
   {
     return cts_field_clamp (&convert, field, convert.axes[1].pixels, i);
   }
 
-  __device__ __forceinline__ Run<RUN / 2> fetch_chroma (int i) const
+  __device__ __forceinline__ void read_chroma (int i)
   {
-    Run<RUN / 2> run;
-    run.fetch<1, 2> (io.reader, x >> 1,
-        cts_field_row (&convert, field, convert.axes[1].chroma, i));
-    return run;
+    if constexpr (READS_HALF)
+      params.quads.template read<1, 2> (io.reader, x >> 1,
+          cts_field_row (&convert, field, convert.axes[1].chroma, i), chroma);
   }
 
   __device__ __forceinline__ void read_whole (int y)
   {
-    Run<N> run;
-    const bool has_alpha = FLOW == WHOLE && io.color.has_alpha;
-    if (has_alpha)
-      run.template fetch<3, 1> (io.reader, x, y);
     if (convert.reads_chroma) {
-      run.template fetch<0, 3> (io.reader, x, y);
-      run.template decode<0, 3> (io.reader, pixels);
+      params.quads.template read<0, 3> (io.reader, x, y, pixels);
     } else {
-      run.template fetch<0, 1> (io.reader, x, y);
-      run.template decode<0, 1> (io.reader, pixels);
+      params.quads.template read<0, 1> (io.reader, x, y, pixels);
 #pragma unroll
       for (float *pixel : pixels)
         pixel[1] = pixel[2] = io.color.absent[1];
     }
+    const bool has_alpha = FLOW == WHOLE && io.color.has_alpha;
     if (has_alpha)
-      run.template decode<3, 1> (io.reader, pixels);
+      params.quads.template read<3, 1> (io.reader, x, y, pixels);
 #pragma unroll
     for (float *pixel : pixels)
       pixel[3] = has_alpha ? pixel[3] * io.color.alpha_scale : 1;
@@ -240,16 +239,16 @@ class Tile
   __device__ __forceinline__ void read_subsampled (
       int i, int y, int first_input)
   {
-    Run<RUN> luma;
-    luma.fetch<0, 1> (io.reader, x, y);
+    uint4 luma[N / 4];
+    params.quads.fetch (io.reader, 0, luma, Quads::along_row (x, y));
     if (params.input_rows)
       filter_down<CTS_UP_TAPS> (inputs + first_chroma_row (i) - first_input,
           convert.axes[1].up[field][i & 1], chroma);
     else if (!params.in_420)
-      fetch_chroma (i).template decode<1, 2> (io.reader, chroma);
+      read_chroma (i);
     if (FLOW != KEPT || io.color.mixes)
       double_across (convert.axes[0], params.in_cosited, x, chroma, pixels);
-    luma.decode<0, 1> (io.reader, pixels);
+    params.quads.template decode<false> (0, luma, pixels);
 #pragma unroll
     for (float *pixel : pixels)
       pixel[3] = 1;
@@ -281,13 +280,12 @@ class Tile
     if (has_bars)
       draw_bars (params, 0, x, y, pixels);
     round_values<CTS_PASS_FULL> (io.color, x, y, pixels, codes);
-#pragma unroll 1
-    for (int p = 0; writes && p <= params.writes_chroma_apart; p++)
-      write_codes<CTS_PASS_FULL> (io.writers[p], x, y, 0, codes);
+    if (writes)
+      write_codes_unrolled<CTS_PASS_FULL> (io.writers[0], x, y, 0, codes);
   }
 
   __device__ __forceinline__ void round_chroma (
-      int y, uint32_t (&codes)[1][RUN / 2][4])
+      int y, uint32_t (&codes)[1][N / 2][4])
   {
     if (FLOW == KEPT) {
 #pragma unroll
@@ -304,7 +302,7 @@ class Tile
   /* Writes luma, and chroma if it has as many rows. */
   __device__ __forceinline__ void write_subsampled (int y)
   {
-    uint32_t luma_codes[1][RUN][4], chroma_codes[1][RUN / 2][4];
+    uint32_t luma_codes[1][N][4], chroma_codes[1][N / 2][4];
     if (has_bars)
       draw_bars (params, 0, x, y, pixels);
     round_values<CTS_PASS_LUMA> (io.color, x, y, pixels, luma_codes);
@@ -315,16 +313,16 @@ class Tile
         return;
       write_codes<CTS_PASS_CHROMA> (io.writers[1], x >> 1, y, 0, chroma_codes);
     }
-    write_codes<CTS_PASS_LUMA> (io.writers[0], x, y, 0, luma_codes);
+    write_codes_unrolled<CTS_PASS_LUMA> (io.writers[0], x, y, 0, luma_codes);
   }
 
   /* Row @k of the tile's 4:2:0 chroma. With no halo, it is the input's own. */
   __device__ __forceinline__ void write_chroma_420 (int k)
   {
     const int y = (top / 2 + k) * convert.n_fields + field;
-    uint32_t codes[1][RUN / 2][4];
+    uint32_t codes[1][N / 2][4];
     if (FLOW == KEPT && !params.halo)
-      fetch_chroma (top / 2 + k).template decode<1, 2> (io.reader, chroma);
+      read_chroma (top / 2 + k);
     else
       filter_down<TAPS> (outputs + 2 * k,
           convert.axes[1].down[field] + (CTS_DOWN_TAPS - TAPS) / 2, chroma);
@@ -333,8 +331,8 @@ class Tile
   }
 
 public:
-  __device__ __forceinline__ Tile (const Params<OPS> &params, ChromaRow *shared)
-      : params (params), inputs (shared)
+  __device__ __forceinline__ Tile (const Params<OPS> &params, float4 *shared)
+      : params (params), inputs ((ChromaRow<N / 2> *) shared)
   {
   }
 
@@ -348,8 +346,7 @@ public:
     if (READS_HALF && params.input_rows) {
 #pragma unroll 1
       for (int k = threadIdx.y; k < params.input_rows; k += WARPS) {
-        fetch_chroma (first_input + k)
-            .template decode<1, 2> (io.reader, chroma);
+        read_chroma (first_input + k);
         inputs[k].put (chroma);
       }
       __syncthreads ();
@@ -385,7 +382,7 @@ public:
 constexpr int
 resident_blocks (Flow flow, bool ops)
 {
-  return ops && flow != WHOLE ? 3 : 4;
+  return run_of (flow, ops) == 4 ? 5 : (ops ? 3 : 4);
 }
 
 template <Flow FLOW, bool OPS>
@@ -393,7 +390,7 @@ __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (FLOW, OPS))
     convert_kernel (const __grid_constant__ Params<OPS> params)
 {
-  extern __shared__ ChromaRow shared_rows[];
+  extern __shared__ float4 shared_rows[];
   if (blockIdx.z == 0 && threadIdx.y < CTS_N_SOURCES)
     params.prefetch[threadIdx.y].issue (
         blockIdx.y * gridDim.x + blockIdx.x, threadIdx.x);
@@ -402,20 +399,22 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (FLOW, OPS))
 }
 
 /* Sizes the tiles, of which @at_once rows run together, and returns the rows of
- * chroma that each holds. Tall ones make fewer rows twice, but leave the GPU
- * idle for longer at the end. */
+ * chroma that each holds, @room at most. Tall ones make fewer rows twice, but
+ * leave the GPU idle for longer at the end. Every warp makes as many rows. */
 int
-size_tiles (Shape *tiles, int height, int at_once, bool doubles_down)
+size_tiles (
+    Shape *tiles, int height, float at_once, bool doubles_down, int room)
 {
-  int least_cost = INT_MAX, held = 0;
-  for (int made = WARPS; made <= MOST_CHROMA_ROWS; made += 2) {
+  float least_cost = INFINITY;
+  int held = 0;
+  for (int made = WARPS; made <= MOST_ROWS; made += WARPS) {
     const int rows = made - 2 * tiles->halo;
     const int input_rows = doubles_down ? made / 2 + CTS_UP_TAPS : 0;
     const int all = input_rows + (tiles->halo ? made : 0);
-    if (rows < 2 || all > MOST_CHROMA_ROWS)
+    if (rows < 2 || all > room)
       continue;
-    const int cost = cts_div_up (cts_div_up (height, rows), at_once) *
-        (made + cts_div_up (made, WARPS) * WARPS + WARPS);
+    const float cost =
+        (cts_div_up (height, rows) / at_once + .5f) * (made + WARPS / 2);
     if (cost < least_cost) {
       least_cost = cost;
       tiles->rows = rows;
@@ -436,6 +435,16 @@ is_sparse (const float *weights, int n, int middle, int step)
   return true;
 }
 
+/* Gives the first pass the second's planes, which have as many samples. */
+void
+join_writers (CtsWriter writers[CTS_MAX_PASSES])
+{
+  for (int t = 0; t < writers[1].n_targets; t++)
+    writers[0].targets[writers[0].n_targets++] = writers[1].targets[t];
+  if (writers[1].planar_bytes != writers[0].planar_bytes)
+    writers[0].planar_bytes = 0;
+}
+
 template <Flow FLOW, bool OPS>
 cudaError_t
 launch_convert (const CtsLaunch *launch)
@@ -448,6 +457,8 @@ launch_convert (const CtsLaunch *launch)
   Params<OPS> params = {};
 
   params.io = *launch->io;
+  if ((FLOW == WHOLE || FLOW == DOUBLED) && step->n_passes > 1)
+    join_writers (params.io.writers);
   params.convert = convert;
   if constexpr (OPS)
     params.ops = { step->ops, *launch->color_tables };
@@ -462,8 +473,7 @@ launch_convert (const CtsLaunch *launch)
     params.prefetch[1].init (
         launch, 1, chroma->n_out ? chroma : axes, (int) (grid.x * grid.y));
   return launch_kernel (convert_kernel<FLOW, OPS>, grid,
-      dim3 (WARP_SIZE, WARPS), launch, params,
-      choices.shared_rows * sizeof (ChromaRow));
+      dim3 (WARP_SIZE, WARPS), launch, params, choices.shared_bytes);
 }
 
 template <Flow FLOW, bool OPS>
@@ -475,6 +485,7 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
   Choices &choices = choices_in<Choices> (prepared);
   Shape &shape = choices.shape;
 
+  shape.quads = Quads::prepare (step, prepared);
   shape.has_margin = FLOW != WHOLE && (FLOW != KEPT || step->color.mixes);
   shape.in_420 = in->sub_y > 1;
   shape.out_420 = out->sub_y > 1;
@@ -484,7 +495,6 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
       is_sparse (convert.axes[0].up[0][0], CTS_UP_TAPS, CTS_UP_TAPS / 2, 1);
   shape.out_cosited = is_sparse (
       convert.axes[0].down[0], CTS_DOWN_TAPS, CTS_DOWN_TAPS / 2 - 1, 2);
-  shape.writes_chroma_apart = step->n_passes > 1;
   for (int c = 0; c < 4; c++)
     shape.border[c] =
         cts_pixel_convert (&step->color, true, c, step->color.border);
@@ -495,12 +505,14 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
   shape.halo = shape.out_420 && !keeps_rows ? down_taps (OPS) / 2 - 1 : 0;
 
   const int columns = cts_div_up (
-      step->out.width, run_of (FLOW) * (WARP_SIZE - 2 * shape.has_margin));
+      step->out.width, run_of (FLOW, OPS) * (WARP_SIZE - 2 * shape.has_margin));
   const int height = cts_div_up (step->passes[0].height, convert.n_fields);
-  const int at_once = resident_blocks (FLOW, OPS) * gpu->multiprocessors /
-      (columns * convert.n_fields);
-  choices.shared_rows =
-      size_tiles (&shape, height, MAX (at_once, 1), doubles_down);
+  const float at_once = (float) resident_blocks (FLOW, OPS) *
+      gpu->multiprocessors / (columns * convert.n_fields);
+  constexpr int ROW_BYTES = sizeof (ChromaRow<run_of (FLOW, OPS) / 2>);
+  choices.shared_bytes = ROW_BYTES *
+      size_tiles (
+          &shape, height, at_once, doubles_down, MOST_SHARED_BYTES / ROW_BYTES);
   choices.grid =
       dim3 (columns, cts_div_up (height, shape.rows), convert.n_fields);
   prepared->launch = launch_convert<FLOW, OPS>;
@@ -525,7 +537,5 @@ cts_convert_prepare (const CtsKernel *, const CtsStep *step,
     return false;
   preparers[step->ops.count > 0][reads_half][step->out.format->sub_x > 1](
       step, gpu, prepared);
-  if (prepared->texel_mode == CTS_TEXELS_WORDS)
-    prepared->texel_mode = CTS_TEXELS_QUADS;
   return true;
 }

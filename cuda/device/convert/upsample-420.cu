@@ -61,8 +61,10 @@ __launch_bounds__ (THREADS, BLOCKS)
     upsample_420 (const __grid_constant__ Params params)
 {
   const CtsWriter &writer = params.io.writers[0];
-  const CtsFetcher fetcher = { params.io.reader, CTS_TEXELS_WORDS, true, true,
-    PAIRS };
+  CtsReader reader = params.io.reader;
+  if (PAIRS)
+    reader.textures[2] = reader.textures[1];
+  const CtsFetcher fetcher = { reader, Words::BYTE_FIELDS };
   const int x = (blockIdx.x * THREADS + threadIdx.x) * WIDTH,
             top = blockIdx.y * params.height;
   params.prefetch[threadIdx.x / 32].issue (
@@ -193,7 +195,8 @@ bool
 cts_upsample_420_prepare (const CtsKernel *, const CtsStep *step,
     const CtsCapabilities *, CtsPrepared *prepared)
 {
-  if (!prepared->gathers || !accepts (step))
+  if (!prepared->gathers || prepared->texel_mode != CTS_TEXELS_WORDS ||
+      !accepts (step))
     return false;
 
   Choices &choices = choices_in<Choices> (prepared);

@@ -57,14 +57,19 @@ make_cube (CtsLookupTables *self, cudaStream_t stream, GError **error)
 {
   const CtsLutTable *table = &self->lut->tables[CTS_LUT_3D];
   const gsize size = table->size;
-  const struct cudaChannelFormatDesc format = { 32, 32, 32, 32,
+  const struct cudaChannelFormatDesc format = { 16, 16, 16, 16,
     cudaChannelFormatKindFloat };
   const struct cudaExtent extent = { size, size, size };
   if (!CTS_CUDA (error, cudaMalloc3DArray, &self->cube, &format, extent, 0))
     return FALSE;
 
+  /* Halves are finer than the texture unit's weights, and twice as fast. A copy
+   * from pageable memory has read it when the call returns. */
+  g_autofree guint16 *halves = g_new (guint16, 4 * size * size * size);
+  for (gsize i = 0; i < 4 * size * size * size; i++)
+    halves[i] = (guint16) cts_float_to_half (table->entries[i]);
   const struct cudaMemcpy3DParms copy = {
-    .srcPtr = { table->entries, size * 4 * sizeof (float), size, size },
+    .srcPtr = { halves, size * 4 * sizeof *halves, size, size },
     .dstArray = self->cube,
     .extent = extent,
     .kind = cudaMemcpyHostToDevice,
@@ -134,5 +139,5 @@ gsize
 cts_lookup_tables_count_bytes (const CtsLookupTables *self)
 {
   return self->map_memory.bytes + self->lut_memory[CTS_LUT_1D].bytes +
-      self->lut_memory[CTS_LUT_3D].bytes * (self->cube ? 2 : 1);
+      self->lut_memory[CTS_LUT_3D].bytes * (self->cube ? 3 : 2) / 2;
 }

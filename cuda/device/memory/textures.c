@@ -29,15 +29,19 @@ cts_texels_of (const CtsLayout *layout, int c, CtsTexelMode texel_mode)
     width = cts_div_up (width * component.word_bytes, CTS_WIDE_BYTES);
     bits = 32;
     channels = 4;
-  } else if (texel_mode == CTS_TEXELS_WIDE_NORMALIZED) {
+  } else if (texel_mode == CTS_TEXELS_WIDE_NORMALIZED ||
+      (texel_mode == CTS_TEXELS_QUADS_NORMALIZED && bits > 8)) {
     width = cts_div_up (width * component.word_bytes, CTS_WIDE_BYTES / 2);
     bits = 16;
     channels = 4;
-  } else if (texel_mode == CTS_TEXELS_QUADS) {
+  } else if (texel_mode == CTS_TEXELS_QUADS ||
+      texel_mode == CTS_TEXELS_QUADS_NORMALIZED) {
     width = cts_div_up (width, 4);
     channels = 4;
   } else if (texel_mode != CTS_TEXELS_WORDS) {
-    bits = cts_component_channel_bits (component);
+    bits = texel_mode == CTS_TEXELS_LINEAR
+        ? cts_component_channel_bits (component)
+        : MIN (bits, 16);
     channels = 8 * component.word_bytes / bits;
   }
   return (CtsTexels){
@@ -80,7 +84,8 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
                                                   : cudaFilterModePoint,
     .readMode = texel_mode == CTS_TEXELS_LINEAR ||
             texel_mode == CTS_TEXELS_NORMALIZED ||
-            texel_mode == CTS_TEXELS_WIDE_NORMALIZED
+            texel_mode == CTS_TEXELS_WIDE_NORMALIZED ||
+            texel_mode == CTS_TEXELS_QUADS_NORMALIZED
         ? cudaReadModeNormalizedFloat
         : cudaReadModeElementType,
   };

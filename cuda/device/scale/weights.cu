@@ -6,6 +6,7 @@
  * The kernel before reads other tables, so these kernels wait for it only at
  * their end: whoever waits for them has then waited for both. */
 #include "device/banded/build-weights.cuh"
+#include "device/scale/groups.cuh"
 
 namespace
 {
@@ -13,20 +14,64 @@ namespace
 struct Params {
   struct {
     CtsAxis axis;
-    CtsRow *rows;
-    float *weights;
+    CtsTable table;
   } jobs[CTS_MAX_AXES];
 };
 
-/* A thread makes one output's row. */
-__global__ void
-build_rows (const __grid_constant__ Params params)
+/* For a whole warp. A lane writes output @o's weights. */
+__device__ __forceinline__ void
+write_group (const CtsAxis &axis, const CtsTable &table, int o)
 {
-  const auto job = params.jobs[blockIdx.y];
-  const int o = blockIdx.x * WARP_SIZE + threadIdx.x;
+  const CtsBanding &banding = table.banding;
+  const int n_groups = cts_div_up (axis.n_out, GROUP),
+            unit = max (banding.texel_samples, 1);
+  const uint32_t lanes = ((1 << GROUP) - 1) << threadIdx.x / GROUP * GROUP;
+  CtsTaps taps = cts_axis_taps (&axis, o);
+  const int2 band = find_band (axis, banding, taps.row, [&] (int lo, int hi) {
+    for (int d = 1; d < GROUP; d *= 2) {
+      lo = min (lo, __shfl_xor_sync (lanes, lo, d));
+      hi = max (hi, __shfl_xor_sync (lanes, hi, d));
+    }
+    return int2{ lo, hi };
+  });
+  if (o / GROUP >= n_groups)
+    return;
+
+  auto slot = [&] (int sample) -> float & {
+    return table.weights[GROUP *
+            (size_t) group_index (banding, n_groups, o / GROUP, sample) +
+        o % GROUP];
+  };
+  auto tap = [&] (int i) -> float & {
+    return slot (place_in_band (axis, banding, taps.row, band.x * unit, i));
+  };
+  for (int i = 0; i < banding.band_samples; i++)
+    slot (i) = 0;
+  const int count = taps.row.count, margin = cts_taps_margin (&axis, &taps);
+  double inside = 0, border = 0;
+  for (int i = -margin; i < count + margin; i++) {
+    const float weight = cts_taps_weight (&axis, &taps, i);
+    if (i >= 0 && i < count)
+      inside += tap (i) = weight;
+    else
+      border += weight;
+  }
+  const float scale =
+      cts_row_normalize (&taps.row, (float) inside, (float) border);
+  for (int i = 0; i < count; i++)
+    tap (i) = tap (i) * scale * banding.gain;
+  if (o < axis.n_out)
+    table.rows[o] = taps.row;
+  if (o % GROUP == 0)
+    table.bands[o / GROUP] = { band.x, cts_div_up (band.y, unit) };
+}
+
+__global__ void
+build_groups (const __grid_constant__ Params params)
+{
+  const auto &job = params.jobs[blockIdx.y];
   admit_next_kernel ();
-  if (o < job.axis.n_out)
-    job.rows[o] = cts_axis_row (&job.axis, o, job.weights + o, job.axis.n_out);
+  write_group (job.axis, job.table, blockIdx.x * WARP_SIZE + threadIdx.x);
   await_previous_kernel ();
 }
 
@@ -44,7 +89,7 @@ cudaError_t
 cts_kernels_load (int *built_for)
 {
   cudaFuncAttributes attributes = {};
-  cudaError_t status = cudaFuncGetAttributes (&attributes, build_rows);
+  cudaError_t status = cudaFuncGetAttributes (&attributes, build_groups);
   *built_for = attributes.ptxVersion;
   return status;
 }
@@ -59,21 +104,21 @@ cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
   };
   /* First, so that every step finds the counters where the last one left them.
    */
-  take (tables->tickets, 1);
   take (tables->arrivals, CTS_MAX_SPLIT_TILES);
   take (tables->shares,
       (gsize) tables->splits * tables->split_tiles * CTS_SHARE_FLOATS);
   take (tables->queue, tables->queue_length);
   take (tables->patches, tables->patch_bytes);
   for_each_axis (step, tables, [&] (const CtsAxis &axis, CtsTable &table) {
+    const CtsBanding &banding = table.banding;
+    if (!banding.outputs)
+      return;
+    const gsize groups = cts_div_up (axis.n_out, banding.outputs);
     take (table.rows, axis.n_out);
-    if (!table.banding.outputs) {
-      take (table.weights, (gsize) axis.n_out * axis.max_taps);
-    } else {
-      gsize groups = cts_div_up (axis.n_out, table.banding.outputs);
-      take (table.bands, groups);
-      take (table.fragments, groups * table.banding.band_fragments * WARP_SIZE);
-    }
+    take (table.bands, groups);
+    take (table.fragments, groups * banding.band_fragments * WARP_SIZE);
+    take (table.weights,
+        banding.parts ? 0 : groups * banding.band_samples * GROUP);
   });
   return bytes;
 }
@@ -82,7 +127,7 @@ cudaError_t
 cts_tables_launch (const CtsLaunch *launch)
 {
   const CtsTable (*first)[2] = launch->prepared->tables.axes[0];
-  if (first[CTS_SOURCE_MAIN]->bands) {
+  if (first[CTS_SOURCE_MAIN]->banding.parts) {
     BandBuilder builder = {};
     builder.init (launch);
     return launch_kernel (
@@ -93,8 +138,8 @@ cts_tables_launch (const CtsLaunch *launch)
   dim3 grid (0, 0);
   for_each_axis (launch->step, &launch->prepared->tables,
       [&] (const CtsAxis &axis, const CtsTable &table) {
-        params.jobs[grid.y++] = { axis, table.rows, table.weights };
+        params.jobs[grid.y++] = { axis, table };
         grid.x = MAX (grid.x, (unsigned) cts_div_up (axis.n_out, WARP_SIZE));
       });
-  return launch_kernel (build_rows, grid, WARP_SIZE, launch, params);
+  return launch_kernel (build_groups, grid, WARP_SIZE, launch, params);
 }

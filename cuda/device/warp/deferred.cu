@@ -2,7 +2,8 @@
 /* Makes the samples that a warp kernel has queued, tap by tap. They cluster at
  * edges and poles, so the whole GPU shares them, and several lanes share each
  * one's taps. */
-#include "device/warp/filter.cuh"
+#include "device/common/store.cuh"
+#include "device/warp/sampler.cuh"
 
 namespace
 {
@@ -11,63 +12,65 @@ constexpr int WARPS = 4, BLOCKS = 6; /* in a block; on a multiprocessor */
 
 /* For a whole warp. Each 1 << @split lanes have one footprint, unless they are
  * not @wanted. */
-template <typename Tag>
+template <Words WORDS, typename Tag>
 __device__ __forceinline__ CtsSample
 sample_together (const WarpParams &params, const CtsFootprint &footprint,
     uint32_t seed, int split, bool wanted)
 {
-  return Filtered<CTS_FILTER_AUTO>::with_sampler<Tag::SOURCE, Tag::COUNT,
-      false> (
-      params, [&] (const CtsSampler *whole, CtsFilter filter, bool antialias) {
-        CtsSampler sampler = *whole;
-        CtsSample sample = {};
-        sampler.split = split;
-        sampler.part = threadIdx.x & ((1 << split) - 1);
-        float total = wanted ? cts_sample_sum (&sampler, filter, antialias,
-                                   &footprint, seed, &sample)
-                             : 1;
+  const CtsFetcher fetcher = { params.io.reader, WORDS };
+  CtsSampler sampler =
+      sampler_of<Tag::SOURCE, Tag::COUNT, false> (params, fetcher);
+  CtsSample sample = {};
+  sampler.split = split;
+  sampler.part = threadIdx.x & ((1 << split) - 1);
+  float total = wanted ? cts_sample_sum (&sampler, params.warp.filter,
+                             params.warp.antialias, &footprint, seed, &sample)
+                       : 1;
 #pragma unroll 1
-        for (int d = 1; d < 1 << split; d *= 2) {
-          total += __shfl_xor_sync (~0u, total, d);
-          sample.coverage += __shfl_xor_sync (~0u, sample.coverage, d);
-          CTS_EACH_COMPONENT (&sampler, c)
-            sample.pixel[c] += __shfl_xor_sync (~0u, sample.pixel[c], d);
-        }
-        cts_sample_normalize (&sampler, &footprint, total, &sample);
-        return sample;
-      });
+  for (int d = 1; d < 1 << split; d *= 2) {
+    total += __shfl_xor_sync (~0u, total, d);
+    sample.coverage += __shfl_xor_sync (~0u, sample.coverage, d);
+    CTS_EACH_COMPONENT (&sampler, c)
+      sample.pixel[c] += __shfl_xor_sync (~0u, sample.pixel[c], d);
+  }
+  cts_sample_normalize (&sampler, &footprint, total, &sample);
+  return sample;
 }
 
+template <Words WORDS>
 __device__ __forceinline__ void
 make_samples (const WarpParams &params, Deferred entry)
 {
   const int count = __popc (entry.lanes), split = __clz (count - 1) - 27;
-  const int index = threadIdx.x >> split, p = entry.pass, y = entry.y;
-  const int x = entry.column * WARP_SIZE +
-      __fns (entry.lanes, 0, min (index, count - 1) + 1);
+  const int index = threadIdx.x >> split, p = entry.pass;
+  const int place = __fns (entry.lanes, 0, min (index, count - 1) + 1);
+  const int x = entry.column * Deferred::WIDTH + place % Deferred::WIDTH,
+            y = entry.y + place / Deferred::WIDTH;
   const WarpPass &pass = params.passes[p];
   const CtsPosition first = locate_generally (params, p, false, x, y);
   const bool shows = index < count && first.coverage > 0;
   const int lenses = 1 + __any_sync (~0u, shows && first.other_lens > 0);
   float pixels[1][1][4];
 
-  float coverage = warp_pixel<CTS_READS_ANY, CTS_PASS_FULL> (params, pass,
-      first, pixels[0][0],
-      [&] (auto tag, CtsFootprint footprint, CtsSample *sample) {
-        using Tag = decltype (tag);
+  float coverage =
+      warp_pixel<CTS_READS_ANY, CTS_PASS_FULL, WORDS != Words::ANY> (params,
+          pass, first, pixels[0][0],
+          [&] (auto tag, CtsFootprint footprint, CtsSample *sample) {
+            using Tag = decltype (tag);
 #pragma unroll 1
-        for (int lens = 0; lens < lenses; lens++) {
-          const float share = lens ? first.other_lens : 1;
-          if (lens) {
-            const CtsPosition pos = locate_generally (params, p, true, x, y);
-            footprint = cts_footprint_of (
-                &pos, &pass.grid, &params.planes[Tag::SOURCE]);
-          }
-          const CtsSample seen = sample_together<Tag> (params, footprint,
-              cts_sample_seed (x, y), split, shows && share > 0);
-          cts_sample_blend (sample, &seen, share);
-        }
-      });
+            for (int lens = 0; lens < lenses; lens++) {
+              const float share = lens ? first.other_lens : 1;
+              if (lens) {
+                const CtsPosition pos =
+                    locate_generally (params, p, true, x, y);
+                footprint = cts_footprint_of (
+                    &pos, &pass.grid, &params.planes[Tag::SOURCE]);
+              }
+              const CtsSample seen = sample_together<WORDS, Tag> (params,
+                  footprint, cts_sample_seed (x, y), split, shows && share > 0);
+              cts_sample_blend (sample, &seen, share);
+            }
+          });
   if (index >= count || threadIdx.x != index << split)
     return;
   if (!shows) {
@@ -79,6 +82,7 @@ make_samples (const WarpParams &params, Deferred entry)
   write_coverage<1> (params.io, p, x, y, &coverage);
 }
 
+template <Words WORDS>
 __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
     deferred_kernel (const __grid_constant__ WarpParams params)
@@ -102,7 +106,7 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
       entry.lanes &= first < WARP_SIZE ? ((1u << lanes) - 1) << first : 0;
     }
     if (entry.lanes)
-      make_samples (params, entry);
+      make_samples<WORDS> (params, entry);
     __syncwarp ();
   }
 
@@ -116,11 +120,12 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
 } // namespace
 
 cudaError_t
-launch_deferred (const CtsLaunch *launch)
+launch_deferred (const CtsLaunch *launch, bool reads_planes)
 {
   const int most =
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
-  return launch_kernel (deferred_kernel,
+  return launch_kernel (reads_planes ? deferred_kernel<Words::FIELDS>
+                                     : deferred_kernel<Words::ANY>,
       MIN (BLOCKS * launch->multiprocessors, most), dim3 (WARP_SIZE, WARPS),
       launch, WarpParams::of (launch));
 }

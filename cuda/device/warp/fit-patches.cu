@@ -223,24 +223,19 @@ launch_patch_fitting (const CtsLaunch *launch)
       dim3 (WARP_SIZE, WARPS), launch, params);
 }
 
-/* Whether the lattice would make a tile at any of a few places in the frame. */
+/* Whether the lattice would make a tile at any place where taps would otherwise
+ * be weighed one by one. */
 bool
 cts_lattice_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
 {
-  constexpr int PLACES = 5; /* along each axis */
-  const CtsPass &pass = step->passes[step->n_passes - 1];
-  for (int i = 0; step->kind == CTS_STEP_WARP && i < PLACES * PLACES; i++) {
-    const CtsPosition pos = cts_warp_locate (&step->warp, &pass.grid, false,
-        (2 * (i % PLACES) + 1) * pass.width / (2 * PLACES),
-        (2 * (i / PLACES) + 1) * pass.height / (2 * PLACES));
-    bool suits = pos.coverage > 0;
-    for (const CtsSource &source : pass.sources)
-      suits &= !source.count ||
-          Reduction (cts_footprint_of (&pos, &pass.grid, &source.plane))
-              .suits (step->filter);
-    if (suits)
-      return true;
-  }
-  return false;
+  bool suits = false;
+  if (step->kind == CTS_STEP_WARP)
+    probe_footprints (
+        step, [&] (const CtsFootprint &footprint, const CtsStretch &stretch) {
+          suits |= Reduction (footprint).suits (step->filter) &&
+              (step->filter == CTS_FILTER_AREA ||
+                  !cts_stretch_is_upright (&stretch));
+        });
+  return suits;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Warps that reduce. A tile takes bilinear samples on a lattice that lies along
- * the output's axes, and filters those separably. Neighbours share them, so an
- * input sample costs two to four fetches at any reduction or turn.
+/* Warps that reduce, with kernels that lean. A tile takes bilinear samples on a
+ * lattice that lies along the output's axes, and filters those separably.
+ * Neighbours share them, so an input sample costs two to four fetches at any
+ * reduction or turn.
  *
  * Tiles that the lattice cannot make are left to a second launch, of a kernel
  * that filters each sample by itself. */
@@ -21,7 +22,7 @@ constexpr int RUN = 4, RUNS = MOST_WIDTH / RUN; /* of outputs, in a row */
 struct Params {
   WarpParams warp;
   /* By component: how many from it on are read together, and the texture that
-   * interpolates them, or 0. */
+   * interpolates them. */
   int together[4];
   cudaTextureObject_t linear[4];
 };
@@ -125,72 +126,6 @@ struct Column {
       lattice.columns[k][slot] = sums[k / ROWS][k % ROWS];
   }
 
-  template <int COUNT>
-  __device__ __forceinline__ void interpolate (
-      const CtsFetcher &fetcher, float u, float v, float pixel[4]) const
-  {
-    const float x = rintf (u), y = rintf (v);
-    const float gain = fetcher.has_subnormal_quads (COUNT) ? 0x1p126f : 1;
-    const float rest = fetcher.has_subnormal_quads (COUNT) ? 0x1p23f : 1;
-    const float right = (u - x + .5f) * gain, left = gain - right;
-    const float lower = (v - y + .5f) * rest, upper = rest - lower;
-    float quad[2][2][4];
-    cts_fetch_quad (&fetcher, 0, COUNT, x, y, quad);
-    if (COUNT == 4)
-#pragma unroll
-      for (int k = 0; k < 4; k++)
-        cts_pixel_premultiply (&params.warp.io.color, quad[k / 2][k % 2]);
-#pragma unroll
-    for (int k = 0; k < COUNT; k++)
-      pixel[k] = upper * (left * quad[0][0][k] + right * quad[0][1][k]) +
-          lower * (left * quad[1][0][k] + right * quad[1][1][k]);
-  }
-
-  /* The same from any words, a cell at a time. */
-  template <int COUNT, bool GATHERS>
-  __device__ __forceinline__ void filter_words (int reach) const
-  {
-    constexpr int ROWS = rows_for (COUNT);
-    const CtsReader &all = params.warp.io.reader;
-    CtsReader reader = all;
-#pragma unroll
-    for (int k = 0; COUNT < 3 && k < COUNT; k++) {
-      reader.textures[k] = all.textures[c + k];
-      reader.components[k] = all.components[c + k];
-      reader.channels[k] = all.channels[c + k];
-    }
-    const CtsFetcher fetcher = { reader,
-      GATHERS ? CTS_TEXELS_WORDS : all.texel_mode, GATHERS, false, COUNT < 4 };
-    const float step = cts_reciprocal (n_points);
-    Cubic point[2];
-    follow (0, 0, point);
-
-    float sums[TAPS][COUNT] = {};
-#pragma unroll 1
-    for (int cell = -reach; cell < ROWS + MOST_REACH - 1; cell++) {
-      float t = cell;
-#pragma unroll(GATHERS ? 2 : 1)
-      for (int j = cell < ROWS + reach - 1 ? 0 : n_points; j < n_points;
-           j++, t += step) {
-        float pixel[4];
-        interpolate<COUNT> (
-            fetcher, place (0, point[0], t), place (1, point[1], t), pixel);
-#pragma unroll
-        for (int k = 0; k < TAPS * COUNT; k++)
-          sums[k / COUNT][k % COUNT] +=
-              lattice.weights[1][j][k / COUNT] * pixel[k % COUNT];
-      }
-#pragma unroll
-      for (int k = 0; k < COUNT; k++) {
-        if (cell >= MOST_REACH - 1)
-          lattice.columns[k * ROWS + cell + 1 - MOST_REACH][slot] = sums[0][k];
-#pragma unroll
-        for (int q = 0; q < TAPS; q++)
-          sums[q][k] = q < TAPS - 1 ? sums[(q + 1) % TAPS][k] : 0;
-      }
-    }
-  }
-
   template <typename Texel>
   __device__ __forceinline__ void filter_texels (int reach) const
   {
@@ -200,37 +135,18 @@ struct Column {
       filter_texels<Texel, MOST_REACH - 1> ();
   }
 
-  template <int COUNT>
-  __device__ __forceinline__ void filter_words (int reach) const
-  {
-    if (params.warp.io.reader.gathers)
-      filter_words<COUNT, true> (reach);
-    else
-      filter_words<COUNT, false> (reach);
-  }
-
-  template <bool LINEAR>
   __device__ __forceinline__ void filter (int channels, int reach) const
   {
-    if (LINEAR && channels == 1)
+    if (channels == 1)
       filter_texels<float> (reach);
-    else if (LINEAR && channels == 2)
-      filter_texels<float2> (reach);
-    else if (LINEAR)
-      filter_texels<float4> (reach);
-    else if (channels == 1)
-      filter_words<1> (reach);
     else if (channels == 2)
-      filter_words<2> (reach);
-    else if (channels == 3)
-      filter_words<3> (reach);
+      filter_texels<float2> (reach);
     else
-      filter_words<4> (reach);
+      filter_texels<float4> (reach);
   }
 };
 
-/* One source of one tile. With LINEAR, the texture unit interpolates. */
-template <bool LINEAR>
+/* One source of one tile. */
 struct Source {
   const Params &params;
   Lattice &lattice;
@@ -255,8 +171,7 @@ struct Source {
 #pragma unroll
     for (int d = 1; d < WARP_SIZE; d *= 2)
       sum += __shfl_xor_sync (~0u, sum, d);
-    const float gain =
-        (LINEAR && a == 0 ? params.warp.io.reader.channel_scale : 1) / sum;
+    const float gain = (a == 0 ? params.warp.io.reader.channel_scale : 1) / sum;
 #pragma unroll 1
     for (int i = threadIdx.x; i < n; i += WARP_SIZE)
       weights[i] *= gain;
@@ -287,7 +202,7 @@ struct Source {
         term *= own.scale[a] * unit;
       column.path[a].terms[0] += (own.offset[a] - .5f) * unit;
     }
-    column.filter<LINEAR> (channels, reach);
+    column.filter (channels, reach);
   }
 
   /* Adds those columns to a run of outputs. */
@@ -301,7 +216,7 @@ struct Source {
       return;
 #pragma unroll 1
     for (int k = c; k < c + params.together[c]; k++) {
-      const int channel = LINEAR ? params.warp.io.reader.channels[k] : k - c;
+      const int channel = params.warp.io.reader.channels[k];
       const float *line = lattice.columns[channel * rows + row] + start;
       float4 sums = lattice.sums[k][top + row][run];
 #pragma unroll 1
@@ -331,8 +246,7 @@ struct Source {
     for (int c = cts_source_first (s); c < cts_source_first (s) + count;
          c += params.together[c]) {
       const CtsComponent component = params.warp.io.reader.components[c];
-      const int channels = LINEAR ? component.word_bytes >> (component.bits > 8)
-                                  : params.together[c];
+      const int channels = component.word_bytes >> (component.bits > 8);
 #pragma unroll 1
       for (int top = 0; top < TILE_ROWS; top += rows_for (channels))
 #pragma unroll 1
@@ -372,7 +286,6 @@ write_run (const WarpParams &params, const Lattice &lattice, int p, int x,
       params.io.color, params.io.writers[p], x, y, 0, pixels);
 }
 
-template <bool LINEAR>
 __global__ void
 __launch_bounds__ (THREADS, BLOCKS)
     lattice_kernel (const __grid_constant__ Params params)
@@ -399,15 +312,11 @@ __launch_bounds__ (THREADS, BLOCKS)
 #pragma unroll 1
   for (int s = 0; s < CTS_N_SOURCES && lattice.patch.kind != Patch::BORDER; s++)
     if (const int count = warp.passes[p].counts[s])
-      Source<LINEAR>{ params, lattice, s }.run (count);
+      Source{ params, lattice, s }.run (count);
   if (line < TILE_ROWS && run * RUN < 1 << warp.tiling.shift)
     write_run (warp, lattice, p, (column << warp.tiling.shift) + run * RUN,
         row * TILE_ROWS + line, run);
 }
-
-struct Choices {
-  decltype (CtsPrepared::launch) launch_rest;
-};
 
 cudaError_t
 launch_lattice (const CtsLaunch *launch)
@@ -420,36 +329,35 @@ launch_lattice (const CtsLaunch *launch)
     const bool joins = c < 2 && components[c + 1].bits &&
         cts_components_share_words (components[c], components[c + 1]);
     params.together[c] = 1 + (joins ? params.together[c + 1] : 0);
-    params.linear[c] = launch->linear_textures ? launch->linear_textures[c] : 0;
+    params.linear[c] = launch->linear_textures[c];
   }
-  if (step->color.has_alpha)
-    params.together[0] = 4;
 
   cudaError_t status = launch->prepared->tables.are_built
       ? cudaSuccess
       : launch_patch_fitting (launch);
   if (status == cudaSuccess)
-    status = launch_kernel (
-        launch->linear_textures ? lattice_kernel<true> : lattice_kernel<false>,
-        params.warp.tiling.grid.grid (), dim3 (WARP_SIZE, WARPS), launch,
-        params);
-  return status == cudaSuccess
-      ? choices_in<Choices> (launch->prepared).launch_rest (launch)
-      : status;
+    status = launch_kernel (lattice_kernel, params.warp.tiling.grid.grid (),
+        dim3 (WARP_SIZE, WARPS), launch, params);
+  return status == cudaSuccess ? launch_warp_filter (launch) : status;
 }
 
 } // namespace
 
+/* The texture unit would count the spare bits of deep words, and cannot weigh
+ * by alpha. */
 bool
 cts_lattice_prepare (const CtsKernel *kernel, const CtsStep *step,
     const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
-  if (step->kind != CTS_STEP_WARP || step->filter == CTS_FILTER_POINT ||
-      (!step->warp.antialias && step->filter != CTS_FILTER_AREA))
+  if (step->filter == CTS_FILTER_POINT ||
+      (!step->warp.antialias && step->filter != CTS_FILTER_AREA) ||
+      !cts_format_has_channels (step->in.format) || step->color.has_alpha ||
+      step->in.format->components[0].bits % 8 || step->geometry.is_reduced ||
+      step->texture_memory != CTS_TEXTURE_PITCH ||
+      (step->read_mode_forced && step->read_mode == CTS_READ_ELEMENT_TYPE) ||
+      !cts_warp_filter_prepare (kernel, step, gpu, prepared))
     return false;
-  if (!cts_warp_cubic_prepare (kernel, step, gpu, prepared))
-    cts_general_warp_prepare (kernel, step, gpu, prepared);
-  choices_in<Choices> (prepared) = { prepared->launch };
+  prepared->interpolates = true;
   prepared->launch = launch_lattice;
 
   /* Narrow tiles fetch more points twice, but a small frame needs more blocks.
@@ -462,18 +370,4 @@ cts_lattice_prepare (const CtsKernel *kernel, const CtsStep *step,
     tables.tile_width /= 2;
   tables.patch_bytes = count_tiles () * sizeof (Patch);
   return true;
-}
-
-/* The texture unit would count the spare bits of deep words, and cannot weigh
- * by alpha. */
-bool
-cts_lattice_linear_prepare (const CtsKernel *kernel, const CtsStep *step,
-    const CtsCapabilities *gpu, CtsPrepared *prepared)
-{
-  const CtsComponent first = step->in.format->components[0];
-  prepared->interpolates = true;
-  return cts_format_has_channels (step->in.format) && !step->color.has_alpha &&
-      step->texture_memory == CTS_TEXTURE_PITCH && first.bits % 8 == 0 &&
-      !(step->read_mode_forced && step->read_mode == CTS_READ_ELEMENT_TYPE) &&
-      cts_lattice_prepare (kernel, step, gpu, prepared);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* texture-memory=mipmap: builds each source's levels through surface writes,
  * then reads them with the hardware's trilinear, anisotropic filter. */
-#include "device/warp/kernel.cuh"
+#include "device/warp/one-fetch.cuh"
 
 namespace
 {
@@ -94,7 +94,7 @@ build_texel (const LevelParams &params, int x, int y)
   if (source.from.surface) {
     reduce<COUNT> (source.from, source.to, x, y, channels);
   } else {
-    const CtsFetcher fetcher = { params.reader, CTS_TEXELS_WORDS };
+    const CtsFetcher fetcher = { params.reader, Words::ANY };
     float pixel[4];
     cts_fetch (
         &fetcher, first, COUNT, source.lo[0] + x, source.lo[1] + y, pixel);
@@ -127,8 +127,7 @@ build_level (const __grid_constant__ LevelParams params)
 struct Mipmapped {
   static constexpr int ROWS = 4, AT_ONCE = 1, BLOCKS = 8;
   static constexpr float REACH = 0;
-  static constexpr bool DEFERS = false;
-  static constexpr Depth DEPTH = Depth::INTEGER;
+  static constexpr bool ISOLATES = true;
 
   template <int SOURCE, int COUNT>
   static __device__ __forceinline__ CtsSample fetch (
@@ -167,7 +166,7 @@ struct Mipmapped {
   template <int SOURCE, int COUNT>
   static __device__ __forceinline__ CtsSample generally (
       const WarpParams &params, const CtsPosition &pos,
-      const CtsFootprint &footprint, uint32_t)
+      const CtsFootprint &footprint)
   {
     const float here[2] = {};
     float coverage = 1;

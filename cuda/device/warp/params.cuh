@@ -4,6 +4,7 @@
 
 #include "device/warp/patch.cuh"
 #include "device/warp/queue.cuh"
+#include "plan/filter/footprint.h"
 
 constexpr int BLOCK_COLUMNS = 32, BLOCK_LINES = 4; /* threads in a block */
 
@@ -11,6 +12,16 @@ struct WarpPass {
   CtsGrid grid;
   int counts[CTS_N_SOURCES];
 };
+
+static inline bool
+textures_clamp_along (const CtsStep *step, int a)
+{
+  const CtsAddress address = step->warp.address[a];
+  return (address == CTS_ADDRESS_AUTO || address == CTS_ADDRESS_CLAMP) &&
+      step->in.format->components[0].word_bytes != 3 &&
+      step->passes[0].sources[CTS_SOURCE_MAIN].plane.size[a] ==
+      (a ? step->in.height : step->in.width);
+}
 
 struct WarpParams {
   CtsIo io;
@@ -20,6 +31,8 @@ struct WarpParams {
   CtsWarp warp;
   WarpPass passes[CTS_MAX_PASSES];
   CtsSourceGrid planes[CTS_N_SOURCES];
+  /* By axis: taps clamp, and to the planes' own edges, as textures do. */
+  bool textures_clamp[2];
   cudaTextureObject_t mipmaps[CTS_N_SOURCES];
   Tiling tiling;
   Queue queue;
@@ -32,6 +45,8 @@ struct WarpParams {
     params.rows = rows;
     params.warp = step->warp;
     params.warp.camera.table = launch->map;
+    for (int a = 0; a < 2; a++)
+      params.textures_clamp[a] = textures_clamp_along (step, a);
     params.tiling = Tiling::of (step, tables);
     params.queue = { (Deferred *) tables.queue, tables.queue_length,
       (Queue::Counters *) tables.arrivals };
@@ -57,4 +72,29 @@ locate_generally (
 {
   return cts_warp_locate_on (
       &params.warp, &params.passes[p].grid, false, other_lens, x, y);
+}
+
+/* Calls @visit (footprint, stretch) for each pass's first source, at the few
+ * places in the frame where that is stretched. */
+template <typename Visit>
+static void
+probe_footprints (const CtsStep *step, Visit visit)
+{
+  constexpr int PLACES = 5; /* along each axis */
+  const CtsPass &first = step->passes[0];
+  if (!step->warp.antialias && step->filter != CTS_FILTER_AREA)
+    return;
+  for (int i = 0; i < PLACES * PLACES; i++) {
+    const CtsPosition pos = cts_warp_locate (&step->warp, &first.grid, false,
+        (2 * (i % PLACES) + 1) * first.width / (2 * PLACES),
+        (2 * (i / PLACES) + 1) * first.height / (2 * PLACES));
+    for (int p = 0; p < step->n_passes && pos.coverage > 0; p++) {
+      const CtsPass &pass = step->passes[p];
+      const CtsFootprint footprint = cts_footprint_of (
+          &pos, &pass.grid, &pass.sources[pass.kind == CTS_PASS_CHROMA].plane);
+      CtsStretch stretch;
+      if (cts_footprint_stretch (&footprint, &stretch))
+        visit (footprint, stretch);
+    }
+  }
 }

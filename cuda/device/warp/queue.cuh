@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The samples that a warp kernel leaves for deferred.cu: those at an edge, and
- * those whose kernel leans or is large. */
+ * those with too many taps. */
 #pragma once
 
 #include "device/common/launch.cuh"
@@ -8,8 +8,10 @@
 /* Of a heavy entry. At most, each sample has a warp. */
 constexpr int LEAST_SPLIT = 3, MOST_SPLIT = 5;
 
-/* Some of 32 samples in a row. */
+/* Some of the samples in a small block, by rows. */
 struct Deferred {
+  static constexpr int WIDTH = 8, HEIGHT = 4;
+
   uint32_t lanes;
   uint16_t y;
   uint16_t column : 12, pass : 1;
@@ -25,14 +27,16 @@ struct Queue {
     guint32 light, heavy, finished_blocks;
   } * counters;
 
-  static void prepare (const CtsStep *step, CtsPrepared *prepared)
+  /* For warps that make @rows each. */
+  static void prepare (const CtsStep *step, int rows, CtsPrepared *prepared)
   {
     static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
     prepared->has_tables = true;
     prepared->tables.queue_length = 0;
     for (const CtsPass &pass : step->passes)
       prepared->tables.queue_length +=
-          cts_div_up (pass.width, WARP_SIZE) * pass.height;
+          cts_div_up (pass.width, Deferred::WIDTH) *
+          cts_div_up (pass.height, MIN (rows, Deferred::HEIGHT));
   }
 
   /* For a whole warp, of whose lanes each may bring an entry of one split. */
@@ -51,5 +55,9 @@ struct Queue {
   }
 };
 
-/* Makes the samples in the queue, and empties it. */
-cudaError_t launch_deferred (const CtsLaunch *launch);
+/* Makes the samples in the queue, and empties it. With @reads_planes, the input
+ * is Words::FIELDS with no more than two components in a word. */
+cudaError_t launch_deferred (const CtsLaunch *launch, bool reads_planes);
+
+/* Makes all that the lattice has not, the queue included. */
+cudaError_t launch_warp_filter (const CtsLaunch *launch);

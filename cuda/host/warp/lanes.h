@@ -19,6 +19,7 @@ typedef union {
 typedef struct {
   Reader readers[3];
   Numbers at[2], xx, yy, xy; /* footprints and their stretches */
+  Numbers jacobian[2][2]; /* for `area` */
   /* Of fixed footprints: the first tap, and the weights along each axis, or
    * for `linear` by rows. */
   Ints start[2][GROUPS];

@@ -12,11 +12,27 @@ find_footprints (Work *w, bool check, bool keep_stretches)
   const CtsGrid grid = w->row->pass->grid;
   const CtsSourceGrid plane = *w->plane;
   const CtsWarpRow *row = w->row;
+  const bool reflects[2] = { cts_warp_reflects (w->warp, 0),
+    cts_warp_reflects (w->warp, 1) };
   int n_stretched = 0;
   CTS_INDEPENDENT
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
     const CtsPosition pos = cts_warp_row_get (row, i);
-    const CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
+    CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++) {
+      CtsFootprint reflected = footprint;
+      cts_footprint_reflect (&reflected, &plane, a);
+      const bool takes = keep_stretches & reflects[a];
+      footprint.at[a] = takes ? reflected.at[a] : footprint.at[a];
+      CTS_UNROLL
+      for (int b = 0; b < 2; b++) {
+        footprint.jacobian[a][b] =
+            takes ? reflected.jacobian[a][b] : footprint.jacobian[a][b];
+        if (keep_stretches)
+          w->jacobian[a][b].each[i] = footprint.jacobian[a][b];
+      }
+    }
     CtsStretch stretch;
     const bool stretched = cts_footprint_stretch (&footprint, &stretch);
     w->at[0].each[i] = footprint.at[0];
@@ -36,6 +52,10 @@ static void
 find_stretches (Work *w)
 {
   w->stretched = 0;
+  if (w->warp->filter == CTS_FILTER_AREA) {
+    find_footprints (w, false, true);
+    return;
+  }
   if (!w->warp->antialias || w->warp->filter == CTS_FILTER_POINT) {
     find_footprints (w, false, false);
     return;
@@ -316,9 +336,6 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
   w.plane = &source->plane;
   w.values = row->values + first * CTS_WARP_AREA;
   w.coverage = row->coverage[s];
-  if (w.warp->filter == CTS_FILTER_AREA)
-    return wanted;
-
   for (int i = 0; i < CTS_WARP_WIDTH; i++)
     w.coverage[i] = 1.f;
   find_stretches (&w);

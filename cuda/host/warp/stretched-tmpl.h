@@ -7,7 +7,8 @@
 #include "host/warp/fetcher.h"
 #include "host/warp/lanes.h"
 
-#define MAX_TAPS 128 /* along one axis */
+#define MAX_TAPS \
+  256 /* in a row, and in a column with one weight for each row */
 
 /* The taps of one group. A tap at offset d from the centre weighs
  * k(e.x) k(e.y), with e = S^-1 d. */
@@ -18,6 +19,12 @@ typedef struct {
   Floats total; /* of the weights, unless it leans */
   int taps[2];
   bool leans;
+  bool is_large; /* every `area` is; those that are have these ramps */
+  int are_large[LANES];
+  float level[2][LANES], slope[2][2][LANES];
+  /* The taps of one row. Under a kernel that leans, they slide along. */
+  Ints row_start;
+  int row_taps;
 } Box;
 
 CTS_INLINE void
@@ -58,13 +65,13 @@ highest_lane (Ints v)
 }
 
 static void
-box_weigh_axes (Box *box, CtsFilter filter)
+box_weigh_axes (Box *box, CtsFilter filter, const bool is_single[2])
 {
   box->total = _mm256_set1_ps (1.f);
   for (int a = 0; a < 2; a++) {
     const Floats unit = a ? box->yy : box->xx;
     Floats sum = { 0 };
-    if (filter == CTS_FILTER_POINT)
+    if (is_single[a])
       box->weights[a][0] = _mm256_set1_ps (1.f);
     else
       find_weights (
@@ -75,20 +82,73 @@ box_weigh_axes (Box *box, CtsFilter filter)
   }
 }
 
+CTS_INLINE CtsFootprint
+footprint_at (const Work *w, int i)
+{
+  return (CtsFootprint){
+    .jacobian = { { w->jacobian[0][0].each[i], w->jacobian[0][1].each[i] },
+        { w->jacobian[1][0].each[i], w->jacobian[1][1].each[i] } }
+  };
+}
+
+CTS_INLINE void
+weigh_areas (Box *box, const Work *w, int g, Floats dy, bool is_large)
+{
+  for (int x = 0; x < box->taps[0]; x++) {
+    const Floats dx = box->first_d[0] + (float) x;
+    float across[LANES], down[LANES], weights[LANES];
+    memcpy (across, &dx, sizeof dx);
+    memcpy (down, &dy, sizeof dy);
+    _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
+    {
+      const CtsFootprint footprint = footprint_at (w, g * LANES + l);
+      const CtsRamps ramps = { { box->level[0][l], box->level[1][l] },
+        { { box->slope[0][0][l], box->slope[0][1][l] },
+            { box->slope[1][0][l], box->slope[1][1][l] } } };
+      const float ramped = cts_ramps_at (&ramps, across[l], down[l]);
+      const float exact = is_large
+          ? 0.f
+          : cts_footprint_overlap (&footprint, across[l], down[l]);
+      weights[l] = is_large || box->are_large[l] ? ramped : exact;
+    }
+    memcpy (&box->weights[0][x], weights, sizeof weights);
+  }
+}
+
+/* Finds the row at @dy where e.x is within the kernel, and weighs it. */
+static void
+weigh_leaning (Box *box, CtsFilter filter, Floats dy, guint lanes)
+{
+  const Floats size = 1.f / box->xx, reach = cts_filter_radius (filter) * size;
+  const Floats from = -box->xy * dy * size - reach - box->first_d[0];
+  const Floats last = _mm256_set1_ps ((float) (box->taps[0] - box->row_taps));
+  const Floats skipped = keep (mask_of (lanes),
+      _mm256_min_ps (
+          _mm256_max_ps (_mm256_ceil_ps (from), _mm256_setzero_ps ()), last));
+  const Floats dx = box->first_d[0] + skipped;
+  box->row_start = box->start[0] + ints_of (skipped);
+  find_weights (filter, box->xx * dx + box->xy * dy, box->xx, box->row_taps,
+      box->weights[0]);
+  find_weights (filter, box->xy * dx + box->yy * dy, box->xy, box->row_taps,
+      box->weights[1]);
+  for (int x = 0; x < box->row_taps; x++)
+    box->weights[0][x] *= box->weights[1][x];
+}
+
 /* Leaves row @y's weights in weights[0], and returns their sum. */
 static Floats
-box_weigh_row (Box *box, CtsFilter filter, int y)
+box_weigh_row (Box *box, const Work *w, int g, guint lanes, int y)
 {
-  const Floats dx = box->first_d[0], dy = box->first_d[1] + (float) y;
+  const Floats dy = box->first_d[1] + (float) y;
   Floats sum = { 0 };
-  find_weights (filter, box->xx * dx + box->xy * dy, box->xx, box->taps[0],
-      box->weights[0]);
-  find_weights (filter, box->xy * dx + box->yy * dy, box->xy, box->taps[0],
-      box->weights[1]);
-  for (int x = 0; x < box->taps[0]; x++) {
-    box->weights[0][x] *= box->weights[1][x];
+  if (w->warp->filter != CTS_FILTER_AREA)
+    weigh_leaning (box, w->warp->filter, dy, lanes);
+  else if (box->is_large)
+    weigh_areas (box, w, g, dy, true);
+  else
+    weigh_areas (box, w, g, dy, false);
+  for (int x = 0; x < box->row_taps; x++)
     sum += box->weights[0][x];
-  }
   return sum;
 }
 
@@ -116,17 +176,70 @@ lanes_leaning (const Work *w, int g, const Floats size[2], Floats lean)
   return (lean > CTS_MAX_SHEAR * least) | (at_edge & (lean > 1e-4f * least));
 }
 
-/* Beyond a clamping edge, all the taps along axis @a are one sample. So the
- * kernels that are @upright need not have their @size there. */
-static Floats
-narrow_beyond_edge (const Work *w, int g, int a, Floats size, Ints upright)
+CTS_INLINE Floats
+magnitude (Floats v)
 {
-  if (w->warp->address[a] != CTS_ADDRESS_CLAMP)
-    return size;
-  const Floats at = w->at[a].groups[g], reach = w->warp->radius * size;
-  const Ints narrows = upright &
-      ((at + reach < 1.f) | (at - reach > (float) w->plane->size[a] - 1.f));
-  return keep (~narrows, size) + keep (narrows, _mm256_set1_ps (1.f));
+  return _mm256_andnot_ps (_mm256_set1_ps (-0.f), v);
+}
+
+static void
+find_ramps (Box *box, const Work *w, int g, guint lanes)
+{
+  int n_small = 0;
+  _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
+  {
+    const CtsFootprint footprint = footprint_at (w, g * LANES + l);
+    const CtsRamps ramps = cts_footprint_ramps (&footprint);
+    box->are_large[l] = cts_footprint_is_large (&footprint);
+    n_small += (int) (lanes >> l & 1) & !box->are_large[l];
+    CTS_UNROLL
+    for (int b = 0; b < 2; b++) {
+      box->level[b][l] = ramps.level[b];
+      box->slope[b][0][l] = ramps.slope[b][0];
+      box->slope[b][1][l] = ramps.slope[b][1];
+    }
+  }
+  box->is_large = n_small == 0;
+}
+
+/* How far the taps of @lanes lie along each axis. Returns the lanes that have
+ * few enough, and for `area` some. */
+static Ints
+find_reach (
+    Box *box, const Work *w, int g, guint lanes, Floats reach[2], Ints *leans)
+{
+  const float radius = w->warp->radius;
+  Floats size[2] = { _mm256_set1_ps (1.f), _mm256_set1_ps (1.f) },
+         cross = { 0 };
+
+  if (w->warp->filter == CTS_FILTER_AREA) {
+    Floats j[2][2];
+    for (int a = 0; a < 2; a++) {
+      for (int b = 0; b < 2; b++)
+        j[a][b] = w->jacobian[a][b].groups[g];
+      reach[a] = .5f * (magnitude (j[a][0]) + magnitude (j[a][1]) + 1.f);
+    }
+    find_ramps (box, w, g, lanes);
+    *leans = mask_of (ALL_LANES);
+    return (4.f * reach[0] * reach[1] <= CTS_MAX_EXACT_TAPS) &
+        (magnitude (j[0][0] * j[1][1] - j[0][1] * j[1][0]) >=
+            1e-3f * (reach[0] + reach[1]));
+  }
+
+  *leans = (Ints){ 0 };
+  if (w->stretched >> g * LANES & lanes) {
+    size[0] = w->xx.groups[g];
+    size[1] = w->yy.groups[g];
+    *leans = lanes_leaning (w, g, size, magnitude (w->xy.groups[g]));
+    cross = keep (*leans, w->xy.groups[g]);
+  }
+  const Floats area = size[0] * size[1] - cross * cross;
+  box->xx = size[1] / area;
+  box->yy = size[0] / area;
+  box->xy = -cross / area;
+  for (int a = 0; a < 2; a++)
+    reach[a] = radius * (size[a] + magnitude (cross));
+  return 4.f * radius * radius * area <= CTS_MAX_EXACT_TAPS;
 }
 
 /* Returns those of @lanes that the box is for. Of the others, @beyond have
@@ -136,59 +249,58 @@ static guint
 box_init (Box *box, const Work *w, int g, guint lanes, guint *beyond)
 {
   const CtsFilter filter = w->warp->filter;
-  const float radius = cts_filter_radius (filter);
-  Floats size[2] = { _mm256_set1_ps (1.f), _mm256_set1_ps (1.f) }, lean = { 0 };
-  Floats cross = { 0 };
-  if (w->stretched >> g * LANES & lanes) {
-    size[0] = w->xx.groups[g];
-    size[1] = w->yy.groups[g];
-    lean = _mm256_andnot_ps (_mm256_set1_ps (-0.f), w->xy.groups[g]);
-    const Ints leans = lanes_leaning (w, g, size, lean);
-    lean = keep (leans, lean);
-    cross = keep (leans, w->xy.groups[g]);
-    for (int a = 0; a < 2; a++)
-      size[a] = narrow_beyond_edge (w, g, a, size[a], ~leans);
-  }
-  const Floats area = size[0] * size[1] - cross * cross;
-  Ints fits = 4.f * radius * radius * area <= CTS_MAX_EXACT_TAPS;
-  Floats first[2], taps[2];
+  Floats reach[2], first[2], taps[2];
+  Ints leans, is_outside[2] = { 0 };
+  Ints fits = find_reach (box, w, g, lanes, reach, &leans);
 
   *beyond = 0;
   for (int a = 0; a < 2; a++) {
-    const Floats at = w->at[a].groups[g], reach = radius * (size[a] + lean);
+    const Floats at = w->at[a].groups[g];
+    const float size = (float) w->plane->size[a];
     if (filter == CTS_FILTER_POINT) {
       first[a] = _mm256_floor_ps (at);
-      taps[a] = size[a];
+      taps[a] = _mm256_set1_ps (1.f);
     } else {
-      first[a] = _mm256_floor_ps (at + .5f - reach);
-      taps[a] = _mm256_ceil_ps (at - .5f - first[a] + reach);
+      first[a] = _mm256_floor_ps (at + .5f - reach[a]);
+      taps[a] = _mm256_ceil_ps (at - .5f - first[a] + reach[a]);
     }
     box->first_d[a] = first[a] + .5f - at;
-    fits &= taps[a] <= (float) MAX_TAPS;
     if (a == 1 && w->warp->sphere)
-      fits &=
-          (first[a] >= 0.f) & (first[a] + taps[a] <= (float) w->plane->size[a]);
+      fits &= (first[a] >= 0.f) & (first[a] + taps[a] <= size);
+    is_outside[a] = (first[a] + taps[a] <= 0.f) | (first[a] >= size);
     if (w->warp->address[a] == CTS_ADDRESS_BORDER)
-      *beyond |= lanes &
-          bits_of ((first[a] + taps[a] <= 0.f) |
-              (first[a] >= (float) w->plane->size[a]));
+      *beyond |= lanes & bits_of (is_outside[a]);
+    if (w->warp->address[a] != CTS_ADDRESS_CLAMP)
+      is_outside[a] = (Ints){ 0 };
   }
+  fits &= taps[0] <= (float) MAX_TAPS;
+  fits &= taps[1] <= CTS_MAX_EXACT_TAPS;
   lanes &= bits_of (fits) & ~*beyond;
   if (!lanes)
     return 0;
 
+  /* Beyond a clamping edge, all the taps along that axis are one sample. */
+  const bool is_corner = !(lanes & ~bits_of (is_outside[0] & is_outside[1]));
   const Ints mask = mask_of (lanes);
+  bool is_single[2];
+  box->leans = bits_of (leans) & lanes && !is_corner;
   for (int a = 0; a < 2; a++) {
+    is_single[a] = filter == CTS_FILTER_POINT ||
+        (!box->leans && !(lanes & ~bits_of (is_outside[a])));
     box->start[a] = ints_of (first[a]) & mask;
-    box->taps[a] = highest_lane (ints_of (taps[a]) & mask);
+    box->taps[a] = is_single[a] ? 1 : highest_lane (ints_of (taps[a]) & mask);
   }
-  const Floats scale = 1.f / area;
-  box->xx = size[1] * scale;
-  box->yy = size[0] * scale;
-  box->xy = -cross * scale;
-  box->leans = bits_of (lean > 0.f) & lanes;
+  box->row_start = box->start[0];
+  box->row_taps = box->taps[0];
+  if (box->taps[1] > MAX_TAPS && is_single[0])
+    return 0;
+  box->leans |= box->taps[1] > MAX_TAPS;
   if (!box->leans)
-    box_weigh_axes (box, filter);
+    box_weigh_axes (box, filter, is_single);
+  else if (filter != CTS_FILTER_AREA)
+    box->row_taps = MIN (box->taps[0],
+        highest_lane (
+            ints_of (_mm256_ceil_ps (2.f * w->warp->radius / box->xx)) & mask));
   return lanes;
 }
 
@@ -204,12 +316,14 @@ sample_inside (
 
   for (int y = 0; y < box->taps[1]; y++) {
     Floats line[4] = { 0 };
-    if (box->leans)
-      total += box_weigh_row (box, w->warp->filter, y);
-    for (int x = 0; x < box->taps[0]; x += RUN)
+    if (box->leans) {
+      total += box_weigh_row (box, w, g, lanes, y);
+      reader_find (reader, packing, box->row_start, box->start[1], at);
+    }
+    for (int x = 0; x < box->row_taps; x += RUN)
       add_run (reader, packing, at,
           y * reader->stride_bytes + (gsize) x * packing.word_bytes,
-          box->weights[0] + x, box->taps[0] - x, line);
+          box->weights[0] + x, box->row_taps - x, line);
     CTS_UNROLL
     for (int c = 0; c < packing.count; c++)
       sums[c] += line[c] * box_row_weight (box, y);
@@ -218,19 +332,27 @@ sample_inside (
       w, packing, r, g, lanes, sums, 1.f / (box->leans ? total : box->total));
 }
 
-/* Where each of a box's taps along axis @a is read; -1 for the border. */
-static void
-fold_taps (const Work *w, const Box *box, int a, Ints *places)
+/* cts_source_fold() for each lane. */
+CTS_INLINE Ints
+fold (const Work *w, int a, Ints places)
 {
-  const int size = w->plane->size[a];
-  for (int k = 0; k < box->taps[a]; k++) {
-    places[k] = box->start[a] + k;
-    for (guint out = bits_of ((places[k] < 0) | (places[k] >= size)); out;
-         out &= out - 1) {
-      const int l = __builtin_ctz (out);
-      places[k][l] = cts_address_fold (w->warp->address[a], places[k][l], size);
-    }
-  }
+  const CtsAddress address = w->warp->address[a];
+  const int margin = w->plane->margin[a], n = cts_source_period (w->plane, a);
+  if (address == CTS_ADDRESS_BORDER)
+    return places | (places >= n);
+  if (!cts_address_repeats (address))
+    return (Ints) _mm256_min_epi32 (
+        _mm256_max_epi32 ((__m256i) places, _mm256_setzero_si256 ()),
+        _mm256_set1_epi32 (n - 1));
+
+  const int period = address == CTS_ADDRESS_WRAP ? n : 2 * n;
+  places -= margin;
+  places -= period *
+      ints_of (_mm256_floor_ps (floats_of (places) * (1.f / (float) period)));
+  places += (period & (places < 0)) - (period & (places >= period));
+  return margin +
+      (Ints) _mm256_min_epi32 (
+          (__m256i) places, (__m256i) (2 * n - 1 - places));
 }
 
 /* For a box that meets an edge: a word at a time. */
@@ -239,21 +361,22 @@ sample_folded (
     const Work *w, Packing packing, int r, int g, guint lanes, Box *box)
 {
   const Reader *reader = &w->readers[r];
-  Ints columns[MAX_TAPS], rows[MAX_TAPS];
+  Ints columns[MAX_TAPS];
   Floats sums[4] = { 0 }, total = { 0 }, coverage = { 0 };
-  fold_taps (w, box, 0, columns);
-  fold_taps (w, box, 1, rows);
 
   for (int y = 0; y < box->taps[1]; y++) {
     Floats line[4] = { 0 }, line_total = { 0 }, line_coverage = { 0 };
+    const Ints row = fold (w, 1, box->start[1] + y);
     if (box->leans)
-      box_weigh_row (box, w->warp->filter, y);
-    for (int x = 0; x < box->taps[0]; x++) {
-      const Ints read = (columns[x] | rows[y]) >= 0;
+      box_weigh_row (box, w, g, lanes, y);
+    for (int x = 0; (y == 0 || box->leans) && x < box->row_taps; x++)
+      columns[x] = fold (w, 0, box->row_start + x);
+    for (int x = 0; x < box->row_taps; x++) {
+      const Ints read = (columns[x] | row) >= 0;
       const Floats weight = keep (read, box->weights[0][x]);
       guint64 at[LANES];
       Ints loaded[4];
-      reader_find (reader, packing, columns[x] & read, rows[y] & read, at);
+      reader_find (reader, packing, columns[x] & read, row & read, at);
       load_words (reader->data, at, packing, 1, loaded);
       add_tap (reader, packing, loaded, 0, weight, line);
       line_total += box->weights[0][x];
@@ -285,7 +408,7 @@ sample_box (const Work *w, Packing packing, int g, guint lanes)
   if (!lanes)
     return beyond;
 
-  const int width = cts_div_up (box.taps[0], RUN) * RUN;
+  const int width = box.taps[0] + (-box.row_taps & (RUN - 1));
   const bool folds =
       lanes & ~bits_of (lanes_inside (w->plane, box.start, width, box.taps[1]));
   for (int r = 0; r < w->n_readers; r++)

@@ -107,6 +107,18 @@ init_position (CtsAxis *axis, const CtsStep *step, int p, int s, int a)
     limit_coverage (axis, mask, 0, 1, to.sub);
 }
 
+/* Restates axis @a of pass @p for a reduced copy. */
+static void
+fill_copy (CtsAxis *axis, const CtsStep *step, int p, int a)
+{
+  const CtsReduction *copy = &step->geometry.reduction;
+  const double sub = cts_format_sub (step->out.format, p, a);
+  axis->step = axis->n_in * sub / copy->size[a];
+  axis->origin = (.5 - copy->margin[a] / sub) * axis->step;
+  axis->picture_start = 0;
+  axis->picture_size = axis->n_in;
+}
+
 /* Restates the vertical axis of a frame for the one field that is stored, so
  * that each row comes out as it would in an interleaved frame. @frame_rows are
  * those of the input's plane. */
@@ -149,6 +161,8 @@ cts_axis_of (const CtsStep *step, int p, int s, int a, CtsFilter filter,
 {
   CtsAxis axis = { 0 };
   init_position (&axis, step, p, s, a);
+  if (step->geometry.reduces)
+    fill_copy (&axis, step, p, a);
   if (a == 1 && cts_layout_is_one_field (&step->in))
     keep_one_field (&axis, step->in.scan == CTS_SCAN_BOTTOM_FIELD,
         cts_div_up (step->in.height,

@@ -87,20 +87,40 @@ cts_footprint_stretch (const CtsFootprint *footprint, CtsStretch *stretch)
   return true;
 }
 
+/* A stretch whose cross term is under this share of its diagonal is taken to
+ * keep the axes, so that each row and column has one weight. */
+#define CTS_MAX_SHEAR .1f
+
+/* Whether each row and column of taps may have one weight. */
+CTS_INLINE bool
+cts_stretch_is_upright (const CtsStretch *stretch)
+{
+  return fabsf (stretch->xy) <= CTS_MAX_SHEAR * MIN (stretch->xx, stretch->yy);
+}
+
+/* The diagonal's sum guards the determinant against cancellation. */
+CTS_INLINE float
+cts_stretch_count_taps (const CtsStretch *s, float radius)
+{
+  return 4.f * radius * radius *
+      MAX (s->xx * s->yy - s->xy * s->xy, s->xx + s->yy - 1.f);
+}
+
 /* The area of the unit square that lies left of the edge from @p to @q, in the
  * rows that the edge spans; negative for an edge that runs up. */
 CTS_INLINE float
 cts_area_beside_edge (float px, float py, float qx, float qy)
 {
   const float top = cts_saturate (py), bottom = cts_saturate (qy);
-  if (top == bottom)
-    return 0.f;
-  const float lean = (qx - px) / (qy - py);
+  const float lean = (qx - px) * cts_reciprocal (top == bottom ? 1.f : qy - py);
   const float a = px + (top - py) * lean, b = px + (bottom - py) * lean;
   const float in_a = cts_saturate (a), in_b = cts_saturate (b);
-  float width = .5f * (in_a + in_b);
-  if ((a != in_a || b != in_b) && a != b)
-    width = ((in_b - in_a) * width + (MAX (b, 1.f) - MAX (a, 1.f))) / (b - a);
+  const float mean = .5f * (in_a + in_b);
+  const bool is_cut = ((a != in_a) | (b != in_b)) & (in_a != in_b);
+  const float cut =
+      ((in_b - in_a) * mean + (cts_maxf (b, 1.f) - cts_maxf (a, 1.f))) *
+      cts_reciprocal (is_cut ? b - a : 1.f);
+  const float width = is_cut ? cut : mean;
   return (bottom - top) * width;
 }
 
@@ -121,4 +141,66 @@ cts_footprint_overlap (const CtsFootprint *footprint, float dx, float dy)
   for (int i = 0; i < 4; i++)
     area += cts_area_beside_edge (x[i], y[i], x[(i + 1) % 4], y[(i + 1) % 4]);
   return fabsf (area);
+}
+
+/* The overlap, as if it rose over one sample's width across each pair of sides.
+ * That serves where the footprint is large. */
+typedef struct {
+  float level[2], slope[2][2];
+} CtsRamps;
+
+CTS_INLINE bool
+cts_footprint_is_large (const CtsFootprint *footprint)
+{
+  return cts_jacobian_least (footprint->jacobian) >= 2.f;
+}
+
+CTS_INLINE CtsRamps
+cts_footprint_ramps (const CtsFootprint *footprint)
+{
+  const float (*j)[2] = footprint->jacobian;
+  const float half = .5f * fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]);
+  CtsRamps ramps;
+  CTS_UNROLL
+  for (int b = 0; b < 2; b++) {
+    const float unit =
+        cts_reciprocal (cts_sqrt (j[0][b] * j[0][b] + j[1][b] * j[1][b]));
+    ramps.level[b] = .5f + half * unit;
+    ramps.slope[b][0] = j[1][b] * unit;
+    ramps.slope[b][1] = -j[0][b] * unit;
+  }
+  return ramps;
+}
+
+CTS_INLINE float
+cts_ramps_at (const CtsRamps *ramps, float dx, float dy)
+{
+  float weight = 1.f;
+  CTS_UNROLL
+  for (int b = 0; b < 2; b++)
+    weight *= cts_saturate (ramps->level[b] -
+        fabsf (ramps->slope[b][0] * dx + ramps->slope[b][1] * dy));
+  return weight;
+}
+
+/* Takes a footprint in the reflection that `mirror` puts before the picture
+ * onto the picture, where its taps need no folding. Returns -1 if it did, and
+ * otherwise 1. */
+CTS_INLINE float
+cts_footprint_reflect (
+    CtsFootprint *footprint, const CtsSourceGrid *plane, int a)
+{
+  const float edge = (float) plane->margin[a], at = footprint->at[a];
+  const float sign = at < edge ? -1.f : 1.f;
+  footprint->at[a] = at < edge ? 2.f * edge - at : at;
+  footprint->jacobian[a][0] *= sign;
+  footprint->jacobian[a][1] *= sign;
+  return sign;
+}
+
+CTS_INLINE bool
+cts_warp_reflects (const CtsWarp *warp, int a)
+{
+  return warp->address[a] == CTS_ADDRESS_MIRROR && !warp->sphere &&
+      warp->filter != CTS_FILTER_POINT;
 }

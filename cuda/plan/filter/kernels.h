@@ -25,6 +25,10 @@ cts_filter_radius (CtsFilter filter)
  * 2 - x with only a square and a cube. */
 typedef struct {
   float inner[4], outer[2];
+  /* For pairs.h, each as two halves; a warp's own has them. They weigh u^2,
+   * u^3, v, v^2 and v^3, with u = 1 - x/2 and v = 1 - x where those are above
+   * 0. */
+  uint32_t pair_terms[5];
 } CtsCubic;
 
 /* For `linear`, and Mitchell and Netravali's two. */
@@ -33,10 +37,10 @@ cts_cubic_of (CtsFilter filter)
 {
   const float b = filter == CTS_FILTER_MITCHELL ? 1.f / 3.f : 0.f,
               c = .5f - .5f * b;
-  const CtsCubic linear = { { 1.f, -1.f, 0.f, 0.f }, { 0.f, 0.f } };
+  const CtsCubic linear = { { 1.f, -1.f, 0.f, 0.f }, { 0.f, 0.f }, { 0 } };
   const CtsCubic cubic = { { 1.f - b / 3.f, 0.f, 2.f * b + c - 3.f,
                                2.f - 1.5f * b - c },
-    { -c, b / 6.f + c } };
+    { -c, b / 6.f + c }, { 0 } };
   return filter == CTS_FILTER_CUBIC || filter == CTS_FILTER_MITCHELL ? cubic
                                                                      : linear;
 }
@@ -91,6 +95,12 @@ cts_filter_kernel (CtsFilter filter, float x)
     return cts_lanczos (x);
   return filter == CTS_FILTER_LINEAR ? cts_saturate (1.f - fabsf (x))
                                      : cts_cubic_at (&cubic, x);
+}
+
+CTS_INLINE bool
+cts_address_repeats (CtsAddress address)
+{
+  return address == CTS_ADDRESS_WRAP || address == CTS_ADDRESS_MIRROR;
 }
 
 /* The sample that stands at index @i of an endless row made from samples 0 to

@@ -17,6 +17,7 @@
 #pragma once
 
 #include "plan/filter/footprint.h"
+#include "plan/filter/pairs.h"
 #include "plan/step.h"
 
 /* A footprint of more taps than this is estimated from CTS_SCATTER squared
@@ -24,15 +25,12 @@
 #define CTS_MAX_EXACT_TAPS 4096.f
 #define CTS_SCATTER 32
 
-/* A GPU shares larger footprints among several threads. */
-#define CTS_MAX_QUICK_TAPS (CTS_ON_GPU ? 640.f : CTS_MAX_EXACT_TAPS)
-
-/* A stretch whose cross term is under this share of its diagonal is taken to
- * keep the axes, so that each row and column has one weight. */
-#define CTS_MAX_SHEAR .1f
-
 /* Columns whose weights are held at once. */
-#define CTS_STRIP 8
+#define CTS_STRIP 10
+
+/* The share of a stretched kernel's reach within which taps count. Beyond it
+ * they weigh next to nothing, and would often cost another pair of columns. */
+#define CTS_TRIM .99f
 
 /* What one source is read from. */
 typedef struct {
@@ -46,6 +44,7 @@ typedef struct {
   /* cts_fetch_quad() gives each code's own bits as a float, worth 2^-149 of the
    * code, which spares a GPU the conversions. Not with alpha. */
   bool subnormal_quads;
+  bool unrolls; /* reads are short, so loops may be copied for each width */
   /* cts_sample_sum() takes part @part of the taps, of 1 << @split. */
   int part, split;
 } CtsSampler;
@@ -66,6 +65,22 @@ cts_sample_kernel (const CtsSampler *self, CtsFilter filter, float x)
 {
   return filter == CTS_FILTER_LANCZOS ? cts_lanczos (x)
                                       : cts_cubic_at (&self->warp->cubic, x);
+}
+
+/* The kernel at @first, @first + @step and so on, @n times. */
+CTS_SAMPLING void
+cts_sample_kernels (const CtsSampler *self, CtsFilter filter, float first,
+    float step, int n, float *weights)
+{
+  if (filter == CTS_FILTER_LANCZOS) {
+    CTS_UNROLL
+    for (int i = 0; i < n; i++)
+      weights[i] = cts_lanczos (first + step * (float) i);
+  } else {
+    CTS_UNROLL
+    for (int i = 0; i < n; i++)
+      weights[i] = cts_cubic_at (&self->warp->cubic, first + step * (float) i);
+  }
 }
 
 CTS_SAMPLING void
@@ -94,9 +109,9 @@ cts_sample_tap (
   if ((unsigned) x >= (unsigned) plane->size[0] ||
       (unsigned) y >= (unsigned) plane->size[1]) {
     if (self->warp->sphere && cts_mod (y, 2 * plane->size[1]) >= plane->size[1])
-      x += plane->size[0] / 2;
-    x = cts_address_fold (self->warp->address[0], x, plane->size[0]);
-    y = cts_address_fold (self->warp->address[1], y, plane->size[1]);
+      x += cts_source_period (plane, 0) / 2;
+    x = cts_source_fold (self->warp, plane, 0, x);
+    y = cts_source_fold (self->warp, plane, 1, y);
     if (x < 0 || y < 0)
       return;
   }
@@ -204,69 +219,87 @@ cts_sample_cubic (
   return true;
 }
 
+/* An upright kernel's taps, by axis. */
+typedef struct {
+  float corner[2]; /* after the first */
+  float first_e[2], unit[2];
+  int taps[2];
+} CtsBox;
+
+/* Sums a box in strips @width wide, a constant. */
+CTS_SAMPLING void
+cts_sample_box (const CtsSampler *self, CtsFilter filter, const CtsBox *box,
+    int width, CtsSample *sample)
+{
+  float across = 0.f, down = 0.f;
+  const int end = width < CTS_STRIP ? 1 : box->taps[0];
+  CTS_NO_UNROLL
+  for (int left = 0; left < end; left += width) {
+    float weights[CTS_STRIP];
+    cts_sample_kernels (self, filter,
+        box->first_e[0] + box->unit[0] * (float) left, box->unit[0], width,
+        weights);
+    CTS_UNROLL
+    for (int x = 0; x < width; x++) {
+      across += self->unrolls || left + x < box->taps[0] ? weights[x] : 0.f;
+      weights[x] *= cts_sample_gain (self, 0);
+    }
+
+    down = 0.f;
+    CTS_NO_UNROLL
+    for (float y = 0.f; y < (float) box->taps[1]; y += 2.f) {
+      float rows[2][4] = { { 0.f }, { 0.f } }, pair[2];
+      CTS_UNROLL
+      for (int x = 0; x < width; x += 2)
+        if (self->unrolls || left + x < box->taps[0])
+          cts_sample_quad (self, rows,
+              box->corner[0] + (float) left + (float) x, box->corner[1] + y,
+              weights[x], weights[x + 1]);
+      cts_sample_kernels (self, filter, box->first_e[1] + box->unit[1] * y,
+          box->unit[1], 2, pair);
+      CTS_UNROLL
+      for (int r = 0; r < 2; r++) {
+        cts_sample_add (self, sample->pixel, pair[r], rows[r]);
+        down += pair[r];
+      }
+    }
+  }
+  cts_sample_scale (
+      self, sample, cts_sample_gain (self, 1) * cts_reciprocal (across * down));
+}
+
 /* Any kernel, stretched along the axes. */
 CTS_SAMPLING bool
 cts_sample_upright (const CtsSampler *self, CtsFilter filter,
     const CtsFootprint *footprint, const CtsStretch *stretch, CtsSample *sample)
 {
   const float size[2] = { stretch->xx, stretch->yy };
-  const float radius = self->warp->radius;
-  if (fabsf (stretch->xy) > CTS_MAX_SHEAR * MIN (size[0], size[1]) ||
-      4.f * radius * radius * size[0] * size[1] > CTS_MAX_QUICK_TAPS)
-    return false;
-
-  int start[2], taps[2];
-  float unit[2], first_e[2], corner[2];
+  CtsBox box;
+  int start[2];
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
-    const float centre = footprint->at[a] - .5f, reach = radius * size[a];
+    const float centre = footprint->at[a] - .5f;
+    const float reach = self->warp->radius * MAX (CTS_TRIM * size[a], 1.f);
     const float first = floorf (centre - reach) + 1.f;
     start[a] = (int) first;
-    corner[a] = cts_sample_corner (self, a, first);
-    taps[a] = 2 * (int) ceilf (.5f * (centre - first + reach));
-    unit[a] = cts_reciprocal (size[a]);
-    first_e[a] = (first - centre) * unit[a];
+    box.corner[a] = cts_sample_corner (self, a, first);
+    box.taps[a] = 2 * (int) ceilf (reach);
+    box.unit[a] = cts_reciprocal (size[a]);
+    box.first_e[a] = (first - centre) * box.unit[a];
   }
-  if (!cts_sample_is_inside (self, start[0], start[1], taps[0], taps[1]))
+  const int width = !self->unrolls ? box.taps[0]
+      : box.taps[0] <= CTS_STRIP
+      ? MAX (box.taps[0], CTS_STRIP - 4)
+      : cts_div_up (box.taps[0], CTS_STRIP) * CTS_STRIP;
+  if (!cts_sample_is_inside (self, start[0], start[1], width, box.taps[1]))
     return false;
 
-  float across = 0.f, down = 0.f;
-  CTS_NO_UNROLL
-  for (int left = 0; left < taps[0]; left += CTS_STRIP) {
-    float weights[CTS_STRIP] = { 0.f };
-    const float left_e = first_e[0] + unit[0] * (float) left;
-    CTS_UNROLL
-    for (int x = 0; x < CTS_STRIP; x += 2)
-      if (x == 0 || left + x < taps[0]) {
-        weights[x] =
-            cts_sample_kernel (self, filter, left_e + unit[0] * (float) x);
-        weights[x + 1] = cts_sample_kernel (
-            self, filter, left_e + unit[0] * (float) (x + 1));
-        across += weights[x] + weights[x + 1];
-        weights[x] *= cts_sample_gain (self, 0);
-        weights[x + 1] *= cts_sample_gain (self, 0);
-      }
-
-    down = 0.f;
-    CTS_NO_UNROLL
-    for (int y = 0; y < taps[1]; y += 2) {
-      float rows[2][4] = { { 0.f }, { 0.f } };
-      CTS_UNROLL
-      for (int x = 0; x < CTS_STRIP; x += 2)
-        if (x == 0 || left + x < taps[0])
-          cts_sample_quad (self, rows, corner[0] + (float) left + (float) x,
-              corner[1] + (float) y, weights[x], weights[x + 1]);
-      CTS_UNROLL
-      for (int r = 0; r < 2; r++) {
-        const float weight = cts_sample_kernel (
-            self, filter, first_e[1] + unit[1] * (float) (y + r));
-        cts_sample_add (self, sample->pixel, weight, rows[r]);
-        down += weight;
-      }
-    }
-  }
-  cts_sample_scale (
-      self, sample, cts_sample_gain (self, 1) * cts_reciprocal (across * down));
+  if (self->unrolls && width == CTS_STRIP - 4)
+    cts_sample_box (self, filter, &box, CTS_STRIP - 4, sample);
+  else if (self->unrolls && width == CTS_STRIP - 2)
+    cts_sample_box (self, filter, &box, CTS_STRIP - 2, sample);
+  else
+    cts_sample_box (self, filter, &box, CTS_STRIP, sample);
   sample->coverage = 1.f;
   return true;
 }
@@ -288,51 +321,6 @@ cts_sample_part (const CtsSampler *self, float reach)
   return reach >= (float) n ? rows : columns;
 }
 
-/* Every tap under a kernel that leans. A tap at offset d weighs k(e.x) k(e.y),
- * with e = S^-1 d. */
-CTS_SAMPLING float
-cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
-    const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
-{
-  const float radius = self->warp->radius;
-  const float scale = cts_reciprocal (s->xx * s->yy - s->xy * s->xy);
-  const float xx = s->yy * scale, yy = s->xx * scale, xy = -s->xy * scale;
-  const float cx = footprint->at[0] - .5f, cy = footprint->at[1] - .5f;
-  const float reach = radius * (s->yy + fabsf (s->xy));
-  /* Each component of e keeps a row's taps within a span. */
-  const float per_ex = cts_reciprocal (xx);
-  const float per_ey = cts_reciprocal (fabsf (xy) > 1e-12f ? xy : 1e-12f);
-  const CtsPart part = cts_sample_part (self, reach);
-  float total = 0.f;
-
-  for (int y = (int) ceilf (cy - reach) + part.first[1];
-       (float) y - cy <= reach; y += part.step[1]) {
-    const float dy = (float) y - cy, ex = xy * dy, ey = yy * dy;
-    const float lo =
-        MAX ((-radius - ex) * per_ex, -ey * per_ey - radius * fabsf (per_ey));
-    const float hi =
-        MIN ((radius - ex) * per_ex, -ey * per_ey + radius * fabsf (per_ey));
-    if (lo > hi)
-      continue;
-    CtsSample row = { { 0.f }, 0.f };
-    float row_total = 0.f;
-    const int end = (int) floorf (cx + hi);
-    CTS_NO_UNROLL
-    for (int x = (int) ceilf (cx + lo) + part.first[0]; x <= end;
-         x += part.step[0]) {
-      const float dx = (float) x - cx;
-      const float weight = cts_sample_kernel (self, filter, ex + xx * dx) *
-          cts_sample_kernel (self, filter, ey + xy * dx);
-      cts_sample_tap (self, &row, x, y, weight);
-      row_total += weight;
-    }
-    cts_sample_add (self, sample->pixel, 1.f, row.pixel);
-    sample->coverage += row.coverage;
-    total += row_total;
-  }
-  return total;
-}
-
 /* Every tap under the output sample's parallelogram, by its overlap. */
 CTS_SAMPLING float
 cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
@@ -340,55 +328,142 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
 {
   const float *at = footprint->at;
   const CtsPart part = cts_sample_part (self, reach[1]);
+  const bool is_large = cts_footprint_is_large (footprint);
+  const CtsRamps ramps = cts_footprint_ramps (footprint);
   float total = 0.f;
   for (int y = (int) floorf (at[1] - reach[1]) + part.first[1];
        (float) y - at[1] < reach[1]; y += part.step[1])
     for (int x = (int) floorf (at[0] - reach[0]) + part.first[0];
          (float) x - at[0] < reach[0]; x += part.step[0]) {
-      const float weight = cts_footprint_overlap (
-          footprint, (float) x + .5f - at[0], (float) y + .5f - at[1]);
+      const float dx = (float) x + .5f - at[0], dy = (float) y + .5f - at[1];
+      const float weight = is_large ? cts_ramps_at (&ramps, dx, dy)
+                                    : cts_footprint_overlap (footprint, dx, dy);
+      if (weight == 0.f)
+        continue;
       cts_sample_tap (self, sample, x, y, weight);
       total += weight;
     }
   return total;
 }
 
-/* Adds the 2x2 taps from @x, @y, wherever the address modes put them. */
-CTS_SAMPLING void
-cts_sample_group (
-    const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
+/* Takes @i back by the whole periods that `wrap` or `mirror` has along axis @a.
+ * Far from the picture, each tap's fold would cost a division. */
+CTS_SAMPLING int
+cts_sample_reduce (const CtsSampler *self, int a, int i)
 {
-  int corner[2] = { x, y };
-  CTS_UNROLL
-  for (int a = 0; a < 2; a++) {
-    /* Far from the picture, each fold would cost a division. */
-    const CtsAddress address = self->warp->address[a];
-    const int n = self->plane->size[a];
-    if (address != CTS_ADDRESS_WRAP && address != CTS_ADDRESS_MIRROR)
-      continue;
-    const int period = address == CTS_ADDRESS_WRAP ? n : 2 * n;
-    corner[a] -= period *
-        (int) floorf ((float) corner[a] * cts_reciprocal ((float) period));
-    if (address == CTS_ADDRESS_MIRROR && corner[a] >= n && !self->warp->sphere)
-      corner[a] = period - 2 - corner[a];
-  }
+  const CtsAddress address = self->warp->address[a];
+  const int period = cts_source_period (self->plane, a) *
+      (address == CTS_ADDRESS_WRAP ? 1 : 2);
+  if (self->inside || !cts_address_repeats (address))
+    return i;
+  return i -
+      period *
+      (int) floorf (((float) (i - self->plane->margin[a]) + .5f) *
+          cts_reciprocal ((float) period));
+}
 
-  if (!cts_sample_is_inside (self, corner[0], corner[1], 2, 2)) {
+/* Adds the 2x2 taps from @x, @y, wherever the address modes put them. What is
+ * read at once goes to @quads, which lack cts_sample_gain() along y. */
+CTS_SAMPLING void
+cts_sample_group (const CtsSampler *self, CtsSample *sample, float quads[4],
+    int x, int y, const float weights[4])
+{
+  if (!cts_sample_is_inside (self, x, y, 2, 2)) {
     CTS_NO_UNROLL
     for (int k = 0; k < 4; k++)
-      cts_sample_tap (
-          self, sample, corner[0] + k % 2, corner[1] + k / 2, weight);
+      cts_sample_tap (self, sample, x + k % 2, y + k / 2,
+          k < 2 ? (k ? weights[1] : weights[0])
+                : (k > 2 ? weights[3] : weights[2]));
     return;
   }
-  float rows[2][4] = { { 0.f }, { 0.f } };
-  const float gain = cts_sample_gain (self, 0);
-  cts_sample_quad (self, rows, cts_sample_corner (self, 0, (float) corner[0]),
-      cts_sample_corner (self, 1, (float) corner[1]), gain, gain);
+  float quad[2][2][4];
+  cts_fetch_quad (self->fetcher, self->first, self->count,
+      cts_sample_corner (self, 0, (float) x),
+      cts_sample_corner (self, 1, (float) y), quad);
   CTS_UNROLL
-  for (int r = 0; r < 2; r++)
-    cts_sample_add (
-        self, sample->pixel, weight * cts_sample_gain (self, 1), rows[r]);
-  sample->coverage += 4.f * weight;
+  for (int k = 0; k < 4; k++) {
+    if (self->count == 4)
+      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
+    cts_sample_add (self, quads, weights[k] * cts_sample_gain (self, 0),
+        quad[k / 2][k % 2]);
+  }
+  sample->coverage += (weights[0] + weights[1]) + (weights[2] + weights[3]);
+}
+
+/* Every tap under a kernel that may lean, 2x2 at a time. A tap at offset d
+ * weighs k(e.x) k(e.y), with e = S^-1 d. @in_pairs is a constant, for a
+ * stretched cubic. */
+CTS_SAMPLING float
+cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
+    const CtsFootprint *footprint, const CtsStretch *s, bool in_pairs,
+    CtsSample *sample)
+{
+  const CtsCubic *cubic = &self->warp->cubic;
+  const float radius = self->warp->radius;
+  const float scale = cts_reciprocal (s->xx * s->yy - s->xy * s->xy);
+  const float xx = s->yy * scale, yy = s->xx * scale, xy = -s->xy * scale;
+  const float cx = footprint->at[0] - .5f, cy = footprint->at[1] - .5f;
+  const float reach = radius * (s->yy + fabsf (s->xy));
+  /* Each component of e keeps two rows' taps within a span, which slides along
+   * with the rows. */
+  const float per_ex = cts_reciprocal (xx);
+  const float per_ey = cts_reciprocal (fabsf (xy) > 1e-12f ? xy : 1e-12f);
+  const float slide[2] = { -xy * per_ex, -yy * per_ey };
+  const float span[2] = { radius * per_ex + .5f * fabsf (slide[0]),
+    radius * fabsf (per_ey) + .5f * fabsf (slide[1]) };
+  const CtsPart part = cts_sample_part (self, reach);
+  /* From a group's first tap to those of each row, for e.x and for e.y. */
+  const CtsPair steps[2][2] = { { cts_pair_of (0.f, xx),
+                                    cts_pair_of (0.f, xy) },
+    { cts_pair_of (xy, xy + xx), cts_pair_of (yy, yy + xy) } };
+  float total = 0.f;
+
+  CTS_NO_UNROLL
+  for (float y = floorf (cy - reach) + (float) (1 + 2 * part.first[1]);
+       y - cy < reach; y += (float) (2 * part.step[1])) {
+    const float dy = y - cy, middle = dy + .5f;
+    const float lo =
+        cts_maxf (slide[0] * middle - span[0], slide[1] * middle - span[1]);
+    const float hi =
+        cts_minf (slide[0] * middle + span[0], slide[1] * middle + span[1]);
+    const float left = floorf (cx + lo) + (float) (1 + 2 * part.first[0]);
+    const int row = cts_sample_reduce (self, 1, (int) y);
+    int column = cts_sample_reduce (self, 0, (int) left);
+    CtsSample pair = { { 0.f }, 0.f };
+    float quads[4] = { 0.f }, pair_total = 0.f;
+    CTS_NO_UNROLL
+    for (float dx = left - cx; dx < hi;
+         dx += (float) (2 * part.step[0]), column += 2 * part.step[0]) {
+      const float ex = xx * dx + xy * dy, ey = xy * dx + yy * dy;
+      float weights[4];
+      CTS_UNROLL
+      for (int r = 0; r < 2; r++) {
+        const CtsPair both = cts_pair_multiply (
+            cts_cubic_at_pair (
+                cubic, cts_pair_add (cts_pair_of (ex, ex), steps[r][0])),
+            cts_cubic_at_pair (
+                cubic, cts_pair_add (cts_pair_of (ey, ey), steps[r][1])));
+        CTS_UNROLL
+        for (int k = 0; k < 2; k++)
+          weights[2 * r + k] = in_pairs
+              ? cts_pair_get (both, k)
+              : cts_sample_kernel (
+                    self, filter, ex + (k ? xx : 0.f) + (r ? xy : 0.f)) *
+                  cts_sample_kernel (
+                      self, filter, ey + (k ? xy : 0.f) + (r ? yy : 0.f));
+      }
+      if (!self->inside && column >= self->plane->size[0])
+        column = cts_sample_reduce (self, 0, column);
+      cts_sample_group (self, &pair, quads, column, row, weights);
+      pair_total += (weights[0] + weights[1]) + (weights[2] + weights[3]);
+    }
+    if (!self->inside)
+      cts_sample_add (self, sample->pixel, 1.f, pair.pixel);
+    cts_sample_add (self, sample->pixel, cts_sample_gain (self, 1), quads);
+    sample->coverage += self->inside ? pair_total : pair.coverage;
+    total += pair_total;
+  }
+  return total;
 }
 
 /* An estimate from one random place in each cell of a grid over the kernel,
@@ -408,7 +483,7 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
     random = (random ^ random >> 15) * 0x2c1b3c6du;
     random ^= random >> 13;
     CtsSample part = { { 0.f }, 0.f };
-    float part_total = 0.f;
+    float quads[4] = { 0.f }, part_total = 0.f;
     CTS_NO_UNROLL
     for (int column = 0; column < CTS_SCATTER; column++) {
       float e[2], weight = 1.f;
@@ -423,14 +498,22 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
           weight *= cts_sample_kernel (self, filter, e[a]) *
               (1.f - crowding + 3.f * crowding * t * t);
       }
-      const int x =
-          (int) floorf (at[0] - .5f + axes[0][0] * e[0] + axes[0][1] * e[1]);
-      const int y =
-          (int) floorf (at[1] - .5f + axes[1][0] * e[0] + axes[1][1] * e[1]);
-      cts_sample_group (self, &part, x, y, weight);
+      const float weights[4] = { weight, weight, weight, weight };
+      int corner[2];
+      CTS_UNROLL
+      for (int a = 0; a < 2; a++) {
+        const int n = self->plane->size[a] - self->plane->margin[a];
+        corner[a] = cts_sample_reduce (self, a,
+            (int) floorf (at[a] - .5f + axes[a][0] * e[0] + axes[a][1] * e[1]));
+        if (self->warp->address[a] == CTS_ADDRESS_MIRROR && corner[a] >= n &&
+            !self->warp->sphere)
+          corner[a] = 2 * n - 2 - corner[a];
+      }
+      cts_sample_group (self, &part, quads, corner[0], corner[1], weights);
       part_total += 4.f * weight;
     }
     cts_sample_add (self, sample->pixel, 1.f, part.pixel);
+    cts_sample_add (self, sample->pixel, cts_sample_gain (self, 1), quads);
     sample->coverage += part.coverage;
     total += part_total;
   }
@@ -473,23 +556,22 @@ cts_sample_sum (const CtsSampler *self, CtsFilter filter, bool antialias,
   };
   if (beyond[0] && beyond[1])
     return 0.f;
-  if ((beyond[0] || beyond[1]) &&
-      fabsf (s.xy) <= CTS_MAX_SHEAR * MIN (s.xx, s.yy)) {
+  if ((beyond[0] || beyond[1]) && cts_stretch_is_upright (&s)) {
     const CtsStretch narrow = { beyond[0] ? 1.f : s.xx, beyond[1] ? 1.f : s.yy,
       0.f };
     s = narrow;
   }
-  /* The diagonal's sum guards the determinant against cancellation. */
   const float taps = area ? (2.f * reach[0] + 1.f) * (2.f * reach[1] + 1.f)
-                          : 4.f * radius * radius *
-          MAX (s.xx * s.yy - s.xy * s.xy, s.xx + s.yy - 1.f);
+                          : cts_stretch_count_taps (&s, radius);
   const float axes[2][2] = { { area ? j[0][0] : s.xx, area ? j[0][1] : s.xy },
     { area ? j[1][0] : s.xy, area ? j[1][1] : s.yy } };
   if ((area || antialias) && !(taps <= CTS_MAX_EXACT_TAPS))
     return cts_sample_scattered (
         self, filter, footprint->at, axes, seed, sample);
+  if (CTS_ON_GPU && !area && filter != CTS_FILTER_LANCZOS && s.xx + s.yy > 2.f)
+    return cts_sample_leaning (self, filter, footprint, &s, true, sample);
   if (!area)
-    return cts_sample_leaning (self, filter, footprint, &s, sample);
+    return cts_sample_leaning (self, filter, footprint, &s, false, sample);
   if (fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) <
       1e-3f * (reach[0] + reach[1]))
     return 0.f;
@@ -542,9 +624,12 @@ cts_sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
     return sample->coverage == 1.f;
   const bool stretched =
       antialias && cts_footprint_stretch (footprint, &stretch);
-  if (filter == CTS_FILTER_CUBIC && !stretched)
+  if (filter != CTS_FILTER_LANCZOS && !stretched)
     return cts_sample_cubic (self, footprint, sample);
-  return cts_sample_upright (self, filter, footprint, &stretch, sample);
+  return cts_stretch_is_upright (&stretch) &&
+      cts_stretch_count_taps (&stretch, self->warp->radius) <=
+      CTS_MAX_EXACT_TAPS &&
+      cts_sample_upright (self, filter, footprint, &stretch, sample);
 }
 
 /* Gives @other, from the other of two lenses, its @share in @sample. */

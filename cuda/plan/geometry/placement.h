@@ -7,6 +7,13 @@
 
 G_BEGIN_DECLS
 
+/* A reduced copy. Each of its planes is made from all of the picture's samples
+ * in that plane, so address modes act at the same places in both. */
+typedef struct {
+  int size[2], margin[2]; /* in pixels; the margin is on both sides */
+  CtsLayout original;
+} CtsReduction;
+
 typedef struct {
   double picture_lo[2], picture_hi[2]; /* in the input frame */
   CtsAddress address[2]; /* along the input's x and y */
@@ -15,10 +22,9 @@ typedef struct {
   /* Unless its sensor is none, @to_input leads only to this camera's view. */
   CtsCamera camera;
   bool wraps; /* the picture is a whole sphere, with no edges */
-  /* The step's input is a reduced copy of the picture, with @margin further
-   * samples on each side. */
-  bool is_reduced;
-  int margin[2];
+  /* The step's output, or its input, is a reduced copy of the picture. */
+  bool reduces, is_reduced;
+  CtsReduction reduction;
 
   /* Whether the output shows more than the part of the picture that was chosen
    * with src-corners, or than a camera's view. If so, that part is the unit

@@ -32,8 +32,26 @@ typedef struct {
  * samples, counted from the edge of sample @lo. */
 typedef struct {
   int lo[2], size[2];
+  int margin[2]; /* samples at each end that repeat others, as their taps would
+                  */
   float scale[2], offset[2];
 } CtsSourceGrid;
+
+/* The samples among which the address mode folds taps. */
+CTS_INLINE int
+cts_source_period (const CtsSourceGrid *plane, int a)
+{
+  return plane->size[a] - 2 * plane->margin[a];
+}
+
+/* cts_address_fold() for tap @i along axis @a. */
+CTS_INLINE int
+cts_source_fold (const CtsWarp *warp, const CtsSourceGrid *plane, int a, int i)
+{
+  return plane->margin[a] +
+      cts_address_fold (
+          warp->address[a], i - plane->margin[a], cts_source_period (plane, a));
+}
 
 /* Whether a pixel around @pos surely lies within @half of the centre along
  * axis @a. */
@@ -121,6 +139,13 @@ cts_grid_position (const CtsGrid *grid, int a, int i)
   return grid->origin[a] + grid->step[a] * (float) i;
 }
 
+/* How far that is past the centre of the frame's last pixel. */
+CTS_INLINE float
+cts_grid_overhang (const CtsGrid *grid, int a, int i)
+{
+  return cts_maxf (cts_grid_position (grid, a, i) - grid->last[a], 0.f);
+}
+
 /* Where the output's position @px, @py reads, before the picture's own address
  * modes apply. The other arguments are as below. */
 CTS_INLINE CtsPosition
@@ -151,8 +176,8 @@ cts_warp_locate_on (const CtsWarp *warp, const CtsGrid *grid, bool plain,
 {
   const float px = cts_grid_position (grid, 0, x);
   const float py = cts_grid_position (grid, 1, y);
-  const float back[2] = { px > grid->last[0] ? px - grid->last[0] : 0.f,
-    py > grid->last[1] ? py - grid->last[1] : 0.f };
+  const float back[2] = { cts_grid_overhang (grid, 0, x),
+    cts_grid_overhang (grid, 1, y) };
   CtsPosition pos = cts_warp_project (warp, plain, other_lens, px, py, back);
 
   if (!cts_position_is_within (&pos, 0, warp->half_size[0]) ||

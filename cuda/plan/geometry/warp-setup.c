@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/geometry/warp-setup.h"
 
-#include "plan/filter/footprint.h"
-
 /* Scaled so that the depth stays within 1 up to @half_x, @half_y from 0. */
 static CtsHomography
 to_floats (CtsMatrix map, double half_x, double half_y)
@@ -16,23 +14,24 @@ to_floats (CtsMatrix map, double half_x, double half_y)
 static void
 init_plane (CtsSourceGrid *plane, const CtsStep *step, int c)
 {
+  const CtsGeometry *geometry = &step->geometry;
+  const CtsReduction *copy = &geometry->reduction;
   for (int a = 0; a < 2; a++) {
-    const CtsSiting from = cts_siting_of (&step->in, c, a);
-    const double lo = step->geometry.picture_lo[a];
-    const double hi = step->geometry.picture_hi[a];
-    if (step->geometry.is_reduced) {
-      plane->size[a] = a ? step->in.height : step->in.width;
-      plane->scale[a] =
-          (float) ((plane->size[a] - 2 * step->geometry.margin[a]) / (hi - lo));
-      plane->offset[a] = .5f * (float) plane->size[a];
-      continue;
-    }
-    plane->lo[a] = (int) floor (lo / from.sub + CTS_TIE);
-    plane->size[a] =
-        MAX ((int) ceil (hi / from.sub - CTS_TIE) - plane->lo[a], 1);
-    plane->scale[a] = 1.f / (float) from.sub;
-    plane->offset[a] =
-        (float) (((lo + hi) / 2 - from.offset) / from.sub - plane->lo[a]);
+    const CtsSiting from = cts_siting_of (
+        geometry->is_reduced ? &copy->original : &step->in, c, a);
+    const double lo = geometry->picture_lo[a], hi = geometry->picture_hi[a];
+    const int first = (int) floor (lo / from.sub + CTS_TIE);
+    const int size = MAX ((int) ceil (hi / from.sub - CTS_TIE) - first, 1);
+    const double centre = ((lo + hi) / 2 - from.offset) / from.sub - first;
+    const int sub = cts_format_sub (step->in.format, c, a);
+    const int inner = geometry->is_reduced ? copy->size[a] / sub : size;
+    const int margin = geometry->is_reduced ? copy->margin[a] / sub : 0;
+
+    plane->lo[a] = geometry->is_reduced ? 0 : first;
+    plane->size[a] = inner + 2 * margin;
+    plane->margin[a] = cts_address_repeats (step->warp.address[a]) ? margin : 0;
+    plane->scale[a] = (float) ((double) inner / size / from.sub);
+    plane->offset[a] = (float) (margin + centre * inner / size);
   }
 }
 
@@ -48,8 +47,22 @@ init_grid (CtsGrid *grid, const CtsLayout *out, int c)
   }
 }
 
-void
-cts_warp_init (CtsStep *step, const CtsSettings *settings)
+static CtsCubic
+find_cubic (CtsFilter filter)
+{
+  CtsCubic cubic = cts_cubic_of (filter);
+  const float *inner = cubic.inner, *outer = cubic.outer;
+  const float square = inner[2] + 3 * inner[3] - outer[0] - 3 * outer[1];
+  const float cube = -inner[3] - outer[1];
+  const float terms[] = { 4 * outer[0], 8 * outer[1],
+    inner[0] - 4 * outer[0] - 8 * outer[1] - square - cube, square, cube };
+  for (gsize i = 0; i < G_N_ELEMENTS (terms); i++)
+    cubic.pair_terms[i] = 0x10001 * cts_float_to_half (terms[i]);
+  return cubic;
+}
+
+static void
+init_map (CtsStep *step, const CtsSettings *settings)
 {
   const CtsGeometry *geometry = &step->geometry;
   const double *lo = geometry->picture_lo, *hi = geometry->picture_hi;
@@ -69,7 +82,7 @@ cts_warp_init (CtsStep *step, const CtsSettings *settings)
     .sphere = geometry->wraps,
     .filter = step->filter,
     .radius = cts_filter_radius (step->filter),
-    .cubic = cts_cubic_of (step->filter),
+    .cubic = find_cubic (step->filter),
     .antialias = settings->antialias,
     .max_anisotropy = settings->max_anisotropy,
   };
@@ -90,7 +103,13 @@ cts_warp_init (CtsStep *step, const CtsSettings *settings)
     if (geometry->wraps)
       warp->address[a] = a ? CTS_ADDRESS_MIRROR : CTS_ADDRESS_WRAP;
   }
+}
 
+void
+cts_warp_init (CtsStep *step, const CtsSettings *settings)
+{
+  if (step->kind == CTS_STEP_WARP || step->texture_memory == CTS_TEXTURE_MIPMAP)
+    init_map (step, settings);
   for (int p = 0; p < step->n_passes; p++) {
     CtsPass *pass = &step->passes[p];
     pass->has_border = true;
@@ -98,25 +117,4 @@ cts_warp_init (CtsStep *step, const CtsSettings *settings)
     for (int s = 0; s < CTS_N_SOURCES; s++)
       init_plane (&pass->sources[s].plane, step, cts_source_first (s));
   }
-}
-
-float
-cts_warp_least_reduction (const CtsStep *step, float enough)
-{
-  enum {
-    PLACES = 9
-  }; /* along each axis */
-  const CtsGrid *grid = &step->passes[0].grid;
-  const float here[2] = { 0 };
-  float least = step->map ? 0 : CTS_FAR;
-
-  for (int i = 0; i < PLACES * PLACES && least >= enough; i++) {
-    const int column = i % PLACES, row = i / PLACES;
-    const CtsPosition pos = cts_warp_project (&step->warp, false, false,
-        grid->last[0] * (2.f * (float) column / (PLACES - 1) - 1),
-        grid->last[1] * (2.f * (float) row / (PLACES - 1) - 1), here);
-    const float own = pos.exists ? cts_jacobian_least (pos.jacobian) : 0;
-    least = own >= 0 ? MIN (least, own) : 0;
-  }
-  return least >= enough ? least : 0;
 }

@@ -7,7 +7,3 @@
 
 /* Needs the geometry and the passes. Pass p starts at output component p. */
 void cts_warp_init (CtsStep *step, const CtsSettings *settings);
-
-/* The fewest input pixels that an output pixel spans, in any direction and
- * anywhere in the frame. 0 if that is not @enough, or the map is not smooth. */
-float cts_warp_least_reduction (const CtsStep *step, float enough);

@@ -299,13 +299,15 @@ const Case cases[] = {
     "filter-mode=linear|cubic|area", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "warp-reduction", "NV12|RGB 60x44 -> 48x40 rotation=10 zoom=0.2 fit=contain|stretch address-mode=clamp"
     WIDE_FILTERS, PATTERN_SCENE, CASE_SWEEP, NULL },
-  /* From 12 times on, the warp reads a reduced copy. */
+  /* From 4 times on, the warp reads a reduced copy. */
   { "reduced-copies", "NV12|RGB|P010_10LE|GRAY16_LE 402x302 left|center -> NV12|RGBA|YUY2 24x18 rotation=30" BLUE
     " address-mode=" ADDRESSES, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", "I420 402x302 -> 26x20 rotation=-10 zoom=1|0.7 crop-left=0|31 crop-top=6|6.5"
     " address-mode=" ADDRESSES " filter-mode=linear|lanczos", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", "NV12 400x300 -> NV12|RGB 24x18 rotation=30 linear-light=true|false" READ_MODES,
     PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "reduced-copies", "NV12|YUY2|RGBA|GBRA|RGB10A2_LE 161x121 left -> 34x26|18x14 rotation=20 zoom=0.8" BLUE
+    " filter-mode=cubic|area address-mode=" ADDRESSES, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", "NV12 1440x720 -> 16x12 input-projection=equirect yaw=170 pitch=0|-80",
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", EVERY_RESAMPLER_FORMAT " 160x120 -> 9x7 rotation=30 address-mode=clamp",

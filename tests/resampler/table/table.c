@@ -159,7 +159,7 @@ check_pixels (const Trial *trial, const Runner *runner, const Runner *leader)
 
   if (leader &&
       ((texture_memory_of (&runner->spec) != CTS_TEXTURE_AUTO &&
-           !g_str_equal (runner_stats (leader).kernel, "lattice-linear")) ||
+           !g_str_equal (runner_stats (leader).kernel, "lattice")) ||
           g_str_equal (
               runner_stats (runner).kernel, runner_stats (leader).kernel))) {
     difference = compare_bytes (

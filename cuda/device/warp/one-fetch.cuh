@@ -1,70 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The frame of every warp kernel: map each sample, have a Method filter each
- * source there, and write the pixel.
+/* The frame of the warp kernels that have the texture unit filter each sample.
  *
  * A thread first makes all its samples the quick way, which keeps that loop
  * lean. Those where that failed come afterwards. A Method has
  *   ROWS, the most samples that a thread makes (up to 8), and AT_ONCE, how many
- *       together; BLOCKS, how many should fit on a multiprocessor; and a DEPTH;
- *   REACH, how far its taps lie when not stretched, or 0;
- *   bool quickly<SOURCE, COUNT, INSIDE> (params, print, &sample), where INSIDE
- *       promises a footprint that is not stretched and is REACH from the edges;
- *   DEFERS, if it leaves its failures to deferred.cu, and otherwise
- *   CtsSample generally<SOURCE, COUNT> (params, position, print, seed). */
+ *       together; BLOCKS, how many should fit on a multiprocessor;
+ *   ISOLATES, if its output may have a plane of coverage; then REACH is 0;
+ *   REACH, how far its taps lie, or 0 if they are stretched;
+ *   bool quickly<SOURCE, COUNT, INSIDE> (params, footprint, &sample), where
+ * INSIDE promises a footprint that is REACH from the edges; CtsSample
+ * generally<SOURCE, COUNT> (params, position, footprint). */
 #pragma once
 
 #include <type_traits>
 
-#include "device/common/launch.cuh"
-#include "device/common/fetch.cuh"
 #include "device/common/store.cuh"
-#include "device/warp/params.cuh"
-#include "plan/filter/warp-sample.h"
-
-template <int SOURCE_, int COUNT_>
-struct SourceTag {
-  static constexpr int SOURCE = SOURCE_, COUNT = COUNT_;
-};
-
-/* Calls @filter (tag, footprint, sample) for each source of the pass, and
- * finishes the pixel. Returns its coverage. */
-template <CtsReads READS, CtsPassKind KIND, typename Filter>
-__device__ __forceinline__ float
-warp_pixel (const WarpParams &params, const WarpPass &pass,
-    const CtsPosition &pos, float pixel[4], Filter filter)
-{
-  constexpr bool ANY = READS == CTS_READS_ANY;
-  constexpr bool PACKED =
-      READS == CTS_READS_PACKED_3 || READS == CTS_READS_PACKED_4;
-  CtsSample main = {}, chroma = {};
-  auto run = [&] (auto tag, CtsSample *sample) {
-    const CtsSourceGrid *plane = &params.planes[decltype (tag)::SOURCE];
-    filter (tag, cts_footprint_of (&pos, &pass.grid, plane), sample);
-  };
-
-  const int count = pass.counts[CTS_SOURCE_MAIN];
-  if (READS == CTS_READS_PACKED_3 || (ANY && count == 3))
-    run (SourceTag<CTS_SOURCE_MAIN, 3> (), &main);
-  else if (READS == CTS_READS_PACKED_4 || (ANY && count == 4))
-    run (SourceTag<CTS_SOURCE_MAIN, 4> (), &main);
-  else if (KIND != CTS_PASS_CHROMA && (!ANY || count))
-    run (SourceTag<CTS_SOURCE_MAIN, 1> (), &main);
-
-  if (ANY ? pass.counts[CTS_SOURCE_CHROMA] : !PACKED && KIND != CTS_PASS_LUMA)
-    run (SourceTag<CTS_SOURCE_CHROMA, 2> (), &chroma);
-  else
-    chroma = main;
-  if (KIND == CTS_PASS_CHROMA)
-    main = chroma;
-
-  CtsColor color = params.io.color;
-  if (!ANY) {
-    color.has_chroma = true;
-    color.has_alpha = READS == CTS_READS_PACKED_4;
-  }
-  cts_sample_finish (&color, KIND, pos.coverage, &main, &chroma, pixel);
-  return pos.coverage * main.coverage;
-}
+#include "device/warp/sampler.cuh"
 
 /* For maps with no mask that are plain or a lens. Where only the position is
  * used, the compiler drops the Jacobian. */
@@ -123,28 +74,7 @@ looks_inside (const WarpParams &params, const WarpPass &pass, int x, int top,
     inside &=
         fabsf (pos.at[a]) + fabsf (pos.jacobian[a][1]) * pixels <= room[a];
   }
-  float unused[4];
-  if (params.warp.antialias)
-    warp_pixel<READS, KIND> (params, pass, pos, unused,
-        [&] (auto, const CtsFootprint &footprint, CtsSample *) {
-          CtsStretch stretch;
-          inside &= !cts_footprint_stretch (&footprint, &stretch);
-        });
   return inside;
-}
-
-/* Above the bits of the samples that failed, there is one for each split that
- * the queue should give any of them. */
-constexpr int SPLIT_BITS = 16;
-
-/* Each lane that shares a sample is left about 64 taps. */
-CTS_SAMPLING int
-split_for (const CtsPosition &pos)
-{
-  const float (*j)[2] = pos.jacobian;
-  const float area = (fabsf (j[0][0]) + fabsf (j[0][1]) + 1) *
-      (fabsf (j[1][0]) + fabsf (j[1][1]) + 1);
-  return area > 14 ? LEAST_SPLIT + (area > 64) + (area > 128) : 0;
 }
 
 /* Makes the samples from row @y down. Returns a bit for each that failed, from
@@ -186,13 +116,11 @@ warp_quickly (const WarpParams &params, int p, int x, int y, int first,
     else
       cts_pixel_set_border (&params.io.color, pixels[r][0]);
     failed |= (!done && !is_border) << r << first;
-    if (Method::DEFERS && !INSIDE && failed)
-      failed |= 1 << SPLIT_BITS << split_for (pos);
     const float coverage = !is_border;
-    if (!INSIDE)
+    if (Method::ISOLATES)
       write_coverage<1> (params.io, p, x, y + r * BLOCK_LINES, &coverage);
   }
-  write_pixels<KIND, Method::DEPTH> (
+  write_pixels<KIND, Depth::INTEGER> (
       params.io.color, params.io.writers[p], x, y, BLOCK_LINES, pixels);
   return failed;
 }
@@ -218,14 +146,14 @@ warp_generally (const WarpParams &params, int p, int x, int y)
                 Method::template generally<Tag::SOURCE, Tag::COUNT> (params,
                     pos,
                     cts_footprint_of (
-                        &pos, &pass.grid, &params.planes[Tag::SOURCE]),
-                    cts_sample_seed (x, y));
+                        &pos, &pass.grid, &params.planes[Tag::SOURCE]));
             cts_sample_blend (sample, &seen, lens ? first.other_lens : 1);
           }
         });
-  write_pixels<KIND, Method::DEPTH> (
+  write_pixels<KIND, Depth::INTEGER> (
       params.io.color, params.io.writers[p], x, y, 0, pixels);
-  write_coverage<1> (params.io, p, x, y, &coverage);
+  if (Method::ISOLATES)
+    write_coverage<1> (params.io, p, x, y, &coverage);
 }
 
 /* Along an edge a few lanes hold all the failures, so they are dealt out. */
@@ -253,28 +181,11 @@ redo_failures (
         top + list[i] / BLOCK_COLUMNS * BLOCK_LINES);
 }
 
-static __device__ __forceinline__ void
-defer_failures (const WarpParams &params, int p, int top, int left,
-    uint32_t failed, uint32_t splits)
-{
-  Deferred entry = { 0, (uint16_t) (top + threadIdx.x * BLOCK_LINES),
-    (uint16_t) (left / BLOCK_COLUMNS), (uint16_t) p };
-#pragma unroll 1
-  for (int r = 0; r < params.rows; r++) {
-    const uint32_t lanes = __ballot_sync (~0u, failed >> r & 1);
-    entry.lanes = threadIdx.x == r ? lanes : entry.lanes;
-  }
-#pragma unroll
-  for (int split = LEAST_SPLIT; split <= MOST_SPLIT; split++)
-    entry.split = __any_sync (~0u, splits >> split) ? split : entry.split;
-  params.queue.add (entry);
-}
-
 template <typename Method, CtsReads READS, CtsPassKind KIND>
 __device__ __forceinline__ void
-warp_pass (const WarpParams &params, int p, int x, int top, bool is_wanted)
+warp_pass (const WarpParams &params, int p, int x, int top)
 {
-  const int rows = is_wanted
+  const int rows = x < params.io.writers[p].width
       ? min (params.rows,
             cts_div_up (params.io.writers[p].height - top, BLOCK_LINES))
       : 0;
@@ -283,10 +194,6 @@ warp_pass (const WarpParams &params, int p, int x, int top, bool is_wanted)
   float room[2] = {};
   auto run = [&] (auto inside) {
     constexpr bool INSIDE = decltype (inside)::value;
-    const float whole = 1;
-#pragma unroll 1
-    for (int r = 0; INSIDE && params.io.coverage && r < rows; r++)
-      write_coverage<1> (params.io, p, x, top + r * BLOCK_LINES, &whole);
 #pragma unroll 1
     for (int r = 0; r < rows; r += INSIDE ? Method::AT_ONCE : 1)
       failed |= warp_quickly<Method, READS, KIND, INSIDE> (
@@ -299,13 +206,8 @@ warp_pass (const WarpParams &params, int p, int x, int top, bool is_wanted)
   else
     run (std::false_type ());
 
-  const uint32_t splits = failed >> SPLIT_BITS;
   failed &= (1u << rows) - 1;
-  if (!__any_sync (~0u, failed))
-    return;
-  if constexpr (Method::DEFERS)
-    defer_failures (params, p, top, x - threadIdx.x, failed, splits);
-  else
+  if (__any_sync (~0u, failed))
     redo_failures<Method, READS, KIND> (
         params, p, top, x - threadIdx.x, failed);
 }
@@ -322,21 +224,12 @@ __launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, Method::BLOCKS)
     return;
   const int x = column * BLOCK_COLUMNS + threadIdx.x;
   const int y = row * BLOCK_LINES * params.rows + threadIdx.y;
-  const Tiling &tiling = params.tiling;
-  bool is_wanted = x < params.io.writers[pass].width;
-  if (Method::DEFERS && tiling.patches) {
-    is_wanted = is_wanted &&
-        tiling.patch (pass, x >> tiling.shift, y / TILE_ROWS).kind ==
-            Patch::UNFIT;
-    if (!__any_sync (~0u, is_wanted))
-      return;
-  }
   if constexpr (READS != CTS_READS_PER_PLANE)
-    warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y, is_wanted);
+    warp_pass<Method, READS, CTS_PASS_FULL> (params, pass, x, y);
   else if (pass == 0)
-    warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y, is_wanted);
+    warp_pass<Method, READS, CTS_PASS_LUMA> (params, 0, x, y);
   else
-    warp_pass<Method, READS, CTS_PASS_CHROMA> (params, 1, x, y, is_wanted);
+    warp_pass<Method, READS, CTS_PASS_CHROMA> (params, 1, x, y);
 }
 
 template <typename Method, CtsReads READS>
@@ -346,43 +239,17 @@ launch_warp (const CtsLaunch *launch)
   const CtsStep *step = launch->step;
   /* Long columns save work, but a small frame needs all the threads it can get.
    */
-  const bool follows_lattice = launch->prepared->tables.tile_width;
-  const int threads = (follows_lattice ? 1 : 4) * launch->multiprocessors *
-      Method::BLOCKS * BLOCK_COLUMNS * BLOCK_LINES;
+  const int threads = 4 * launch->multiprocessors * Method::BLOCKS *
+      BLOCK_COLUMNS * BLOCK_LINES;
   int rows = Method::ROWS;
   while (rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&
       step->out.width * step->out.height < threads * rows)
     rows /= 2;
-  if (follows_lattice)
-    rows = MIN (rows, TILE_ROWS / BLOCK_LINES);
 
   WarpParams params = WarpParams::of (launch, rows);
   params.is_smooth = rows >= Method::AT_ONCE &&
       (cts_warp_is_plain (&step->warp) ||
           (!step->warp.masked && cts_camera_is_lens (&step->warp.camera)));
-  const cudaError_t status =
-      launch_kernel (warp_kernel<Method, READS>, params.launch_grid.grid (),
-          dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
-  return status == cudaSuccess && Method::DEFERS ? launch_deferred (launch)
-                                                 : status;
-}
-
-/* The instance for the step's reads, or NULL where only the general one serves.
- */
-template <typename Method>
-static auto
-find_warp_launcher (const CtsStep *step) -> decltype (CtsPrepared::launch)
-{
-  switch (step->reads) {
-    case CTS_READS_PER_PLANE:
-      return launch_warp<Method, CTS_READS_PER_PLANE>;
-    case CTS_READS_SPLIT:
-      return launch_warp<Method, CTS_READS_SPLIT>;
-    case CTS_READS_PACKED_3:
-      return launch_warp<Method, CTS_READS_PACKED_3>;
-    case CTS_READS_PACKED_4:
-      return launch_warp<Method, CTS_READS_PACKED_4>;
-    default:
-      return nullptr;
-  }
+  return launch_kernel (warp_kernel<Method, READS>, params.launch_grid.grid (),
+      dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch, params);
 }

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Picks the filtering warp kernel's instance for a step, and launches it. */
+#include "device/warp/filter.cuh"
+
+using namespace warp_filter;
+
+namespace
+{
+
+struct Choices {
+  Kernel kernel;
+  bool reads_planes;
+  int rows, shared_bytes;
+};
+
+void
+find_kernel (const CtsStep *step, const CtsPrepared *prepared, Choices *choices)
+{
+  const CtsComponent first = step->in.format->components[0];
+  const bool are_fields = (prepared->gathers || first.word_bytes == 3) &&
+      prepared->texel_mode == CTS_TEXELS_WORDS &&
+      !cts_component_is_float (first) && !step->color.float_bits &&
+      step->filter != CTS_FILTER_POINT;
+  choices->reads_planes =
+      are_fields && step->reads != CTS_READS_PACKED_3 && !step->color.has_alpha;
+  choices->kernel = are_fields ? find_for_bytes (step) : nullptr;
+  if (!choices->kernel)
+    choices->kernel = choices->reads_planes
+        ? kernel<Words::FIELDS, CTS_READS_SPLIT>
+        : kernel<Words::ANY, CTS_READS_ANY>;
+}
+
+/* Long columns save work. But a small frame needs all the threads it can get,
+ * and the slowest thread ends the frame. */
+int
+count_rows (const CtsStep *step, const CtsCapabilities *gpu, int channels)
+{
+  const int threads =
+      2 * gpu->multiprocessors * BLOCKS * BLOCK_COLUMNS * BLOCK_LINES;
+  int rows = channels > 2 ? MOST_ROWS / 2 : MOST_ROWS;
+  float cost = 0;
+  probe_footprints (
+      step, [&] (const CtsFootprint &, const CtsStretch &stretch) {
+        cost = fmaxf (cost, cost_of (step->warp, stretch));
+      });
+  while (rows > 1 &&
+      (step->out.width * step->out.height < threads * rows ||
+          (rows > 2 && cost * rows > MOST_TAPS / 2)))
+    rows /= 2;
+  return rows;
+}
+
+} // namespace
+
+cudaError_t
+launch_warp_filter (const CtsLaunch *launch)
+{
+  const Choices &choices = choices_in<Choices> (launch->prepared);
+  const WarpParams params = WarpParams::of (launch, choices.rows);
+  const cudaError_t status = launch_kernel (choices.kernel,
+      params.launch_grid.grid (), dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch,
+      params, choices.shared_bytes);
+  return status == cudaSuccess ? launch_deferred (launch, choices.reads_planes)
+                               : status;
+}
+
+bool
+cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *gpu, CtsPrepared *prepared)
+{
+  if (step->kind != CTS_STEP_WARP)
+    return false;
+
+  const int channels = cts_step_is_full (step) ? 3 + step->color.has_alpha : 2;
+  Choices &choices = choices_in<Choices> (prepared);
+  find_kernel (step, prepared, &choices);
+  choices.rows = count_rows (step, gpu, channels);
+  choices.shared_bytes =
+      sizeof (Line) * BLOCK_LINES * choices.rows * (channels + 1);
+  Queue::prepare (step, choices.rows, prepared);
+  prepared->launch = launch_warp_filter;
+  return true;
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "plan/reduction.h"
+
+#include "plan/filter/footprint.h"
+
+/* A larger copy would not repay its making. */
+#define LEAST_RATIO 2
+#define PLACES 9 /* along each axis, at which the map is looked at */
+
+/* In pixels. Past Lanczos's reach, a copy that clamps has the edge's own value.
+ * One that repeats holds all that an upright kernel reads beyond its edges. */
+#define CLAMPED_MARGIN 8
+#define REPEATED_MARGIN 24
+
+/* Alpha would ring, so it is reduced by `linear`, which blurs more. */
+static CtsFilter
+filter_for (const CtsStepRequest *job)
+{
+  return cts_request_keeps_alpha (job) ? CTS_FILTER_LINEAR : CTS_FILTER_LANCZOS;
+}
+
+/* How much finer than the output the copy must stay, so as not to show. A
+ * kernel with corners shows it sooner. */
+static float
+find_fineness (const CtsStepRequest *job, CtsFilter filter)
+{
+  if (filter == CTS_FILTER_AREA || filter_for (job) == CTS_FILTER_LINEAR)
+    return 4;
+  return filter == CTS_FILTER_LINEAR ? 3 : 2;
+}
+
+/* The least by which the map shrinks any direction anywhere, or 0 if that is
+ * under @enough or not known. */
+static float
+find_least_reduction (const CtsStep *step, float enough)
+{
+  const CtsGrid *grid = &step->passes[0].grid;
+  const float here[2] = { 0 };
+  float least = step->map ? 0 : CTS_FAR;
+
+  for (int i = 0; i < PLACES * PLACES && least >= enough; i++) {
+    const int column = i % PLACES, row = i / PLACES;
+    const CtsPosition pos = cts_warp_project (&step->warp, false, false,
+        grid->last[0] * (2.f * (float) column / (PLACES - 1) - 1),
+        grid->last[1] * (2.f * (float) row / (PLACES - 1) - 1), here);
+    const float own = pos.exists ? cts_jacobian_least (pos.jacobian) : 0;
+    least = own >= 0 ? MIN (least, own) : 0;
+  }
+  return least >= enough ? least : 0;
+}
+
+/* In half octaves, so that an animation seldom needs a new frame. */
+double
+cts_reduction_find_ratio (const CtsStepRequest *job, const CtsStep *plain)
+{
+  if (plain->kind != CTS_STEP_WARP || plain->filter == CTS_FILTER_POINT ||
+      (!job->settings.antialias && plain->filter != CTS_FILTER_AREA) ||
+      plain->texture_memory == CTS_TEXTURE_MIPMAP)
+    return 0;
+  const float fineness = find_fineness (job, plain->filter);
+  const float most =
+      find_least_reduction (plain, LEAST_RATIO * fineness) / fineness;
+  return most > 0 ? exp2 (floor (2 * log2 (most)) / 2) : 0;
+}
+
+/* With room for ringing, if there is any. Chroma stays subsampled if the warp's
+ * is. */
+static void
+choose_format (CtsLayout *copy, const CtsStepRequest *warp)
+{
+  const CtsFormat *in = warp->in.format, *out = warp->out.format;
+  const int bits = in->components[0].bits;
+  const gboolean alpha = cts_request_keeps_alpha (warp);
+  const gboolean floats = bits > 12;
+
+  if (alpha && bits == 8) {
+    copy->format =
+        cts_format_find (in->model == CTS_MODEL_RGB ? "RGBA" : "VUYA");
+    return;
+  }
+  copy->format = !floats && in->sub_x > 1 && out->sub_x > 1
+      ? cts_format_scratch_subsampled (MIN (in->sub_y, out->sub_y))
+      : cts_format_scratch (in->model, alpha, floats);
+  copy->widened_bits = floats ? 0 : bits;
+}
+
+CtsStepRequest
+cts_reduction_split (CtsStepRequest *rest, const CtsStep *plain, double ratio)
+{
+  CtsStepRequest first = *rest;
+  CtsReduction *copy = &rest->geometry.reduction;
+
+  first.geometry =
+      (CtsGeometry){ .to_input = CTS_MATRIX_IDENTITY, .reduces = true };
+  for (int a = 0; a < 2; a++) {
+    const CtsAddress address = plain->warp.address[a];
+    const double lo = first.geometry.picture_lo[a] =
+        rest->geometry.picture_lo[a];
+    const double hi = first.geometry.picture_hi[a] =
+        rest->geometry.picture_hi[a];
+    const gboolean clamps =
+        address == CTS_ADDRESS_AUTO || address == CTS_ADDRESS_CLAMP;
+
+    /* Half a turn of a sphere is whole samples of chroma. */
+    copy->size[a] = 4 * (int) ceil ((hi - lo) / (4 * ratio));
+    if (clamps)
+      copy->margin[a] = CLAMPED_MARGIN;
+    else if (address != CTS_ADDRESS_BORDER && !(a && plain->warp.sphere))
+      copy->margin[a] = REPEATED_MARGIN;
+    first.geometry.address[a] = clamps
+        ? CTS_ADDRESS_CLAMP
+        : (address == CTS_ADDRESS_WRAP ? address : CTS_ADDRESS_MIRROR);
+  }
+  copy->original = rest->in;
+  first.geometry.reduction = *copy;
+  first.out = rest->in;
+  choose_format (&first.out, rest);
+  first.out.width = copy->size[0] + 2 * copy->margin[0];
+  first.out.height = copy->size[1] + 2 * copy->margin[1];
+  first.settings.filter = filter_for (rest);
+  first.settings.antialias = TRUE;
+  first.isolates = TRUE;
+  first.dither = FALSE;
+
+  rest->in = first.out;
+  rest->geometry.is_reduced = true;
+  return first;
+}
