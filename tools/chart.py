@@ -52,8 +52,8 @@ class Canvas:
     def line(self, ends: Box, colour: str) -> None:
         self.draw.line([v * OVERSAMPLING for v in ends], colour, OVERSAMPLING)
 
-    def dot(self, x: float, y: float, colour: str) -> None:
-        self.draw.ellipse([v * OVERSAMPLING for v in around(x, y)], colour)
+    def dot(self, x: float, y: float, colour: str, radius: float = DOT) -> None:
+        self.draw.ellipse([v * OVERSAMPLING for v in around(x, y, radius)], colour)
 
     def text(self, x: float, y: float, text: str, colour: str, anchor: str) -> None:
         at = (x * OVERSAMPLING, y * OVERSAMPLING)
@@ -63,8 +63,8 @@ class Canvas:
         return self.font.getlength(text) / OVERSAMPLING
 
 
-def around(x: float, y: float) -> Box:
-    return (x - DOT, y - DOT, x + DOT, y + DOT)
+def around(x: float, y: float, radius: float = DOT) -> Box:
+    return (x - radius, y - radius, x + radius, y + radius)
 
 
 def overlap(a: Box, b: Box) -> bool:
