@@ -22,7 +22,8 @@ static const CtsKernel kernels[] = {
   { "float-filter", .prepare = cts_float_filter_prepare },
   { "warp-linear", .prepare = cts_warp_linear_prepare },
   { "lattice", .prepare = cts_lattice_prepare, cts_lattice_suits },
-  { "warp-filter", .prepare = cts_warp_filter_prepare },
+  { "warp-filter-tall", cts_warp_filter_prepare, cts_warp_filter_tall_suits, .tile = CTS_TILE_TALL },
+  { "warp-filter-short", .prepare = cts_warp_filter_prepare },
   { "mipmap", .prepare = cts_mipmap_prepare },
 };
 /* clang-format on */

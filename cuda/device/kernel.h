@@ -210,8 +210,7 @@ struct CtsKernel {
   const char *name;
   CtsPrepareFunc *prepare;
   CtsSuitsFunc *suits; /* NULL: always */
-  /* For the banded kernel. */
-  CtsTileShape tile;
+  CtsTileShape tile; /* for the banded kernel, and the filtering warp */
   int sharers[CTS_MAX_PASSES]; /* the warps that make each tile, by pass */
 };
 
@@ -219,7 +218,8 @@ CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
     cts_float_filter_prepare, cts_warp_linear_prepare, cts_lattice_prepare,
     cts_warp_filter_prepare;
-CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_lattice_suits;
+CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_lattice_suits,
+    cts_warp_filter_tall_suits;
 
 /* Loads the module, and gives the compute capability that it was built for. */
 cudaError_t cts_kernels_load (int *built_for);

@@ -90,8 +90,8 @@ device_sources = [
   # The slowest come first.
   cuda_compiler.process('banded/instances-joint.cu', 'banded/instances-per-plane.cu',
     'warp/instances-words.cu', 'warp/instances-bytes.cu', 'convert/convert.cu',
-    'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/lattice.cu',
-    'warp/fit-patches.cu',
+    'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/lattice/kernel.cu',
+    'warp/lattice/fit-patches.cu',
     'scale/float-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/weights.cu', 'convert/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),

@@ -21,8 +21,6 @@ runner_new (const RunnerSpec *spec, GError **error)
       : cts_backend_new_cpu (spec->fast ? CTS_CPU_BEST : CTS_CPU_PLAIN);
   if (!runner->backend)
     return NULL;
-  if (spec->gpu && !spec->fast)
-    cts_backend_prefer_kernel (runner->backend, "float");
   cts_backend_set_threads (runner->backend, spec->n_threads);
   return g_steal_pointer (&runner);
 }
@@ -60,6 +58,11 @@ runner_run (Runner *runner, const RefJob *job, CtsPlan *plan,
   FramePlace src = { spec->packing, spec->src_on_device, FALSE };
   FramePlace dst = { spec->packing, spec->dst_on_device, TRUE };
 
+  /* Small frames would seldom reach these. */
+  if (spec->gpu && !spec->fast)
+    cts_backend_prefer_kernel (runner->backend,
+        cts_plan_get_choices (plan)->separable ? "float-filter"
+                                               : "warp-filter-tall");
   if (!prepare_frame (&runner->src, &job->in, src, input, error) ||
       !prepare_frame (&runner->dst, &job->out, dst, NULL, error) ||
       !cts_backend_set_plan (runner->backend, plan, error) ||

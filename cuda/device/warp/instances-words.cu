@@ -30,14 +30,21 @@ find_kernel (const CtsStep *step, const CtsPrepared *prepared, Choices *choices)
         : kernel<Words::ANY, CTS_READS_ANY>;
 }
 
+/* Whole pixels take more shared memory. */
+int
+most_rows (const CtsStep *step)
+{
+  return cts_step_is_full (step) ? MOST_ROWS / 2 : MOST_ROWS;
+}
+
 /* Long columns save work. But a small frame needs all the threads it can get,
  * and the slowest thread ends the frame. */
 int
-count_rows (const CtsStep *step, const CtsCapabilities *gpu, int channels)
+count_rows (const CtsStep *step, const CtsCapabilities *gpu)
 {
   const int threads =
       2 * gpu->multiprocessors * BLOCKS * BLOCK_COLUMNS * BLOCK_LINES;
-  int rows = channels > 2 ? MOST_ROWS / 2 : MOST_ROWS;
+  int rows = most_rows (step);
   float cost = 0;
   probe_footprints (
       step, [&] (const CtsFootprint &, const CtsStretch &stretch) {
@@ -65,7 +72,15 @@ launch_warp_filter (const CtsLaunch *launch)
 }
 
 bool
-cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
+cts_warp_filter_tall_suits (
+    const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
+{
+  return step->kind == CTS_STEP_WARP &&
+      count_rows (step, gpu) == most_rows (step);
+}
+
+bool
+cts_warp_filter_prepare (const CtsKernel *kernel, const CtsStep *step,
     const CtsCapabilities *gpu, CtsPrepared *prepared)
 {
   if (step->kind != CTS_STEP_WARP)
@@ -74,7 +89,8 @@ cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
   const int channels = cts_step_is_full (step) ? 3 + step->color.has_alpha : 2;
   Choices &choices = choices_in<Choices> (prepared);
   find_kernel (step, prepared, &choices);
-  choices.rows = count_rows (step, gpu, channels);
+  choices.rows =
+      kernel->tile == CTS_TILE_TALL ? most_rows (step) : count_rows (step, gpu);
   choices.shared_bytes =
       sizeof (Line) * BLOCK_LINES * choices.rows * (channels + 1);
   Queue::prepare (step, choices.rows, prepared);

@@ -2,7 +2,7 @@
 /* What all warp kernels are given. */
 #pragma once
 
-#include "device/warp/patch.cuh"
+#include "device/warp/lattice/patch.cuh"
 #include "device/warp/queue.cuh"
 #include "plan/filter/footprint.h"
 

@@ -7,8 +7,8 @@
 
 struct Path {
   float terms[2][4]; /* of each axis, in the rows from the first */
-  float jacobian[2][2],
-      change[2][2]; /* at the first row, and for each further */
+  /* At the first row, and for each further one. */
+  float jacobian[2][2], change[2][2];
   float other_lens[2]; /* likewise */
   float bend[2], coverage; /* at the first row */
   bool is_whole; /* both ends have no border */
@@ -112,12 +112,13 @@ struct Path {
   {
     bool outside = false;
 #pragma unroll
-    for (int a = 0; a < 2; a++)
+    for (int a = 0; a < 2; a++) {
+      const float slope = fabsf (terms[a][1]) + 2 * rows * fabsf (change[a][1]);
+      const float reach =
+          rows * slope + fabsf (jacobian[a][0]) + fabsf (jacobian[a][1]);
       outside |= (warp.address[a] == CTS_ADDRESS_AUTO) &
-          (fabsf (terms[a][0]) - warp.half_size[a] > 1.5f *
-                      (rows * fabsf (terms[a][1]) + fabsf (jacobian[a][0]) +
-                          fabsf (jacobian[a][1])) +
-                  .1f * rows * fabsf (jacobian[!a][1]));
+          (fabsf (terms[a][0]) - warp.half_size[a] > 1.5f * reach);
+    }
     return outside;
   }
 
