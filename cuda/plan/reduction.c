@@ -71,7 +71,8 @@ choose_format (CtsLayout *copy, const CtsStepRequest *warp)
   const CtsFormat *in = warp->in.format, *out = warp->out.format;
   const int bits = in->components[0].bits;
   const gboolean alpha = cts_request_keeps_alpha (warp);
-  const gboolean floats = bits > 12;
+  const gboolean floats =
+      bits > 16 || (bits > 12 && warp->shown.format->components[0].bits > 12);
 
   if (alpha && bits == 8) {
     copy->format =

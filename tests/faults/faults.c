@@ -350,9 +350,9 @@ test_other_tensor_cores (void)
     const char *job, *kernel;
   } rows[] = {
     { FALSE, 2, "GRAY16_LE 160x160 -> 32x32", "banded" },
-    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "general" },
+    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "float" },
     { FALSE, 1, "GRAY8 160x160 -> 32x32", "banded" },
-    { TRUE, 2, "GRAY8 160x160 -> 32x32", "general" },
+    { TRUE, 2, "GRAY8 160x160 -> 32x32", "float" },
   };
   const Simulator usual = simulator;
 

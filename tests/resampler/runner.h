@@ -8,7 +8,8 @@
 typedef struct {
   const char *name;
   gboolean gpu;
-  gboolean fast; /* otherwise the plain C loops, or the GPU kernels for any job */
+  gboolean
+      fast; /* otherwise the plain C loops, or the GPU kernels for any job */
   guint n_threads;
   Packing packing;
   gboolean src_on_device, dst_on_device;

@@ -30,13 +30,6 @@ find_kernel (const CtsStep *step, const CtsPrepared *prepared, Choices *choices)
         : kernel<Words::ANY, CTS_READS_ANY>;
 }
 
-/* Whole pixels take more shared memory. */
-int
-most_rows (const CtsStep *step)
-{
-  return cts_step_is_full (step) ? MOST_ROWS / 2 : MOST_ROWS;
-}
-
 /* Long columns save work. But a small frame needs all the threads it can get,
  * and the slowest thread ends the frame. */
 int
@@ -44,7 +37,7 @@ count_rows (const CtsStep *step, const CtsCapabilities *gpu)
 {
   const int threads =
       2 * gpu->multiprocessors * BLOCKS * BLOCK_COLUMNS * BLOCK_LINES;
-  int rows = most_rows (step);
+  int rows = MOST_ROWS;
   float cost = 0;
   probe_footprints (
       step, [&] (const CtsFootprint &, const CtsStretch &stretch) {
@@ -75,8 +68,7 @@ bool
 cts_warp_filter_tall_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
-  return step->kind == CTS_STEP_WARP &&
-      count_rows (step, gpu) == most_rows (step);
+  return step->kind == CTS_STEP_WARP && count_rows (step, gpu) == MOST_ROWS;
 }
 
 bool
@@ -90,7 +82,7 @@ cts_warp_filter_prepare (const CtsKernel *kernel, const CtsStep *step,
   Choices &choices = choices_in<Choices> (prepared);
   find_kernel (step, prepared, &choices);
   choices.rows =
-      kernel->tile == CTS_TILE_TALL ? most_rows (step) : count_rows (step, gpu);
+      kernel->tile == CTS_TILE_TALL ? MOST_ROWS : count_rows (step, gpu);
   choices.shared_bytes =
       sizeof (Line) * BLOCK_LINES * choices.rows * (channels + 1);
   Queue::prepare (step, choices.rows, prepared);

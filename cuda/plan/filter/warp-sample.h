@@ -247,7 +247,8 @@ cts_sample_box (const CtsSampler *self, CtsFilter filter, const CtsBox *box,
 
     down = 0.f;
     CTS_NO_UNROLL
-    for (float y = 0.f; y < (float) box->taps[1]; y += 2.f) {
+    for (int row = 0; row < box->taps[1]; row += 2) {
+      const float y = (float) row;
       float rows[2][4] = { { 0.f }, { 0.f } }, pair[2];
       CTS_UNROLL
       for (int x = 0; x < width; x += 2)
@@ -419,21 +420,21 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
   float total = 0.f;
 
   CTS_NO_UNROLL
-  for (float y = floorf (cy - reach) + (float) (1 + 2 * part.first[1]);
-       y - cy < reach; y += (float) (2 * part.step[1])) {
-    const float dy = y - cy, middle = dy + .5f;
+  for (int y = (int) floorf (cy - reach) + 1 + 2 * part.first[1];
+       (float) y - cy < reach; y += 2 * part.step[1]) {
+    const float dy = (float) y - cy, middle = dy + .5f;
     const float lo =
         cts_maxf (slide[0] * middle - span[0], slide[1] * middle - span[1]);
     const float hi =
         cts_minf (slide[0] * middle + span[0], slide[1] * middle + span[1]);
     const float left = floorf (cx + lo) + (float) (1 + 2 * part.first[0]);
-    const int row = cts_sample_reduce (self, 1, (int) y);
+    const int row = cts_sample_reduce (self, 1, y);
     int column = cts_sample_reduce (self, 0, (int) left);
     CtsSample pair = { { 0.f }, 0.f };
     float quads[4] = { 0.f }, pair_total = 0.f;
+    float dx = left - cx;
     CTS_NO_UNROLL
-    for (float dx = left - cx; dx < hi;
-         dx += (float) (2 * part.step[0]), column += 2 * part.step[0]) {
+    for (; dx < hi; column += 2 * part.step[0]) {
       const float ex = xx * dx + xy * dy, ey = xy * dx + yy * dy;
       float weights[4];
       CTS_UNROLL
@@ -456,6 +457,7 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
         column = cts_sample_reduce (self, 0, column);
       cts_sample_group (self, &pair, quads, column, row, weights);
       pair_total += (weights[0] + weights[1]) + (weights[2] + weights[3]);
+      dx += (float) (2 * part.step[0]);
     }
     if (!self->inside)
       cts_sample_add (self, sample->pixel, 1.f, pair.pixel);
