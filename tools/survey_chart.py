@@ -58,7 +58,7 @@ def draw(jobs: list[dict[str, str]]) -> Image.Image:
     kinds: dict[str, list[dict[str, str]]] = {}
     for job in jobs:
         kinds.setdefault(job["job"].partition(":")[0], []).append(job)
-    gap = 22
+    gap = 40
     step = (RIGHT - LEFT - gap * len(kinds)) / len(jobs)
     left = LEFT + gap / 2
     for kind, members in kinds.items():
