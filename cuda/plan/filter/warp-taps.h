@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads and weighs the taps of one source; a part of warp-sample.h. */
+#pragma once
+
+#include "plan/filter/footprint.h"
+#include "plan/step.h"
+
+/* What one source is read from. */
+typedef struct {
+  const CtsFetcher *fetcher;
+  const CtsColor *color;
+  const CtsWarp *warp;
+  const CtsSourceGrid *plane;
+  int first, count;
+  /* The caller promises that no footprint reaches an edge. */
+  bool inside;
+  /* cts_fetch_quad() gives each code's own bits as a float, worth 2^-149 of the
+   * code, which spares a GPU the conversions. Not with alpha. */
+  bool subnormal_quads;
+  bool unrolls; /* reads are short, so loops may be copied for each width */
+  /* cts_sample_sum() takes part @part of the taps, of 1 << @split. */
+  int part, split;
+} CtsSampler;
+
+/* Weighted sums over the picture, and its share of the weights. */
+typedef struct {
+  float pixel[4];
+  float coverage;
+} CtsSample;
+
+#define CTS_EACH_COMPONENT(sampler, c) \
+  CTS_UNROLL \
+  for (int c = 0; c < 4; c++) \
+    if (c >= (sampler)->first && c < (sampler)->first + (sampler)->count)
+
+CTS_SAMPLING float
+cts_sample_kernel (const CtsSampler *self, CtsFilter filter, float x)
+{
+  return filter == CTS_FILTER_LANCZOS ? cts_lanczos (x)
+                                      : cts_cubic_at (&self->warp->cubic, x);
+}
+
+/* The kernel at @first, @first + @step and so on, @n times. */
+CTS_SAMPLING void
+cts_sample_kernels (const CtsSampler *self, CtsFilter filter, float first,
+    float step, int n, float *weights)
+{
+  if (filter == CTS_FILTER_LANCZOS) {
+    CTS_UNROLL
+    for (int i = 0; i < n; i++)
+      weights[i] = cts_lanczos (first + step * (float) i);
+  } else {
+    CTS_UNROLL
+    for (int i = 0; i < n; i++)
+      weights[i] = cts_cubic_at (&self->warp->cubic, first + step * (float) i);
+  }
+}
+
+CTS_SAMPLING void
+cts_sample_add (
+    const CtsSampler *self, float sums[4], float weight, const float pixel[4])
+{
+  CTS_EACH_COMPONENT (self, c)
+    sums[c] += weight * pixel[c];
+}
+
+CTS_SAMPLING void
+cts_sample_scale (const CtsSampler *self, CtsSample *sample, float factor)
+{
+  CTS_EACH_COMPONENT (self, c)
+    sample->pixel[c] *= factor;
+  sample->coverage *= factor;
+}
+
+/* Adds the tap at @x, @y of the picture, wherever the address modes put it. */
+CTS_SAMPLING void
+cts_sample_tap (
+    const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
+{
+  const CtsSourceGrid *plane = self->plane;
+  float pixel[4];
+  if ((unsigned) x >= (unsigned) plane->size[0] ||
+      (unsigned) y >= (unsigned) plane->size[1]) {
+    if (self->warp->sphere && cts_mod (y, 2 * plane->size[1]) >= plane->size[1])
+      x += cts_source_period (plane, 0) / 2;
+    x = cts_source_fold (self->warp, plane, 0, x);
+    y = cts_source_fold (self->warp, plane, 1, y);
+    if (x < 0 || y < 0)
+      return;
+  }
+  cts_fetch (self->fetcher, self->first, self->count, plane->lo[0] + x,
+      plane->lo[1] + y, pixel);
+  if (self->count == 4)
+    cts_pixel_premultiply (self->color, pixel);
+  cts_sample_add (self, sample->pixel, weight, pixel);
+  sample->coverage += weight;
+}
+
+/* The factors for weights along axis @a that make quads into codes. */
+CTS_SAMPLING float
+cts_sample_gain (const CtsSampler *self, int a)
+{
+  return !self->subnormal_quads ? 1.f : (a ? 0x1p23f : 0x1p126f);
+}
+
+/* The corner after the picture's sample @i, along axis @a of the plane. */
+CTS_SAMPLING float
+cts_sample_corner (const CtsSampler *self, int a, float i)
+{
+  return i + (float) (self->plane->lo[a] + 1);
+}
+
+/* Adds the 2x2 taps around @u, @v, all inside the picture, to two rows' sums.
+ */
+CTS_SAMPLING void
+cts_sample_quad (const CtsSampler *self, float rows[2][4], float u, float v,
+    float left_weight, float right_weight)
+{
+  float quad[2][2][4];
+  cts_fetch_quad (self->fetcher, self->first, self->count, u, v, quad);
+  CTS_UNROLL
+  for (int k = 0; k < 4; k++) {
+    if (self->count == 4)
+      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
+    cts_sample_add (self, rows[k / 2], k % 2 ? right_weight : left_weight,
+        quad[k / 2][k % 2]);
+  }
+}
+
+CTS_SAMPLING bool
+cts_sample_is_inside (
+    const CtsSampler *self, int x, int y, int width, int height)
+{
+  return self->inside ||
+      (x >= 0 && y >= 0 && x + width <= self->plane->size[0] &&
+          y + height <= self->plane->size[1]);
+}
