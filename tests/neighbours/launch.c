@@ -126,10 +126,14 @@ static const Neighbour neighbours[] = {
   { "compositor background=black", FORMATS, finish_compositor },
   { "textoverlay text=Text font-desc=Sans,40", FORMATS, NULL },
   { "videomedian", "I420|YV12", NULL },
-  { "jpegenc quality=100 ! jpegdec", "I420", NULL },
-  { "pngenc compression-level=1 ! pngdec", "RGBA|RGB", NULL },
-  { "vp8enc deadline=1 min-quantizer=0 max-quantizer=0 ! vp8dec", "I420",
+  /* jpegenc reads a row's padding, which nobody writes. Its fast DCT overflows
+   * on what it may find there, and spoils the whole of the last block. */
+  { "jpegenc quality=100 idct-method=islow ! jpegdec idct-method=islow", "I420",
       NULL },
+  { "pngenc compression-level=1 ! pngdec", "RGBA|RGB", NULL },
+  /* Unless cpu-used is negative, vp8enc picks its effort by the clock. */
+  { "vp8enc deadline=1 cpu-used=-4 min-quantizer=0 max-quantizer=0 ! vp8dec",
+      "I420", NULL },
 };
 
 static gboolean
