@@ -15,7 +15,7 @@ typedef struct {
   GString *text;
   const char *format, *colorimetry;
   int width, height;
-  gboolean may_have_crop_meta;
+  gboolean may_have_crop_meta, ignores_strides;
   int n_names;
 } Launch;
 
@@ -34,14 +34,20 @@ one_of (Launch *launch, const char *alternatives)
       words[between (launch, 0, (int) g_strv_length (words) - 1)]);
 }
 
+static gboolean
+is_rgb (const Launch *launch)
+{
+  return strchr (launch->format, 'R') != NULL;
+}
+
 /* Limited BT.601 is left out: between it and JPEG_COLORIMETRY, where only the
  * range differs, videoconvertscale converts nothing. */
 static void
 choose_format (Launch *launch)
 {
   launch->format = one_of (launch, FORMATS);
-  launch->colorimetry = one_of (launch,
-      strchr (launch->format, 'R') ? "sRGB" : "bt709|" JPEG_COLORIMETRY);
+  launch->colorimetry =
+      one_of (launch, is_rgb (launch) ? "sRGB" : "bt709|" JPEG_COLORIMETRY);
 }
 
 static void
@@ -56,19 +62,25 @@ add_caps (Launch *launch)
 static void
 add_sink (Launch *launch)
 {
-  g_string_append_printf (launch->text, " ! " SINK "%s%d",
-      one_of (launch, SINK_KINDS), launch->n_names++);
+  const char *kind = one_of (launch, SINK_KINDS);
+
+  if (launch->ignores_strides && g_str_equal (kind, "pool"))
+    kind = "meta";
+  g_string_append_printf (
+      launch->text, " ! " SINK "%s%d", kind, launch->n_names++);
 }
 
-/* Cuts any subset of the sides; where @may_add, some get a border instead. */
+/* Cuts multiples of @step from any subset of the sides; where @may_add, some
+ * get a border instead. */
 static void
-add_sides (Launch *launch, gboolean may_add)
+add_sides (Launch *launch, gboolean may_add, int step)
 {
   static const char *const sides[] = { "left", "right", "top", "bottom" };
 
   for (int i = 0; i < 4; i++) {
     int *size = i < 2 ? &launch->width : &launch->height;
-    const int cut = between (launch, may_add ? -20 : 1, *size / 6);
+    const int cut =
+        between (launch, may_add ? -20 : 1, *size / 6) / step * step;
 
     if (g_rand_boolean (launch->rand)) {
       g_string_append_printf (launch->text, " %s=%d", sides[i], cut);
@@ -80,14 +92,23 @@ add_sides (Launch *launch, gboolean may_add)
 static void
 finish_crop (Launch *launch)
 {
-  add_sides (launch, FALSE);
+  add_sides (launch, FALSE, 1);
   launch->may_have_crop_meta = TRUE;
 }
 
+/* Where videobox splits a chroma sample, it reads bytes that nobody wrote. */
+static int
+box_step (const Launch *launch)
+{
+  return is_rgb (launch) ? 1 : 2;
+}
+
+/* videobox 1.22 takes a padded pool, and then writes RGB rows unpadded. */
 static void
 finish_box (Launch *launch)
 {
-  add_sides (launch, TRUE);
+  add_sides (launch, TRUE, box_step (launch));
+  launch->ignores_strides |= is_rgb (launch);
 }
 
 static void
@@ -149,6 +170,9 @@ may_follow (const Launch *launch, const Neighbour *next)
 
   if (ignores_crop_meta && launch->may_have_crop_meta)
     return FALSE;
+  if (next->finish == finish_box &&
+      (launch->width % box_step (launch) || launch->height % box_step (launch)))
+    return FALSE;
   if (g_str_has_prefix (next->text, "jpegenc") &&
       !g_str_equal (launch->colorimetry, JPEG_COLORIMETRY))
     return FALSE;
@@ -177,6 +201,7 @@ static void
 add_scaler (Launch *launch)
 {
   const char *work = one_of (launch, "|||size|format|size,format");
+  const char *format = launch->format;
   const int width = launch->width;
 
   if (strstr (work, "size")) {
@@ -185,6 +210,9 @@ add_scaler (Launch *launch)
   }
   if (strstr (work, "format"))
     choose_format (launch);
+  /* videoconvertscale would make alpha of the unused byte. */
+  if (g_str_equal (format, "BGRx") && g_str_equal (launch->format, "RGBA"))
+    launch->format = "RGB";
   if (launch->width != width)
     launch->may_have_crop_meta = FALSE;
   g_string_append (launch->text, " ! " SCALER);
