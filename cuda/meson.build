@@ -18,7 +18,7 @@ plan_sources = files(
   'plan/geometry/matrix.c',
   'plan/geometry/newton.c',
   'plan/geometry/placement.c',
-  'plan/geometry/projection.c',
+  'plan/geometry/projection-setup.c',
   'plan/geometry/remap-table.c',
   'plan/geometry/warp-setup.c',
   'plan/plan.c',

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "files/npy.h"
-#include "plan/geometry/projection.h"
+#include "plan/geometry/projection-setup.h"
 
 /* The 12 values are 0, 1, 2... in the file's order. */
 static GString *

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "host/pixel/word.h"
-#include "plan/filter/kernels.h"
+#include "plan/filter/filters.h"
 #include "plan/color/pixel.h"
 
 typedef struct {

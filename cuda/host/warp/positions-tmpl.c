@@ -5,7 +5,7 @@
 #include <immintrin.h>
 #include <string.h>
 
-/* First, so that plan/geometry/camera.h calls these. */
+/* First, so that plan/geometry/projections.h calls these. */
 #define CTS_VECTOR_MATH
 
 #include "host/warp/row.h"

@@ -6,7 +6,7 @@
  * cts_axis_row(), in whatever form suits its kernels. */
 #pragma once
 
-#include "plan/filter/kernels.h"
+#include "plan/filter/filters.h"
 
 typedef struct {
   /* Output sample o reads at origin + step * o, in input samples counted from

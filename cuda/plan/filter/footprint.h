@@ -2,7 +2,7 @@
 /* The shape of a warp's filter at one sample, among one source's samples. */
 #pragma once
 
-#include "plan/filter/kernels.h"
+#include "plan/filter/filters.h"
 #include "plan/geometry/warp-map.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
  * precision, right to about 2^-9; the CPU makes them as ever. */
 #pragma once
 
-#include "plan/filter/kernels.h"
+#include "plan/filter/filters.h"
 
 #ifdef __CUDACC__
 #include <cuda_fp16.h>

@@ -3,8 +3,8 @@
  * Positions are in pixels from the output's centre and from the picture's. */
 #pragma once
 
-#include "plan/filter/kernels.h"
-#include "plan/geometry/camera.h"
+#include "plan/filter/filters.h"
+#include "plan/geometry/projections.h"
 
 typedef struct {
   /* To the picture, or the camera's view of it; or to a mask from -1 to 1, and

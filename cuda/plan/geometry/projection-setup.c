@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "plan/geometry/projection.h"
+#include "plan/geometry/projection-setup.h"
 
 #include "plan/error.h"
 #include "plan/geometry/lens.h"
