@@ -52,6 +52,9 @@ static const Scenario scenarios[] = {
           "RGBx 16x12 -> 8x6 filter-mode=linear antialias=false "
           "read-mode=normalized-float" },
       FILE_NONE, SOURCE_POOL },
+  { "trilinear",
+      { "NV12 32x24 -> RGBx 16x12 lut-file=3d lut-interpolation=trilinear" },
+      FILE_NONE, SOURCE_POOL },
   { "hdr",
       { "P010_10LE 32x24 pq primaries:bt2020 -> NV12 16x12 gamma709 "
         "primaries:bt709",

@@ -65,8 +65,14 @@ make_cube (CtsLookupTables *self, cudaStream_t stream, GError **error)
 
   /* Halves are finer than the texture unit's weights, and twice as fast. A copy
    * from pageable memory has read it when the call returns. */
-  g_autofree guint16 *halves = g_new (guint16, 4 * size * size * size);
-  for (gsize i = 0; i < 4 * size * size * size; i++)
+  const gsize count = 4 * size * size * size;
+  g_autofree guint16 *halves = g_try_new (guint16, count);
+  if (!halves) {
+    g_set_error (error, CTS_ERROR, CTS_ERROR_MEMORY,
+        "Not enough memory to upload a 3D table of size %d", table->size);
+    return FALSE;
+  }
+  for (gsize i = 0; i < count; i++)
     halves[i] = (guint16) cts_float_to_half (table->entries[i]);
   const struct cudaMemcpy3DParms copy = {
     .srcPtr = { halves, size * 4 * sizeof *halves, size, size },
