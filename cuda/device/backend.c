@@ -183,9 +183,9 @@ place_tables (
 }
 
 static void
-aim_at (CtsIo *io, int n_passes, const CtsFrame *dst)
+aim_at (CtsIo *io, const CtsStep *step, const CtsFrame *dst)
 {
-  for (int p = 0; p < n_passes; p++)
+  for (int p = 0; p < step->n_passes; p++)
     for (int t = 0; t < io->writers[p].n_targets; t++) {
       CtsTarget *target = &io->writers[p].targets[t];
       const CtsStore *store = &target->store;
@@ -199,10 +199,8 @@ aim_at (CtsIo *io, int n_passes, const CtsFrame *dst)
       target->wide_bytes = wide ? store->size_bytes : 0;
 
       guint8 *planar = &io->writers[p].planar_bytes;
-      const gboolean is_alone = !!store->factor[0] + !!store->factor[1] +
-              !!store->factor[2] + !!store->factor[3] ==
-          1;
-      *planar = is_alone && (t == 0 || *planar) ? target->wide_bytes : 0;
+      *planar =
+          (t ? *planar : step->passes[p].is_planar) ? target->wide_bytes : 0;
     }
 }
 
@@ -262,7 +260,7 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
       !(linear = cts_textures_bind (&state->linear_textures, src, &step->in,
             CTS_TEXELS_LINEAR, self->stream, error)))
     return FALSE;
-  aim_at (&state->io, step->n_passes, dst->on_device ? dst : &self->download);
+  aim_at (&state->io, step, dst->on_device ? dst : &self->download);
   if (step->in.has_coverage || step->out.has_coverage) {
     const gboolean reads = step->in.has_coverage;
     const int plane = cts_layout_n_planes (reads ? &step->in : &step->out) - 1;

@@ -73,6 +73,10 @@ add_pass (CtsStep *step, CtsPassKind kind, int first, int last)
     init_byte_stores (pass, step->out.format, first, last);
   else
     init_stores (pass, step->out.format, first, last);
+  int n_components = 0;
+  for (int c = first; c <= last; c++)
+    n_components += step->out.format->components[c].bits > 0;
+  pass->is_planar = pass->n_stores == n_components;
 
   if (kind == CTS_PASS_FULL && step->in.format->components[1].bits && !split)
     pass->sources[CTS_SOURCE_MAIN].count = step->color.has_alpha ? 4 : 3;

@@ -46,6 +46,7 @@ typedef struct {
   CtsGrid grid; /* for warps */
   bool has_border; /* some sample may have a coverage other than 1 */
   int n_stores;
+  bool is_planar; /* each store holds one component */
   CtsStore stores[CTS_MAX_PLANES];
   CtsSource sources[CTS_N_SOURCES];
 } CtsPass;

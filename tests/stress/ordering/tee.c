@@ -102,9 +102,11 @@ ladder_open (Ladder *self, const Route *route, const Setup *setup)
   g_autoptr (GString) line = g_string_new ("tee name=t");
   GstSegment segment;
 
+  /* Behind a long queue, an input that is freed too early is reused too late
+   * for that to show. */
   for (int b = 0; b < N_BRANCHES; b++)
     g_string_append_printf (line, " t. ! %s cudatexscale backend=cuda",
-        setup->queues ? "queue !" : "");
+        setup->queues ? "queue max-size-buffers=1 !" : "");
   *self = (Ladder){ .job = job_parse (JOB),
     .bin = gst_object_ref_sink (
         gst_parse_bin_from_description (line->str, FALSE, NULL)),
