@@ -221,7 +221,8 @@ CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_lattice_suits,
     cts_warp_filter_tall_suits;
 
-/* Loads the module, and gives the compute capability that it was built for. */
+/* Loads the smallest module, and gives the compute capability that it was built
+ * for. */
 cudaError_t cts_kernels_load (int *built_for);
 
 /* Places the tables from @base, by the banding already in @tables, and returns

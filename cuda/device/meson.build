@@ -88,8 +88,9 @@ device_sources = [
     'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
     'memory/textures.c', 'memory/upload.c'),
   # The slowest come first.
-  cuda_compiler.process('banded/instances-joint.cu', 'banded/instances-per-plane.cu',
+  cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
     'warp/instances-words.cu', 'warp/instances-bytes.cu', 'convert/convert.cu',
+    'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
     'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/lattice/kernel.cu',
     'warp/lattice/fit-patches.cu',
     'scale/float-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',

@@ -42,6 +42,15 @@ run_probe (cudaTextureObject_t texture, CtsProbe *probe)
 } // namespace
 
 cudaError_t
+cts_kernels_load (int *built_for)
+{
+  cudaFuncAttributes attributes = {};
+  cudaError_t status = cudaFuncGetAttributes (&attributes, run_probe);
+  *built_for = attributes.ptxVersion;
+  return status;
+}
+
+cudaError_t
 cts_probe_launch (
     cudaTextureObject_t texture, CtsProbe *probe, cudaStream_t stream)
 {

@@ -10,6 +10,7 @@
 #include "device/banded/write-weights.cuh"
 #include "device/common/launch.cuh"
 
+template <int AXES>
 struct BandBuilder {
   /* Of a microsecond each, where a band takes a few. */
   static constexpr int PATIENT_POLLS = 200, MAX_POLLS = 1 << 24;
@@ -20,18 +21,20 @@ struct BandBuilder {
     int first_band;
     CtsAxis axis;
     CtsTable table;
-  } jobs[CTS_MAX_AXES];
+  } jobs[AXES];
 
   /* Whether run<true>() serves @launch. Every instance of the banded kernel
    * holds a copy of that, so it leaves out the rare cases. */
   static bool is_plain (const CtsLaunch *launch)
   {
     bool plain = !launch->prepared->tables.splits;
+    int n_axes = 0;
     for_each_axis (launch->step, &launch->prepared->tables,
         [&] (const CtsAxis &axis, const CtsTable &) {
           plain &= cts_axis_clamps (&axis) && !axis.interlaced;
+          n_axes++;
         });
-    return plain;
+    return plain && n_axes <= AXES;
   }
 
   void init (const CtsLaunch *launch)
@@ -64,8 +67,7 @@ struct BandBuilder {
   }
 
   /* For a whole block, which either @builds its own band, or has each lane name
-   * a
-   * @band or none. It returns when all of those can be read. */
+   * one @band or none. It returns when all of those can be read. */
   template <bool INLINE>
   __device__ __forceinline__ void provide (
       bool builds, const CtsBand *band) const

@@ -56,7 +56,9 @@ find_instance (const CtsStep *step)
           cts_components_share_words (components[1], components[2])
       ? 2
       : 1;
-  const Instances all = full ? instances_joint () : instances_per_plane ();
+  const Instances all = samples == Samples::BYTES
+      ? (full ? joint_bytes () : per_plane_bytes ())
+      : (full ? joint_fine () : per_plane_fine ());
   for (const Instance *it = all.first; it < all.first + all.count; it++)
     if (it->samples == samples && it->main_n == main_n &&
         it->main_step == components[0].word_bytes &&
@@ -193,7 +195,7 @@ launch_banded (const CtsLaunch *launch)
 
   dim3 grid = params.launch_grid.grid ();
   grid.z = MAX (launch->prepared->tables.splits, 1);
-  if (!launch->prepared->tables.are_built && BandBuilder::is_plain (launch)) {
+  if (!launch->prepared->tables.are_built && params.builder.is_plain (launch)) {
     params.builder.init (launch);
     params.building_rows = cts_div_up (params.builder.n_bands, (int) grid.x);
     grid.y += params.building_rows;

@@ -31,7 +31,7 @@ struct Params {
   bool skips_luma; /* pass 1 has no use for it, as between two matrices */
   bool transposes; /* a short or long tile, once it is filtered */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
-  BandBuilder builder;
+  BandBuilder<4> builder; /* room for more axes would slow every launch */
 };
 
 /* An input whose first word holds MAIN_N components in MAIN_STEP bytes. If that
@@ -331,7 +331,7 @@ __launch_bounds__ (
   if (params.building_rows) {
     /* A call would cost the kernels with the fewest registers some more. */
     constexpr bool INLINE = resident_warps (IN::SAMPLES, JOINT, TILE) > 16;
-    params.builder.provide<INLINE> (builds,
+    params.builder.template provide<INLINE> (builds,
         builds ? nullptr
                : band_to_await (
                      params, pass, find_x_band (threadIdx.x / 4 % WARPS), row));
@@ -380,7 +380,8 @@ struct Instances {
   size_t count;
 };
 
-/* In files of their own, which compile side by side. */
-Instances instances_per_plane (), instances_joint ();
+/* In files of their own, which compile side by side. The first frame waits for
+ * the driver to load one whole file. */
+Instances per_plane_bytes (), per_plane_fine (), joint_bytes (), joint_fine ();
 
 } // namespace banded

@@ -76,7 +76,7 @@ build_groups (const __grid_constant__ Params params)
 }
 
 __global__ void
-build_bands (const __grid_constant__ BandBuilder builder)
+build_bands (const __grid_constant__ BandBuilder<CTS_MAX_AXES> builder)
 {
   admit_next_kernel ();
   builder.run<false> (blockIdx.x);
@@ -84,15 +84,6 @@ build_bands (const __grid_constant__ BandBuilder builder)
 }
 
 } // namespace
-
-cudaError_t
-cts_kernels_load (int *built_for)
-{
-  cudaFuncAttributes attributes = {};
-  cudaError_t status = cudaFuncGetAttributes (&attributes, build_groups);
-  *built_for = attributes.ptxVersion;
-  return status;
-}
 
 gsize
 cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
@@ -128,7 +119,7 @@ cts_tables_launch (const CtsLaunch *launch)
 {
   const CtsTable (*first)[2] = launch->prepared->tables.axes[0];
   if (first[CTS_SOURCE_MAIN]->banding.parts) {
-    BandBuilder builder = {};
+    BandBuilder<CTS_MAX_AXES> builder = {};
     builder.init (launch);
     return launch_kernel (
         build_bands, builder.n_bands, dim3 (WARP_SIZE, WARPS), launch, builder);

@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The banded kernel's instances for steps whose passes read all components. */
+/* The banded kernel's instances for steps whose passes read all components, and
+ * need more than 8 bits. */
 #include "device/banded/kernel.cuh"
 
 banded::Instances
-banded::instances_joint ()
+banded::joint_fine ()
 {
   static const Instance all[] = {
-    instance<Input<Samples::BYTES, 4, 3>, true> (), /* RGBx */
-    instance<Input<Samples::BYTES, 3, 3>, true> (), /* RGB */
     instance<Input<Samples::PREMULTIPLIED, 4, 4>, true> (), /* RGBA */
-    instance<Input<Samples::BYTES, 1, 1, 2, 2>, true> (), /* NV12 */
-    instance<Input<Samples::BYTES, 1, 1, 1, 1>, true> (), /* I420, RGBP */
-    instance<Input<Samples::BYTES, 2, 1, 4, 2>, true> (), /* YUY2 */
     instance<Input<Samples::FINE_BYTES, 4, 3>, true> (), /* RGBx */
     instance<Input<Samples::FINE_BYTES, 3, 3>, true> (), /* RGB */
     instance<Input<Samples::FINE_BYTES, 1, 1, 2, 2>, true> (), /* NV12 */
