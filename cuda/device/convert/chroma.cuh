@@ -5,90 +5,93 @@
 
 #include "device/common/launch.cuh"
 
-constexpr int RUN = 8; /* the pixels of a lane that doubles */
+constexpr int RUN = 8; /* the pixels of a lane that doubles or halves */
 
-/* Component @c of a lane's N samples from @x, with BEFORE more on the left and
- * AFTER on the right, all clamped to @range. */
-template <int BEFORE, int AFTER, int N>
+/* Gives the chroma outside @range that of the nearest sample inside. A lane has
+ * N samples from @x. */
+template <int N>
 __device__ __forceinline__ void
-widen (const float (&own)[N][4], int c, int x, CtsRange range,
-    float (&line)[BEFORE + N + AFTER])
+extend_edges (float (&own)[N][4], int x, CtsRange range)
 {
-  constexpr int LENGTH = BEFORE + N + AFTER;
+  const int lo = range.lo - x, hi = range.hi - x,
+            start = (int) threadIdx.x * N - x;
 #pragma unroll
-  for (int i = -BEFORE; i < N + AFTER; i++) {
-    const float value = own[(i + N) % N][c];
-    line[BEFORE + i] = i < 0
-        ? __shfl_up_sync (~0u, value, 1)
-        : (i < N ? value : __shfl_down_sync (~0u, value, 1));
-  }
-  const int lo = range.lo - (x - BEFORE), hi = range.hi - (x - BEFORE);
-  if (lo > 0 || hi < LENGTH) {
+  for (int c = 1; c < 3; c++) {
 #pragma unroll
-    for (int i = 1; i < LENGTH; i++)
-      line[i] = i >= hi ? line[i - 1] : line[i];
+    for (int i = 1; i < N; i++)
+      own[i][c] = i >= hi ? own[i - 1][c] : own[i][c];
 #pragma unroll
-    for (int i = LENGTH - 2; i >= 0; i--)
-      line[i] = i < lo ? line[i + 1] : line[i];
+    for (int i = N - 2; i >= 0; i--)
+      own[i][c] = i < lo ? own[i + 1][c] : own[i][c];
+    const float first = __shfl_sync (~0u, own[0][c], (start + range.lo) / N);
+    const float last =
+        __shfl_sync (~0u, own[N - 1][c], (start + range.hi - 1) / N);
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      own[i][c] = lo >= N ? first : (hi <= 0 ? last : own[i][c]);
   }
 }
 
-/* From the chroma at pixel @x to its pixels. Where that is @cosited, even
- * pixels have one tap. */
+/* Component @c of a lane's N samples, with MORE on either side. */
+template <int MORE, int N>
 __device__ __forceinline__ void
-double_across (const CtsConvertAxis &axis, bool cosited, int x,
-    const float (&chroma)[RUN / 2][4], float (&pixels)[RUN][4])
+widen (const float (&own)[N][4], int c, int step, float (&line)[N + 2 * MORE])
+{
+#pragma unroll
+  for (int i = -MORE; i < N + MORE; i++) {
+    const float value = own[(i + N) % N][c];
+    if (i >= 0 && i < N)
+      line[MORE + i] = value;
+    else if ((i + MORE) % step == 0)
+      line[MORE + i] = i < 0 ? __shfl_up_sync (~0u, value, 1)
+                             : __shfl_down_sync (~0u, value, 1);
+  }
+}
+
+/* From a lane's chroma to its pixels. Where that is COSITED, even pixels have
+ * one tap. */
+template <bool COSITED>
+__device__ __forceinline__ void
+double_across (const CtsConvertAxis &axis, const float (&chroma)[RUN / 2][4],
+    float (&pixels)[RUN][4])
 {
   constexpr int HALF = CTS_UP_TAPS / 2;
 #pragma unroll
   for (int c = 1; c < 3; c++) {
     float line[RUN / 2 + CTS_UP_TAPS];
-    widen<HALF, HALF> (chroma, c, x >> 1, axis.chroma, line);
-    auto make = [&] (int parity) {
+    widen<HALF> (chroma, c, 1, line);
 #pragma unroll
-      for (int i = parity; i < RUN; i += 2) {
-        pixels[i][c] = 0;
+    for (int i = 0; i < RUN; i++) {
+      const float *weights = axis.up[0][i % 2], *taps = line + (i + 1) / 2;
+      pixels[i][c] = COSITED && i % 2 == 0 ? taps[HALF] : weights[0] * taps[0];
 #pragma unroll
-        for (int t = 0; t < CTS_UP_TAPS; t++)
-          pixels[i][c] += axis.up[0][parity][t] * line[(i + 1) / 2 + t];
-      }
-    };
-    make (1);
-#pragma unroll
-    for (int i = 0; i < RUN; i += 2)
-      pixels[i][c] = line[i / 2 + HALF];
-    if (!cosited)
-      make (0);
+      for (int t = 1; t < CTS_UP_TAPS && (!COSITED || i % 2); t++)
+        pixels[i][c] += weights[t] * taps[t];
+    }
   }
 }
 
-/* From the pixels at @x to their chroma. Where that is @cosited, every second
- * tap is 0 but for the middle one. */
-template <int TAPS, int N>
+/* From a lane's pixels to their chroma. Where that is COSITED, every second tap
+ * is 0 but for the middle one. */
+template <int TAPS, bool COSITED>
 __device__ __forceinline__ void
-halve_across (const CtsConvertAxis &axis, bool cosited, int x,
-    const float (&pixels)[N][4], float (&chroma)[N / 2][4])
+halve_across (const CtsConvertAxis &axis, const float (&pixels)[RUN][4],
+    float (&chroma)[RUN / 2][4])
 {
-  constexpr int HALO = TAPS / 2 - 1;
+  constexpr int HALO = TAPS / 2 - 1, STEP = COSITED ? 2 : 1;
   const float *weights = axis.down[0] + (CTS_DOWN_TAPS - TAPS) / 2;
 #pragma unroll
   for (int c = 1; c < 3; c++) {
-    float line[N + 2 * HALO];
-    widen<HALO, HALO> (pixels, c, x, axis.pixels, line);
-    auto add = [&] (int first) {
+    float line[RUN + 2 * HALO];
+    widen<HALO> (pixels, c, STEP, line);
 #pragma unroll
-      for (int i = 0; i < N / 2; i++)
-#pragma unroll
-        for (int t = first; t < TAPS; t += 2)
-          if (t != HALO)
-            chroma[i][c] += weights[t] * line[2 * i + t];
-    };
-#pragma unroll
-    for (int i = 0; i < N / 2; i++)
+    for (int i = 0; i < RUN / 2; i++) {
       chroma[i][c] = weights[HALO] * line[2 * i + HALO];
-    add (0);
-    if (!cosited)
-      add (1);
+#pragma unroll
+      for (int t = 0; t < TAPS; t += STEP)
+        if (t != HALO)
+          chroma[i][c] += weights[t] * line[2 * i + t];
+    }
   }
 }
 

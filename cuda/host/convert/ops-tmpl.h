@@ -35,7 +35,7 @@ apply_where_it_acts (
   for (int from = 0; from < n; from += RUN) {
     CtsLine *run = (CtsLine *) (line[0] + from);
     int acts = 0;
-    EACH_PIXEL (run, RUN, 0, acts |= -cts_color_op_acts (op, kind, pixel))
+    EACH_PIXEL (run, RUN, 0, acts |= -cts_tone_map_acts (&op->tone, pixel))
     if (acts)
       EACH_PIXEL (run, RUN, 3, cts_color_op_apply (op, kind, NULL, pixel))
   }
@@ -66,8 +66,7 @@ apply_as (const CtsColorOp *op, CtsColorOpKind kind,
     const float *const entries[CTS_N_LUTS], CtsLine *line, int width)
 {
   const int n = (width + RUN - 1) & -RUN;
-  if (kind == CTS_OP_TONE_MAP || kind == CTS_OP_GAMUT_MAP ||
-      kind == CTS_OP_FIT_HIGHLIGHT) {
+  if (kind == CTS_OP_TONE_MAP || kind == CTS_OP_GAMUT_MAP) {
     apply_where_it_acts (op, kind, line, n);
   } else if (kind >= CTS_OP_DECODE_PQ_QUICKLY && kind <= CTS_OP_ENCODE_HLG) {
     apply_curve (op, kind, line, n);

@@ -9,9 +9,9 @@
  * clipped, since rounding takes the colours on the gamut's surface that far.
  * Past it, desaturation sets in over the second distance, and so leaves no
  * crease. */
-#define CTS_GAMUT_MARGIN .01f
-#define CTS_GAMUT_ONSET .04f
-#define CTS_GAMUT_TOE .25f
+#define CTS_GAMUT_MARGIN .003f
+#define CTS_GAMUT_ONSET (1.f / 32)
+#define CTS_GAMUT_TOE (1.f / 3)
 
 CTS_INLINE float
 cts_greatest (const float v[3])
@@ -45,79 +45,48 @@ cts_system_gamma (const CtsSystemGamma *gamma, float rgb[3])
   cts_multiply (rgb, gain);
 }
 
-CTS_INLINE void
-cts_tone_map (const CtsToneCurve *tone, float rgb[3])
+/* The polynomial gives the knee for all that is under it. */
+CTS_INLINE float
+cts_tone_curve (const CtsToneCurve *tone, float intensity)
 {
-  const float stops =
-      cts_log2 (cts_maxf (cts_dot (tone->weights, rgb), tone->knee));
-  const float t = cts_saturate (stops * tone->scale + tone->offset);
-  cts_multiply (
-      rgb, cts_exp2 (cts_polynomial (tone->terms, CTS_TONE_TERMS, t) - stops));
+  const float t =
+      cts_saturate (cts_log2 (intensity) * tone->scale + tone->offset);
+  return cts_minf (
+      cts_exp2 (cts_polynomial (tone->terms, CTS_TONE_TERMS, t)), intensity);
 }
 
-CTS_INLINE bool
-cts_is_too_saturated (const float rgb[3])
-{
-  return cts_least (rgb) < -CTS_GAMUT_MARGIN * cts_greatest (rgb);
-}
-
-/* Moves a colour towards its own grey. It goes straight among the square roots
- * of the cone responses, where such lines keep their hue; in light, that is a
- * quadratic Bezier curve. Where the hue passes a primary, a channel rises from
- * 0, and without the toe the display curve would make a band of that. */
+/* Takes a colour of some @intensity to the @wanted one, inside the output's
+ * gamut and at its own hue. In between, its greatest channel is 1. */
 CTS_INLINE void
-cts_gamut_map (const CtsGamut *gamut, float rgb[3])
+cts_gamut_map (float rgb[3], float intensity, float wanted)
 {
-  const float greatest = cts_maxf (cts_greatest (rgb), 1e-9f),
-              least = cts_least (rgb);
-  const float excess = cts_maxf (-least - CTS_GAMUT_MARGIN * greatest, 0.f);
-  const float onset =
-      excess * cts_reciprocal (excess + CTS_GAMUT_ONSET * greatest);
-  float cones[3];
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    cones[c] = cts_dot (gamut->to_lms[c], rgb);
-  const float grey = .5f * (cones[0] + cones[1]);
-  const float moved =
-      excess * onset * cts_reciprocal (cts_maxf (grey - least, 1e-12f));
-  const float kept = 1.f - moved;
+  /* White lifts the least channel to 0. */
+  const float greatest = cts_greatest (rgb);
+  const float excess =
+      cts_maxf (-cts_least (rgb) - CTS_GAMUT_MARGIN * greatest, 1e-20f);
+  const float scale = cts_reciprocal (greatest + excess);
+  const float onset = cts_saturate (excess * scale * (1 / CTS_GAMUT_ONSET));
+  const float lift = excess * scale * onset;
+  const float lightness = intensity * scale + lift;
 
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    cones[c] = 2.f * moved * kept * cts_sqrt (fabsf (cones[c] * grey));
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    rgb[c] = kept * kept * rgb[c] + moved * moved * grey +
-        gamut->from_lms[c][0] * cones[0] + gamut->from_lms[c][1] * cones[1] +
-        gamut->from_lms[c][2] * cones[2];
+  /* What the display cannot make so bright is dimmed. It gets paler as the
+   * input gets brighter, which keeps its shading. Dark colours pale least, and
+   * with more green, or blue would look purple. */
+  const float reach = cts_reciprocal (cts_maxf (wanted, lightness));
+  const float loss = (1.f - lightness * reach) * cts_saturate (1.f - scale);
+  const float pallor = 1.2f * lightness * (lightness * lightness) + .02f;
+  const float level = wanted * reach;
 
-  const float per_toe =
-      cts_reciprocal (CTS_GAMUT_TOE * onset * cts_greatest (rgb) + 1e-20f);
   CTS_UNROLL
   for (int c = 0; c < 3; c++) {
-    const float share = cts_saturate (rgb[c] * per_toe);
-    rgb[c] *= share * (2.f - share);
+    /* Where the hue passes a primary, a channel rises from 0. Without a toe,
+     * the display curve would make a band of that. */
+    const float share = cts_saturate (rgb[c] * scale + lift);
+    const float toe =
+        cts_saturate (onset - share * (onset * (1 / CTS_GAMUT_TOE)));
+    const float white = level * loss * (c == 1 ? pallor + .02f : pallor);
+    rgb[c] = share * (1.f - toe * toe) * (level - white) + white;
   }
-}
-
-/* Dims a colour until no channel is above 1, and makes up for it with white.
- * Pale colours take more, to keep their shading. Pure ones take it gradually,
- * or they would show a contour, and with more green, or they would look purple.
- */
-CTS_INLINE void
-cts_fit_highlight (float rgb[3])
-{
-  const float tint[3] = { .05f, .12f, .06f };
-  const float gain = cts_reciprocal (cts_maxf (cts_greatest (rgb), 1.f)),
-              lost = 1.f - gain;
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    rgb[c] = cts_saturate (rgb[c] * gain);
-  const float paleness = 1.5f * cts_least (rgb);
-  CTS_UNROLL
-  for (int c = 0; c < 3; c++)
-    rgb[c] +=
-        cts_saturate (lost * (lost * tint[c] + paleness)) * (1.f - rgb[c]);
 }
 
 /* Look-up tables */
@@ -220,17 +189,15 @@ cts_channel_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
   return (1.f - t) * entries[i] + t * entries[i + 4];
 }
 
-/* Whether the operation could change @pixel. Back ends skip a run of pixels for
- * which it could not. */
+/* Whether a tone or gamut map could change @rgb. Back ends skip a run of pixels
+ * for which it could not. As unsigned bits, negative numbers are the greatest.
+ */
 CTS_INLINE bool
-cts_color_op_acts (
-    const CtsColorOp *op, CtsColorOpKind kind, const float pixel[4])
+cts_tone_map_acts (const CtsToneCurve *tone, const float rgb[3])
 {
-  if (kind == CTS_OP_TONE_MAP)
-    return cts_dot (op->tone.weights, pixel) > op->tone.knee;
-  if (kind == CTS_OP_FIT_HIGHLIGHT)
-    return cts_greatest (pixel) > 1.f;
-  return kind != CTS_OP_GAMUT_MAP || cts_is_too_saturated (pixel);
+  const uint32_t r = cts_float_bits (rgb[0]), g = cts_float_bits (rgb[1]),
+                 b = cts_float_bits (rgb[2]);
+  return MAX (MAX (r, g), b) > cts_float_bits (tone->knee);
 }
 
 /* @kind is the operation's own, for callers that know it as a constant.
@@ -241,12 +208,11 @@ cts_color_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
 {
   if (kind == CTS_OP_SYSTEM_GAMMA) {
     cts_system_gamma (&op->gamma, pixel);
-  } else if (kind == CTS_OP_TONE_MAP) {
-    cts_tone_map (&op->tone, pixel);
-  } else if (kind == CTS_OP_GAMUT_MAP) {
-    cts_gamut_map (&op->gamut, pixel);
-  } else if (kind == CTS_OP_FIT_HIGHLIGHT) {
-    cts_fit_highlight (pixel);
+  } else if (kind == CTS_OP_TONE_MAP || kind == CTS_OP_GAMUT_MAP) {
+    const float intensity = cts_dot (op->tone.weights, pixel);
+    cts_gamut_map (pixel, intensity,
+        kind == CTS_OP_TONE_MAP ? cts_tone_curve (&op->tone, intensity)
+                                : intensity);
   } else if (kind == CTS_OP_TETRAHEDRAL || kind == CTS_OP_TRILINEAR) {
     cts_lut_apply_3d (
         &op->domain, entries[CTS_LUT_3D], kind == CTS_OP_TETRAHEDRAL, pixel);

@@ -16,7 +16,7 @@ struct CtsLut {
   X (MATRIX) X (UNPREMULTIPLY) X (PREMULTIPLY) X (CLIP) X (DECODE_PQ_QUICKLY) \
   X (DECODE_POWER) X (DECODE_GAMMA) X (DECODE_LOG) X (DECODE_PQ) X (DECODE_HLG) \
   X (ENCODE_POWER) X (ENCODE_GAMMA) X (ENCODE_LOG) X (ENCODE_PQ) X (ENCODE_HLG) \
-  X (SYSTEM_GAMMA) X (TONE_MAP) X (GAMUT_MAP) X (FIT_HIGHLIGHT) \
+  X (SYSTEM_GAMMA) X (TONE_MAP) X (GAMUT_MAP) \
   X (LUT_1D) X (TETRAHEDRAL) X (TRILINEAR)
 /* clang-format on */
 
@@ -32,7 +32,8 @@ typedef struct {
 
 #define CTS_TONE_TERMS 7
 
-/* Light is in units of the output's peak. */
+/* Light is in units of the output's peak. A gamut map has no curve, and its
+ * knee is at 1. */
 typedef struct {
   float weights[3]; /* of intensity */
   float knee;
@@ -40,10 +41,6 @@ typedef struct {
    * of the old plus @offset: 0 at the knee, and 1 at the input's peak. */
   float scale, offset, terms[CTS_TONE_TERMS];
 } CtsToneCurve;
-
-typedef struct {
-  float to_lms[3][3], from_lms[3][3];
-} CtsGamut;
 
 typedef struct {
   float scale[3], offset[3]; /* from a colour to its coordinates */
@@ -58,12 +55,11 @@ typedef struct {
     CtsCurve curve;
     CtsSystemGamma gamma;
     CtsToneCurve tone;
-    CtsGamut gamut;
     CtsLutDomain domain;
   };
 } CtsColorOp;
 
-#define CTS_MAX_COLOR_OPS 14
+#define CTS_MAX_COLOR_OPS 12
 
 /* From the input's codes to RGB, 0 to 1, where the step's CtsColor takes over.
  */

@@ -163,7 +163,7 @@ bt2390 (double x, double knee, double top, double target)
 /* The curve would take ten logarithms and powers a pixel. A polynomial through
  * its Chebyshev points takes two. */
 static void
-add_tone_curve (CtsColorOps *ops, const CtsMatrix *lms, double from, double to)
+fit_tone_curve (CtsToneCurve *tone, double from, double to)
 {
   enum {
     N = CTS_TONE_TERMS
@@ -189,25 +189,23 @@ add_tone_curve (CtsColorOps *ops, const CtsMatrix *lms, double from, double to)
     for (int i = k; i < N - 1; i++)
       terms[i] -= at[k] * terms[i + 1];
 
-  CtsToneCurve *tone = &cts_color_ops_add (ops, CTS_OP_TONE_MAP)->tone;
-  *tone = (CtsToneCurve){ .knee = (float) exp2 (first),
-    .scale = (float) (1 / span),
-    .offset = (float) (-first / span) };
-  for (int c = 0; c < 3; c++)
-    tone->weights[c] = (float) ((lms->m[0][c] + lms->m[1][c]) / 2);
+  tone->knee = (float) exp2 (first);
+  tone->scale = (float) (1 / span);
+  tone->offset = (float) (-first / span);
   for (int i = 0; i < N; i++)
     tone->terms[i] = (float) terms[i];
 }
 
-static void
-add_gamut_map (CtsColorOps *ops, const CtsMatrix *lms)
+static CtsToneCurve *
+add_gamut_map (CtsColorOps *ops, CtsColorOpKind kind, CtsPrimaries primaries)
 {
-  const CtsMatrix back = cts_matrix_invert (*lms);
-  CtsGamut *gamut = &cts_color_ops_add (ops, CTS_OP_GAMUT_MAP)->gamut;
-  for (int i = 0; i < 9; i++) {
-    gamut->to_lms[i / 3][i % 3] = (float) lms->m[i / 3][i % 3];
-    gamut->from_lms[i / 3][i % 3] = (float) back.m[i / 3][i % 3];
-  }
+  const CtsMatrix lms = cts_primaries_to_lms (primaries);
+  CtsToneCurve *tone = &cts_color_ops_add (ops, kind)->tone;
+
+  *tone = (CtsToneCurve){ .knee = 1 };
+  for (int c = 0; c < 3; c++)
+    tone->weights[c] = (float) ((lms.m[0][c] + lms.m[1][c]) / 2);
+  return tone;
 }
 
 void
@@ -239,13 +237,11 @@ cts_color_ops_add_conversion (CtsColorOps *ops, const CtsColorSpace *from,
       in_scale);
 
   if (settings->tone_mapping == CTS_TONE_BT2390) {
-    const CtsMatrix lms = cts_primaries_to_lms (to->primaries);
     if (!relabels && is_too_bright (from, to, settings))
-      add_tone_curve (ops, &lms, input_peak (from, settings), peak);
-    if (mixes)
-      add_gamut_map (ops, &lms);
-    if (mixes || in_scale > 1)
-      cts_color_ops_add (ops, CTS_OP_FIT_HIGHLIGHT);
+      fit_tone_curve (add_gamut_map (ops, CTS_OP_TONE_MAP, to->primaries),
+          input_peak (from, settings), peak);
+    else if (mixes || in_scale > 1)
+      add_gamut_map (ops, CTS_OP_GAMUT_MAP, to->primaries);
   }
   /* Encoding clips at full scale, which is not always the peak. */
   if (out_scale > 1 || to->transfer == CTS_TRANSFER_HLG)

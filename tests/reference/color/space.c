@@ -18,9 +18,9 @@
 /* A peak counts as higher than another from this ratio on. */
 #define HIGHER 1.002
 /* How far outside the gamut a channel may lie, and be merely clipped. */
-#define GAMUT_MARGIN 0.01
-#define GAMUT_ONSET 0.04
-#define GAMUT_TOE 0.25
+#define GAMUT_MARGIN 0.003
+#define GAMUT_ONSET (1 / 32.0)
+#define GAMUT_TOE (1 / 3.0)
 
 /* Matrices */
 
@@ -231,17 +231,13 @@ tone_curve (double light, double from_peak, double to_peak)
   return PQ_WHITE * ref_to_linear (PQ, black + e * span);
 }
 
-static void
-map_tones (const RefConversion *conversion, double rgb[3])
+static double
+intensity_of (const RefConversion *conversion, const double rgb[3])
 {
-  double from = conversion->from.peak, to = conversion->to.peak;
-  double lms[3] = { rgb[0], rgb[1], rgb[2] }, nits, gain;
+  double lms[3] = { rgb[0], rgb[1], rgb[2] };
 
   transform (&conversion->to_lms, lms);
-  nits = (lms[0] + lms[1]) / 2 * to;
-  gain = nits > 0 ? tone_curve (nits, from, to) / nits : 1;
-  for (int c = 0; c < 3; c++)
-    rgb[c] *= gain;
+  return (lms[0] + lms[1]) / 2;
 }
 
 static double
@@ -250,55 +246,36 @@ lowest (const double rgb[3])
   return fmin (rgb[0], fmin (rgb[1], rgb[2]));
 }
 
-/* The colour at @t of the way from @grey to @lms, in their square roots. */
 static void
-follow (const RefConversion *conversion, double grey, const double lms[3],
-    double t, double rgb[3])
+map_tones_and_gamut (const RefConversion *conversion, double rgb[3])
 {
-  for (int c = 0; c < 3; c++)
-    rgb[c] = pow (sqrt (grey) + t * (sqrt (lms[c]) - sqrt (grey)), 2);
-  transform (&conversion->from_lms, rgb);
-}
+  static const double tint[3] = { 0.02, 0.04, 0.02 };
+  const double peak = conversion->to.peak;
+  const double given = intensity_of (conversion, rgb);
+  const double wanted = conversion->maps_tones
+      ? tone_curve (given * peak, conversion->from.peak, peak) / peak
+      : given;
+  const double excess = fmax (-lowest (rgb) - GAMUT_MARGIN * highest (rgb), 0);
+  const double top = highest (rgb) + excess;
 
-static void
-map_gamut (const RefConversion *conversion, double rgb[3])
-{
-  const double start[3] = { rgb[0], rgb[1], rgb[2] },
-               top = fmax (highest (rgb), 0);
-  const double excess = -lowest (rgb) - GAMUT_MARGIN * top;
-  double lms[3] = { rgb[0], rgb[1], rgb[2] }, real[3], onset, grey, t, toe;
-
-  if (excess <= 0)
+  if (top <= 0)
     return;
-  onset = excess / (excess + GAMUT_ONSET * top);
-  transform (&conversion->to_lms, lms);
-  grey = (lms[0] + lms[1]) / 2;
-  t = 1 - onset * excess / (grey - lowest (rgb));
+  const double onset = fmin (excess / top / GAMUT_ONSET, 1);
   for (int c = 0; c < 3; c++)
-    lms[c] = fabs (lms[c]);
+    rgb[c] = (rgb[c] + onset * excess) / top;
+  const double most = intensity_of (conversion, rgb);
 
-  /* The path bends to reach a colour that no cones could see. */
-  follow (conversion, grey, lms, 1, real);
-  follow (conversion, grey, lms, t, rgb);
-  for (int c = 0; c < 3; c++)
-    rgb[c] += t * t * (start[c] - real[c]);
-  toe = GAMUT_TOE * onset * highest (rgb);
-  for (int c = 0; c < 3; c++)
-    if (rgb[c] < toe)
-      rgb[c] = pow (fmax (rgb[c], 0), 2) * (2 * toe - rgb[c]) / (toe * toe);
-}
+  for (int c = 0; c < 3; c++) {
+    double v = fmax (rgb[c], 0);
 
-static void
-fit_highlight (double rgb[3])
-{
-  static const double tint[3] = { 0.05, 0.12, 0.06 };
-  const double top = highest (rgb), lost = 1 - 1 / top;
-  const double least = fmax (lowest (rgb), 0) / top;
-
-  for (int c = 0; c < 3 && top > 1; c++) {
-    const double white = fmin (tint[c] * lost * lost + 1.5 * least * lost, 1);
-
-    rgb[c] = (1 - white) * fmax (rgb[c], 0) / top + white;
+    if (v < GAMUT_TOE)
+      v -= v * pow (onset * (1 - v / GAMUT_TOE), 2);
+    if (wanted <= most)
+      rgb[c] = v * wanted / most;
+    else
+      rgb[c] = v +
+          (1 - v) * (1 - most / wanted) * fmax (1 - 1 / top, 0) *
+              (tint[c] + 1.2 * pow (most, 3));
   }
 }
 
@@ -327,7 +304,6 @@ conversion_of (const RefJob *job, const CtsSettings *settings,
       conversion.from.to_xyz, ref_matrix_inverse (conversion.to.to_xyz));
   conversion.to_lms =
       ref_matrix_then (conversion.to.to_xyz, balanced (cones, d65));
-  conversion.from_lms = ref_matrix_inverse (conversion.to_lms);
   return conversion;
 }
 
@@ -370,12 +346,8 @@ ref_convert (const RefConversion *conversion, double rgb[3])
   transform (&conversion->primaries, rgb);
   for (int c = 0; c < 3; c++)
     rgb[c] *= from->white / to->peak;
-  if (conversion->maps_tones)
-    map_tones (conversion, rgb);
-  if (conversion->maps_gamut) {
-    map_gamut (conversion, rgb);
-    fit_highlight (rgb);
-  }
+  if (conversion->maps_gamut)
+    map_tones_and_gamut (conversion, rgb);
   for (int c = 0; c < 3; c++)
     rgb[c] = CLAMP (rgb[c], 0, 1) * to->peak / to->white;
   encode (to, rgb);

@@ -17,7 +17,7 @@ typedef struct {
   gboolean maps_tones, maps_gamut;
   RefDisplay from, to;
   RefMatrix primaries; /* from the input's RGB to the output's */
-  RefMatrix to_lms, from_lms; /* of the output's RGB */
+  RefMatrix to_lms; /* of the output's RGB */
 } RefConversion;
 
 /* That of the job's picture, which needs none if there is a LUT. */
