@@ -70,6 +70,16 @@ init_axis (CtsStep *step, int a, const CtsSettings *settings)
   }
 }
 
+/* A picture of one row serves both fields. */
+static CtsRange
+rows_of_field (CtsRange all, int field, int n_fields)
+{
+  const int lo = all.lo + cts_mod (field - all.lo, n_fields);
+  return lo < all.hi
+      ? (CtsRange){ lo, all.hi - cts_mod (all.hi - 1 - field, n_fields) }
+      : all;
+}
+
 gboolean
 cts_convert_init (CtsStep *step, const CtsSettings *settings)
 {
@@ -93,5 +103,12 @@ cts_convert_init (CtsStep *step, const CtsSettings *settings)
   };
   for (int a = 0; a < 2; a++)
     init_axis (step, a, settings);
+
+  const CtsConvertAxis *down = &step->convert.axes[1];
+  const int n = step->convert.n_fields;
+  for (int f = 0; f < n; f++) {
+    step->convert.rows[f][0] = rows_of_field (down->pixels, f, n);
+    step->convert.rows[f][1] = rows_of_field (down->chroma, f, n);
+  }
   return TRUE;
 }

@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
   CtsConvertAxis axes[2];
   int n_fields; /* whose rows are interleaved; each is filtered by itself */
+  /* By field, the first and last of its rows of pixels, and of chroma. */
+  CtsRange rows[2][2];
   bool reads_chroma;
   /* Both sides are subsampled, and chroma goes from one to the other without
    * being brought to the pixels. */
@@ -34,23 +36,20 @@ typedef struct {
   bool has_bars; /* something is not shown */
 } CtsConvert;
 
-/* The nearest row to @field's @i that is in @range, counted in that field. */
+/* The stored row that is nearest to @field's @i. @s is 1 for the input's
+ * chroma, and 0 for its pixels. */
 CTS_INLINE int
-cts_field_clamp (const CtsConvert *convert, int field, CtsRange range, int i)
+cts_field_row (const CtsConvert *convert, int field, int s, int i)
 {
-  const int shift = convert->n_fields - 1;
-  const int lo = (range.lo + shift - field) >> shift;
-  const int last = ((range.hi + shift - field) >> shift) - 1;
-  return MAX (MIN (i, last), lo);
+  const CtsRange rows = convert->rows[field][s];
+  return MIN (MAX (i * convert->n_fields + field, rows.lo), rows.hi - 1);
 }
 
-/* The same row among those stored. A picture of one row serves both fields. */
+/* The same for pixels, counted in the field. */
 CTS_INLINE int
-cts_field_row (const CtsConvert *convert, int field, CtsRange range, int i)
+cts_field_clamp (const CtsConvert *convert, int field, int i)
 {
-  const int row =
-      cts_field_clamp (convert, field, range, i) * convert->n_fields + field;
-  return MIN (row, range.hi - 1);
+  return cts_field_row (convert, field, 0, i) >> (convert->n_fields - 1);
 }
 
 CTS_INLINE bool

@@ -74,6 +74,17 @@ cts_saturate (float x)
 #endif
 }
 
+/* One instruction on the GPU, even where branches share the sum. */
+CTS_INLINE float
+cts_multiply_add (float x, float y, float z)
+{
+#ifdef __CUDA_ARCH__
+  return fmaf (x, y, z);
+#else
+  return x * y + z;
+#endif
+}
+
 CTS_INLINE int
 cts_clampi (int x, int lo, int hi)
 {

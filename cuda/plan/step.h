@@ -79,8 +79,8 @@ typedef struct {
   bool transposed; /* a separable map that swaps x and y */
   CtsWarp warp; /* the map of a warp, or of any step that reads a mipmap */
   /* Each sample is one bilinear fetch from the texture unit, at a position
-   * clamped to the picture; in warps, each sample that cts_sample_quickly()
-   * picks for it. Exact weights are a valid stand-in. */
+   * clamped to the picture; in warps, each sample that
+   * cts_sample_interpolated() takes. Exact weights are a valid stand-in. */
   bool interpolate;
   bool read_mode_forced; /* the user chose @read_mode, not `auto` */
   CtsColor color;

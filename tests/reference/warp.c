@@ -9,6 +9,7 @@
 #define SMALL_SIDE 256
 /* Covers the error of a Jacobian made from differences. */
 #define STRETCH_EPSILON 1e-7
+#define SEAM_STEP 1e-5
 /* Through a view, in input pixels. */
 #define VIEW_ALLOWANCE 0.02
 /* In output pixels: nearer to a curved edge, the picture's share is open. */
@@ -60,6 +61,37 @@ find_stretch (double j[2][2], double stretch[2][2])
   return minor;
 }
 
+/* Through the repeats of a mask, which perspective gives sizes of their own. On
+ * a seam, it follows the side that does not jump. */
+static gboolean
+find_jacobian (const RefMap *map, const double at[2], double j[2][2])
+{
+  double inside[2], own[2][2];
+
+  if (!map->masked)
+    return ref_map_jacobian (map, at, j);
+  if (!ref_map_address (map, at, inside) ||
+      !ref_map_jacobian (map, inside, own))
+    return FALSE;
+  for (int o = 0; o < 2; o++) {
+    double shortest = INFINITY;
+
+    for (int side = -1; side < 2; side += 2) {
+      const double step = side * SEAM_STEP;
+      double moved[2] = { at[0] + !o * step, at[1] + o * step };
+
+      if (!ref_map_address (map, moved, moved))
+        return FALSE;
+      const double dx = (moved[0] - inside[0]) / step,
+                   dy = (moved[1] - inside[1]) / step;
+      for (int i = 0; i < 2 && hypot (dx, dy) < shortest; i++)
+        j[i][o] = own[i][0] * dx + own[i][1] * dy;
+      shortest = fmin (shortest, hypot (dx, dy));
+    }
+  }
+  return TRUE;
+}
+
 static gboolean
 find_footprint (
     const RefSampling *sampling, const double at[2], Footprint *footprint)
@@ -68,7 +100,7 @@ find_footprint (
   double (*j)[2] = footprint->jacobian;
   double s[2][2] = { { 1, 0 }, { 0, 1 } }, determinant;
 
-  if (!ref_map_jacobian (sampling->map, at, j))
+  if (!find_jacobian (sampling->map, at, j))
     return FALSE;
   for (int i = 0; i < 2; i++)
     for (int o = 0; o < 2; o++)
@@ -317,11 +349,12 @@ mean_of (Sums sums)
 static gboolean
 add_sight (const Warp *warp, const double at[2], double share, Sight *sight)
 {
-  double in[2], u[2], slack = 0;
+  double inside[2], in[2], u[2], slack = 0;
   Footprint footprint;
   Sums sums;
 
-  if (!ref_map_back (warp->sampling->map, at, in) ||
+  if (!ref_map_address (warp->sampling->map, at, inside) ||
+      !ref_map_back (warp->sampling->map, inside, in) ||
       !find_footprint (warp->sampling, at, &footprint))
     return FALSE;
   sight->outside |= ref_map_is_outside (warp->sampling->map, in);
@@ -349,12 +382,13 @@ add_sight (const Warp *warp, const double at[2], double share, Sight *sight)
 }
 
 static gboolean
-look (const Warp *warp, const double at[2], Sight *sight)
+look (
+    const Warp *warp, const double at[2], const double inside[2], Sight *sight)
 {
   RefMap map = *warp->sampling->map;
   RefSampling sampling = *warp->sampling;
   Warp eye = *warp;
-  double rear = ref_map_rear_share (&map, at);
+  double rear = ref_map_rear_share (&map, inside);
 
   if (sampling.filter == CTS_FILTER_POINT)
     rear = rear > 0.5;
@@ -404,7 +438,7 @@ sample_view (const Warp *warp, const double at[2], const double judged[2],
       ref_map_is_outside (map, in) && !ref_map_is_open (map, inside) &&
       !ref_map_is_near_edge (map, inside, EDGE_DISTANCE))
     return;
-  if (!look (warp, inside, &sight)) {
+  if (!look (warp, at, inside, &sight)) {
     /* Past a rim there is no picture to lie between. Nor is it laid down how
      * wide a hole is, or on which side of a jump a sample falls. */
     if (ref_map_is_near_edge (map, inside, by_points ? EDGE_DISTANCE : 1))

@@ -97,6 +97,7 @@ class BandFilter
   /* Warps that filter whole pixels or long tiles are few, so each must hide its
    * own fetches. Many warps hide each other's, and need the registers more. */
   static constexpr bool FETCHES_AHEAD = N == 3 || LONG;
+  static constexpr bool WEIGHTS_FIRST = LONG || (SPLIT && N < 3);
 
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
@@ -105,6 +106,10 @@ class BandFilter
   const cudaTextureObject_t texture;
   const int stride_bytes; /* for words of 3 bytes */
   const bool normalized;
+  /* For components in 16 bits: where each lies in two words; the shift that
+   * takes 10 bits to the bottom, or the factor that takes more to the top; and
+   * those that are then in the low byte. */
+  uint32_t selectors[N], alignment, low_mask;
   /* By component, half of the 16 rows and part. */
   float across[N][2][KIND == Samples::WORDS ? 2 : 1][4];
 
@@ -141,16 +146,12 @@ class BandFilter
                  words[(i + 1) % 4] >> components[c].shift, 0x5410) &
           0x03ff03ff;
     if (KIND == Samples::WORDS || KIND == Samples::TEN_BITS) {
-      uint32_t mask = ((1u << components[c].bits) - 1)
-          << components[c].shift % 16;
-      uint32_t both = STEP == 2
+      const uint32_t both = STEP == 2
           ? word
-          : __byte_perm (word, words[(i + 1) % 4], byte & 2 ? 0x7632 : 0x5410);
-      if (KIND == Samples::TEN_BITS)
-        return both >> components[c].shift % 16 & 0x03ff03ff;
+          : __byte_perm (word, words[(i + 1) % 4], selectors[c]);
       /* At the top of 16 bits, the low byte matters least. */
-      return (both & (mask * 0x10001))
-          << (16 - components[c].bits - components[c].shift % 16);
+      return KIND == Samples::TEN_BITS ? both >> alignment & 0x03ff03ff
+                                       : both * alignment;
     }
     if (STEP == 2)
       return __byte_perm (word, 0, 0x4240 + 0x101 * byte);
@@ -169,7 +170,7 @@ class BandFilter
     const uint32_t both = pair (texel, c, i);
     if (KIND == Samples::WORDS) {
       *high = __byte_perm (both, 0, 0x4341);
-      *low = both & 0x00ff00ff;
+      *low = both & low_mask;
       return;
     }
     /* Alpha is filtered as the colour 255. The product's rounding error is
@@ -283,6 +284,15 @@ public:
         texture (reader.textures[first]), stride_bytes (reader.stride_bytes),
         normalized (reader.texel_mode == CTS_TEXELS_WIDE_NORMALIZED)
   {
+    const int bits = components->bits, shift = components->shift % 16;
+#pragma unroll
+    for (int c = 0; c < N; c++)
+      selectors[c] = components[c].shift & 16 ? 0x7632 : 0x5410;
+    alignment = KIND == Samples::TEN_BITS ? shift : 1u << (16 - bits - shift);
+    low_mask = (0xff << (16 - bits) & 0xff) * 0x10001;
+    /* The loops would otherwise work them out again at every turn. */
+    if (KIND == Samples::WORDS)
+      asm volatile("" : "+r"(alignment), "+r"(low_mask));
   }
 
   /* What a sum lacks if the weights along y add up to @coverage rather than 1.
@@ -312,14 +322,14 @@ public:
 #pragma unroll 1
       while (v < bottom) {
         uint4 y_weights[TILES][PARTS], rows[N][PARTS];
-        if (LONG)
+        if (WEIGHTS_FIRST)
           y_fragments = load (y_weights, y_fragments);
         clear_across ();
         filter_across ();
 #pragma unroll
         for (int c = 0; c < N; c++)
           pack_across (c, rows[c]);
-        if (!LONG)
+        if (!WEIGHTS_FIRST)
           y_fragments = load (y_weights, y_fragments);
         v += FRAGMENT;
         look_ahead ();

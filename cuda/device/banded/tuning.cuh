@@ -33,7 +33,8 @@ held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
     int main_step, int step)
 {
   constexpr int ANY = -1, PER_PLANE = 0, JOINT = 1;
-  constexpr int BYTES = (int) Samples::BYTES, TEN = (int) Samples::TEN_BITS;
+  constexpr int BYTES = (int) Samples::BYTES, TEN = (int) Samples::TEN_BITS,
+                WORDS = (int) Samples::WORDS;
   /* clang-format off */
   constexpr struct { int key[5], first, last; } rules[] = {
     /* tile, passes, samples, main_step, step */
@@ -47,6 +48,8 @@ held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
     { { CTS_TILE_TALL,  ANY,   BYTES, 4,   ANY }, 3, 3 }, /* rgbx-4k-1080p */
     { { ANY,            ANY,   TEN,   ANY, 2 },   2, 2 }, /* p010-4k-1080p */
     { { ANY,            ANY,   TEN,   ANY, ANY }, 3, 3 },
+    { { ANY,            PER_PLANE, WORDS, ANY, 2 },   2, 2 }, /* light-nv12-4k-1080p */
+    { { ANY,            PER_PLANE, WORDS, ANY, 4 },   3, 3 },
     { { ANY,            ANY,   ANY,   ANY, 1 },   1, 1 }, /* nv12-1080p-4k */
   };
   /* clang-format on */

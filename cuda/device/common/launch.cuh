@@ -9,6 +9,19 @@
 
 constexpr int WARP_SIZE = 32;
 
+static __device__ __forceinline__ int
+least_in_warp (int value)
+{
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync (~0u, value);
+#else
+#pragma unroll
+  for (int d = 1; d < WARP_SIZE; d *= 2)
+    value = min (value, __shfl_xor_sync (~0u, value, d));
+  return value;
+#endif
+}
+
 /* The passes' tiles, stacked into one grid of blocks. */
 struct LaunchGrid {
   int columns[CTS_MAX_PASSES], rows[CTS_MAX_PASSES];

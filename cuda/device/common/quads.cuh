@@ -15,7 +15,7 @@ struct Quads {
     HALVES,
   } way;
   bool share[2]; /* from component 0, or 1: those that follow have its words */
-  bool bytes;
+  bool bytes; /* components fill whole ones */
   /* A field becomes the low bits of a float whose value is otherwise its zero.
    * It may lie some bits up, and the zero makes up for that. */
   uint32_t masks[4], selectors[4];
@@ -33,7 +33,7 @@ struct Quads {
       quads.way = TRIPLES;
     else if (floats && components[0].bits == 16)
       quads.way = HALVES;
-    quads.bytes = components[0].bits == 8;
+    quads.bytes = components[0].bits % 8 == 0;
     for (int c = 0; c < 2; c++)
       quads.share[c] =
           cts_components_share_words (components[c], components[c + 1]);
@@ -125,6 +125,21 @@ struct Quads {
       pixels[i][c] = code<SHARED, BYTES> (c, (&words[i / 4].x)[i % 4]);
   }
 
+  template <int FIRST, int COUNT, int N>
+  __device__ __forceinline__ void decode_shared (
+      const uint4 (&words)[N / 4], float (&pixels)[N][4]) const
+  {
+    auto decode_all = [&] (auto are_bytes) {
+#pragma unroll
+      for (int c = FIRST; c < FIRST + COUNT; c++)
+        decode<true, decltype (are_bytes)::value> (c, words, pixels);
+    };
+    if (bytes)
+      decode_all (std::true_type ());
+    else
+      decode_all (std::false_type ());
+  }
+
   /* The codes of N samples in row @y, from @x, which is a multiple of 4. */
   template <int FIRST, int COUNT, int N>
   __device__ __forceinline__ void read (
@@ -133,23 +148,14 @@ struct Quads {
     uint4 words[COUNT][N / 4];
     if (share[FIRST > 0]) {
       fetch<N / 4, COUNT == 3> (reader, FIRST, words[0], along_row (x, y));
-      auto decode_all = [&] (auto are_bytes) {
-#pragma unroll
-        for (int c = FIRST; c < FIRST + COUNT; c++)
-          decode<true, decltype (are_bytes)::value> (c, words[0], pixels);
-      };
-      if (bytes)
-        decode_all (std::true_type ());
-      else
-        decode_all (std::false_type ());
+      decode_shared<FIRST, COUNT> (words[0], pixels);
       return;
     }
     if (COUNT == 3 && share[1]) {
       fetch (reader, 0, words[0], along_row (x, y));
       fetch (reader, 1, words[COUNT / 2], along_row (x, y));
       decode<false> (0, words[0], pixels);
-      decode<true> (1, words[COUNT / 2], pixels);
-      decode<true> (2, words[COUNT / 2], pixels);
+      decode_shared<1, 2> (words[COUNT / 2], pixels);
       return;
     }
 #pragma unroll

@@ -5,7 +5,7 @@
 
 #include "device/common/launch.cuh"
 
-constexpr int RUN = 8; /* the pixels of a lane that doubles or halves */
+constexpr int RUN = 8; /* the pixels of a lane that doubles */
 
 /* Gives the chroma outside @range that of the nearest sample inside. A lane has
  * N samples from @x. */
@@ -73,19 +73,19 @@ double_across (const CtsConvertAxis &axis, const float (&chroma)[RUN / 2][4],
 
 /* From a lane's pixels to their chroma. Where that is COSITED, every second tap
  * is 0 but for the middle one. */
-template <int TAPS, bool COSITED>
+template <int TAPS, bool COSITED, int N>
 __device__ __forceinline__ void
-halve_across (const CtsConvertAxis &axis, const float (&pixels)[RUN][4],
-    float (&chroma)[RUN / 2][4])
+halve_across (const CtsConvertAxis &axis, const float (&pixels)[N][4],
+    float (&chroma)[N / 2][4])
 {
   constexpr int HALO = TAPS / 2 - 1, STEP = COSITED ? 2 : 1;
   const float *weights = axis.down[0] + (CTS_DOWN_TAPS - TAPS) / 2;
 #pragma unroll
   for (int c = 1; c < 3; c++) {
-    float line[RUN + 2 * HALO];
+    float line[N + 2 * HALO];
     widen<HALO> (pixels, c, STEP, line);
 #pragma unroll
-    for (int i = 0; i < RUN / 2; i++) {
+    for (int i = 0; i < N / 2; i++) {
       chroma[i][c] = weights[HALO] * line[2 * i + HALO];
 #pragma unroll
       for (int t = 0; t < TAPS; t += STEP)

@@ -16,17 +16,18 @@ constexpr __host__ __device__ ColorSlot
 color_slot (int index)
 {
   constexpr ColorSlot slots[] = {
-    { CTS_OP_MATRIX, CTS_OP_MATRIX },
+    { CTS_OP_MATRIX, CTS_OP_CLIPPED_MATRIX },
     { CTS_OP_UNPREMULTIPLY, CTS_OP_UNPREMULTIPLY },
+    { CTS_OP_CLIP, CTS_OP_CLIP },
     { CTS_OP_ENCODE_POWER, CTS_OP_ENCODE_HLG },
     { CTS_OP_LUT_1D, CTS_OP_LUT_1D },
     { CTS_OP_TETRAHEDRAL, CTS_OP_TRILINEAR },
+    { CTS_OP_CLIP, CTS_OP_CLIP },
     { CTS_OP_DECODE_PQ_QUICKLY, CTS_OP_DECODE_HLG },
     { CTS_OP_SYSTEM_GAMMA, CTS_OP_SYSTEM_GAMMA },
-    { CTS_OP_MATRIX, CTS_OP_MATRIX },
+    { CTS_OP_MATRIX, CTS_OP_CLIPPED_MATRIX },
     { CTS_OP_TONE_MAP, CTS_OP_GAMUT_MAP },
-    { CTS_OP_CLIP, CTS_OP_CLIP },
-    { CTS_OP_MATRIX, CTS_OP_MATRIX },
+    { CTS_OP_CLIPPED_MATRIX, CTS_OP_CLIPPED_MATRIX },
     { CTS_OP_SYSTEM_GAMMA, CTS_OP_SYSTEM_GAMMA },
     { CTS_OP_ENCODE_POWER, CTS_OP_ENCODE_HLG },
     { CTS_OP_PREMULTIPLY, CTS_OP_PREMULTIPLY },
@@ -36,7 +37,7 @@ color_slot (int index)
 
 class ColorOps
 {
-  static constexpr int N_SLOTS = 14;
+  static constexpr int N_SLOTS = 15;
 
   CtsColorOp slots[N_SLOTS];
   uint32_t present; /* a bit for each kind of each slot */
@@ -53,8 +54,8 @@ class ColorOps
   template <int FIRST, int END>
   __device__ __forceinline__ bool has_bits () const
   {
-    static_assert (END < 32);
-    return present & ((1u << END) - (1u << FIRST));
+    static_assert (END <= 32);
+    return present & (uint32_t) ((1ull << END) - (1ull << FIRST));
   }
 
   template <CtsColorOpKind KIND, int N>
@@ -135,13 +136,13 @@ public:
   {
     apply_slot<0> (pixels);
     if constexpr (ALPHA)
-      apply_group<1> (pixels);
-    apply_group<2, 3, 4> (pixels);
-    apply_group<5> (pixels);
-    apply_group<6, 7, 8> (pixels);
-    apply_group<9, 10, 11> (pixels);
-    apply_group<12> (pixels);
+      apply_group<1, 2> (pixels);
+    apply_group<3, 4, 5, 6> (pixels);
+    apply_group<7> (pixels);
+    apply_group<8, 9, 10> (pixels);
+    apply_group<11, 12> (pixels);
+    apply_group<13> (pixels);
     if constexpr (ALPHA)
-      apply_group<13> (pixels);
+      apply_group<14> (pixels);
   }
 };

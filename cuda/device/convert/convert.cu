@@ -2,6 +2,7 @@
 /* The kernel for convert steps: any format to any other at one size, through
  * the step's colour operations. */
 #include "device/convert/tile.cuh"
+#include "plan/plan.h"
 
 namespace
 {
@@ -19,7 +20,7 @@ struct Choices {
 constexpr int
 resident_blocks (Flow flow, bool ops)
 {
-  return run_of (flow) == 4 ? 5 : (ops ? 3 : 4);
+  return run_of (flow, ops) == 4 ? 5 : 4;
 }
 
 template <Flow FLOW, bool OPS>
@@ -30,17 +31,17 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (FLOW, OPS))
   extern __shared__ float4 shared_rows[];
   if (blockIdx.z == 0 && threadIdx.y < CTS_N_SOURCES)
     params.prefetch[threadIdx.y].issue (
-        blockIdx.y * gridDim.x + blockIdx.x, threadIdx.x);
+        params.tile_row () * gridDim.x + blockIdx.x, threadIdx.x);
   await_previous_kernel ();
   Tile<FLOW, OPS> (params, shared_rows).run ();
 }
 
 /* Sizes the tiles, of which @at_once rows run together, and returns the rows of
  * chroma that each holds, @room at most. Tall ones make fewer rows twice, but
- * leave the GPU idle for longer at the end. Every warp makes as many rows. */
+ * leave the GPU idle for longer at the end, and a last wave costs half of what
+ * it leaves idle. Every warp makes as many rows. */
 int
-size_tiles (
-    Shape *tiles, int height, float at_once, bool doubles_down, int room)
+size_tiles (Shape *tiles, float at_once, bool doubles_down, int room)
 {
   float least_cost = INFINITY;
   int held = 0;
@@ -50,8 +51,9 @@ size_tiles (
     const int all = input_rows + (tiles->halo ? made : 0);
     if (rows < 2 || all > room)
       continue;
+    const float waves = tiles->field_rows / (rows * at_once);
     const float cost =
-        (cts_div_up (height, rows) / at_once + .5f) * (made + WARPS / 2);
+        (waves + ceilf (waves) + (tiles->halo ? .5f : 1)) * (made + WARPS / 2);
     if (cost < least_cost) {
       least_cost = cost;
       tiles->rows = rows;
@@ -125,6 +127,7 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
 
   shape.quads = Quads::prepare (step, prepared);
   shape.has_margin = FLOW != WHOLE && (FLOW != KEPT || step->color.mixes);
+  shape.goes_up = step->output != CTS_SLOT_OUTPUT;
   shape.in_420 = in->sub_y > 1;
   shape.out_420 = out->sub_y > 1;
   shape.out_422_packed =
@@ -143,15 +146,14 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
   shape.halo = shape.out_420 && !keeps_rows ? down_taps (OPS) / 2 - 1 : 0;
 
   const int columns = cts_div_up (
-      step->out.width, run_of (FLOW) * (WARP_SIZE - 2 * shape.has_margin));
+      step->out.width, run_of (FLOW, OPS) * (WARP_SIZE - 2 * shape.has_margin));
   const int height = cts_div_up (step->passes[0].height, convert.n_fields);
   shape.field_rows = height + height % 2;
   const float at_once = (float) resident_blocks (FLOW, OPS) *
       gpu->multiprocessors / (columns * convert.n_fields);
-  constexpr int ROW_BYTES = sizeof (ChromaRow<run_of (FLOW) / 2>);
+  constexpr int ROW_BYTES = sizeof (ChromaRow<run_of (FLOW, OPS) / 2>);
   choices.shared_bytes = ROW_BYTES *
-      size_tiles (
-          &shape, height, at_once, doubles_down, MOST_SHARED_BYTES / ROW_BYTES);
+      size_tiles (&shape, at_once, doubles_down, MOST_SHARED_BYTES / ROW_BYTES);
   choices.grid =
       dim3 (columns, cts_div_up (height, shape.rows), convert.n_fields);
   prepared->launch = launch_convert<FLOW, OPS>;

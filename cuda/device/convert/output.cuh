@@ -15,6 +15,7 @@ class Output
     WORDS_OF_2 = 2 << 3, /* that hold all of the pass's components */
     WORDS_OF_3 = 1 << 3,
     WORDS_OF_4 = 4 << 3,
+    SEMIPLANAR = 64, /* one plane of 2, and words of 4 for the others */
   };
 
   uint32_t layouts[CTS_MAX_PASSES]; /* 0 for any other */
@@ -42,9 +43,10 @@ class Output
       words[i] = __byte_perm (words[2 * i], words[2 * i + 1], 0x5410) *
           (SIZE == 2 ? target.store.factor[c] : 1);
 #pragma unroll
-    for (int i = 0; i < N / 4 && SIZE < 2; i++)
+    for (int i = 0; i < (N + 2) / 4 && SIZE < 2; i++)
       words[i] = __byte_perm (words[2 * i], words[2 * i + 1], 0x6420);
-    write_aligned<4, N * SIZE / 4> (place<SIZE> (target, x, y), words);
+    constexpr int UNIT = MIN (N * SIZE, 4);
+    write_aligned<UNIT, N * SIZE / UNIT> (place<SIZE> (target, x, y), words);
   }
 
 public:
@@ -57,6 +59,10 @@ public:
       layouts[p] = size == 3 ? WORDS_OF_3 : (size & 6) << 3;
       if (writer.planar_bytes && (!whole_pixels || writer.n_targets > 2))
         layouts[p] = writer.planar_bytes;
+      if (whole_pixels && writer.n_targets == 2 &&
+          writer.targets[0].wide_bytes == 2 &&
+          writer.targets[1].wide_bytes == 4)
+        layouts[p] = SEMIPLANAR;
     }
     for (int i = 0; i < 64 && io.color.dither; i++)
       dither[i / 8][i % 8] =
@@ -104,20 +110,23 @@ public:
         write_plane<decltype (size)::value> (
             writer.targets[t], FIRST + t, x, y, codes[0]);
     };
-    auto whole_words = [&] (auto size) {
+    auto whole_words = [&] (auto size, int t) {
       constexpr int SIZE = decltype (size)::value;
       uint32_t words[N];
 #pragma unroll
       for (int i = 0; i < N; i++)
         words[i] = cts_store_word (
-            &writer.targets[0].store, FIRST, COUNT, codes[0][i]);
-      write_aligned<SIZE, N> (place<SIZE> (writer.targets[0], x, y), words);
+            &writer.targets[t].store, FIRST + t, t ? 2 : COUNT, codes[0][i]);
+      write_aligned<SIZE, N> (place<SIZE> (writer.targets[t], x, y), words);
     };
 
-    if (COUNT > 1 && layout & WORDS_OF_4)
-      whole_words (std::integral_constant<int, 4> ());
+    if (COUNT == 4 && layout & SEMIPLANAR) {
+      write_plane<2> (writer.targets[0], 0, x, y, codes[0]);
+      whole_words (std::integral_constant<int, 4> (), 1);
+    } else if (COUNT > 1 && layout & WORDS_OF_4)
+      whole_words (std::integral_constant<int, 4> (), 0);
     else if (COUNT == 2 && layout & WORDS_OF_2)
-      whole_words (std::integral_constant<int, 2> ());
+      whole_words (std::integral_constant<int, 2> (), 0);
     else if (layout & PLANES_OF_1)
       planes (std::integral_constant<int, 1> ());
     else if (layout & PLANES_OF_2)
@@ -125,7 +134,7 @@ public:
     else if (COUNT == 4 && layout & PLANES_OF_4)
       planes (std::integral_constant<int, 4> ());
     else if (COUNT == 4 && layout & WORDS_OF_3)
-      whole_words (std::integral_constant<int, 3> ());
+      whole_words (std::integral_constant<int, 3> (), 0);
     else
       write_codes<KIND> (writer, x, y, 0, codes);
   }

@@ -29,11 +29,16 @@ struct Shape {
                     */
   bool in_420, out_420, out_422_packed;
   bool in_cosited, out_cosited;
+  bool goes_up; /* so that the next step starts on rows that are in the L2 */
   float border[4]; /* converted */
   Quads quads;
 };
 
 struct Tiles : Frames, Shape {
+  __device__ __forceinline__ int tile_row () const
+  {
+    return goes_up ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
+  }
 };
 
 template <bool OPS>
@@ -152,12 +157,12 @@ write_packed_422 (const CtsIo &io, int x, int y, const uint32_t (&luma)[N][4],
   return true;
 }
 
-/* A lane's pixels. Where it needs no neighbours, 4 leave the registers for
+/* A lane's pixels. Where it needs few neighbours, 4 leave the registers for
  * more warps. */
 constexpr __host__ __device__ int
-run_of (Flow flow)
+run_of (Flow flow, bool ops)
 {
-  return flow == WHOLE ? 4 : RUN;
+  return flow == WHOLE || (flow == HALVED && ops) ? 4 : RUN;
 }
 
 constexpr __host__ __device__ int
@@ -179,7 +184,7 @@ class Tile
 {
   static constexpr bool READS_HALF = FLOW != WHOLE && FLOW != HALVED;
   static constexpr bool WRITES_HALF = FLOW != WHOLE && FLOW != DOUBLED;
-  static constexpr int N = run_of (FLOW), TAPS = down_taps (OPS);
+  static constexpr int N = run_of (FLOW, OPS), TAPS = down_taps (OPS);
   using Pixels = float[N][4];
   using Chroma = float[N / 2][4];
 
@@ -188,7 +193,7 @@ class Tile
   const CtsConvert &convert = params.convert;
   const CtsConvertAxis &across = convert.axes[0], &down = convert.axes[1];
   ChromaRow<N / 2> *const inputs, *const outputs = inputs + params.input_rows;
-  const int field = blockIdx.z, top = blockIdx.y * params.rows;
+  const int field = blockIdx.z, top = params.tile_row () * params.rows;
   const int margin = params.has_margin ? N : 0;
   const int left = (int) blockIdx.x * (N * WARP_SIZE - 2 * margin) - margin;
   const int x = left + N * (int) threadIdx.x;
@@ -200,14 +205,14 @@ class Tile
 
   __device__ __forceinline__ int nearest_row (int i) const
   {
-    return cts_field_clamp (&convert, field, down.pixels, i);
+    return cts_field_clamp (&convert, field, i);
   }
 
   __device__ __forceinline__ void read_chroma (int i, Chroma &chroma) const
   {
     if constexpr (READS_HALF)
-      params.quads.template read<1, 2> (io.reader, x >> 1,
-          cts_field_row (&convert, field, down.chroma, i), chroma);
+      params.quads.template read<1, 2> (
+          io.reader, x >> 1, cts_field_row (&convert, field, 1, i), chroma);
   }
 
   __device__ __forceinline__ void read_whole (int y, Pixels &pixels) const
@@ -257,7 +262,7 @@ class Tile
   __device__ __forceinline__ void make_pixels (
       int i, int first_input, Pixels &pixels, Chroma &chroma) const
   {
-    const int y = cts_field_row (&convert, field, down.pixels, i);
+    const int y = cts_field_row (&convert, field, 0, i);
     if constexpr (READS_HALF)
       read_subsampled (nearest_row (i), y, first_input, pixels, chroma);
     else

@@ -65,19 +65,6 @@ using Columns = float4[GROUP][WARP_SIZE + 1];
 /* A lane's part of a group, in every second row. */
 using Pixels = float[2][GROUP][4];
 
-__device__ __forceinline__ int
-least_in_warp (int value)
-{
-#if __CUDA_ARCH__ >= 800
-  return __reduce_min_sync (~0u, value);
-#else
-#pragma unroll
-  for (int d = 1; d < WARP_SIZE; d *= 2)
-    value = min (value, __shfl_xor_sync (~0u, value, d));
-  return value;
-#endif
-}
-
 /* The next quads from @from on that a tile reads, as many as a warp holds. With
  * none left, both ends are INT_MAX. @more says whether others follow. */
 __device__ __forceinline__ CtsRange

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "device/common/store.cuh"
+#include "device/warp/box.cuh"
 #include "device/warp/path.cuh"
-#include "device/warp/sampler.cuh"
 
 namespace warp_filter
 {
@@ -17,13 +17,15 @@ constexpr int BLOCKS = 6; /* on a multiprocessor */
 constexpr int MOST_ROWS = TILE_ROWS;
 /* The taps that a thread may weigh in all, if they are upright. One that leans
  * counts as several. */
-constexpr float MOST_TAPS = 3072, LEANING_COST = 4;
+constexpr float MOST_TAPS = 3072, SHEARED_COST = 2.5f, LEANING_COST = 4;
 
 static __host__ __device__ __forceinline__ float
 cost_of (const CtsWarp &warp, const CtsStretch &stretch)
 {
   return cts_stretch_count_taps (&stretch, warp.radius) *
-      (cts_stretch_is_upright (&stretch) ? 1 : LEANING_COST);
+      (cts_stretch_is_upright (&stretch)
+              ? 1
+              : (is_shearable (stretch) ? SHEARED_COST : LEANING_COST));
 }
 
 /* A warp's sums for one component in one row. */
@@ -67,8 +69,7 @@ struct Column {
       if (cts_warp_reflects (&warp, a))
         stretch->xy *= cts_footprint_reflect (footprint, sampler->plane, a);
       const float at = footprint->at[a];
-      const float reach =
-          warp.radius * ((a ? stretch->yy : stretch->xx) + fabsf (stretch->xy));
+      const float reach = warp.radius * reach_of (*stretch, a);
       if (!(at >= reach - .5f && at + reach <= sampler->plane->size[a] + .5f))
         inside &=
             pin (sampler, a, footprint, stretch) | params.textures_clamp[a];
@@ -86,7 +87,7 @@ struct Column {
   /* False if the sample is for deferred.cu. One that @is_easy is known to be
    * inside and affordable. */
   __device__ __forceinline__ bool filter (const CtsSampler *sampler,
-      bool is_easy, CtsFootprint footprint, CtsStretch stretch,
+      bool is_easy, int width, CtsFootprint footprint, CtsStretch stretch,
       CtsSample *sample)
   {
     if (WORDS == Words::ANY && warp.filter == CTS_FILTER_POINT) {
@@ -101,17 +102,20 @@ struct Column {
       return false;
     }
     const bool is_lanczos = warp.filter == CTS_FILTER_LANCZOS;
-    if (!cts_stretch_is_upright (&stretch))
+    const bool is_upright = cts_stretch_is_upright (&stretch);
+    if (is_upright && (is_lanczos || stretch.xx + stretch.yy > 2))
+      Box (sampler, footprint).sum_upright (stretch, width, sample);
+    else if (is_upright)
+      cts_sample_cubic (sampler, &footprint, sample);
+    else if (!is_lanczos && is_shearable (stretch))
+      Box (sampler, footprint).sum_sheared (stretch, sample);
+    else
       cts_sample_scale (sampler, sample,
           cts_reciprocal (is_lanczos
                   ? cts_sample_leaning (sampler, CTS_FILTER_LANCZOS, &footprint,
                         &stretch, false, sample)
                   : cts_sample_leaning (sampler, CTS_FILTER_CUBIC, &footprint,
                         &stretch, true, sample)));
-    else if (is_lanczos || stretch.xx + stretch.yy > 2)
-      cts_sample_upright (sampler, warp.filter, &footprint, &stretch, sample);
-    else
-      cts_sample_cubic (sampler, &footprint, sample);
     return true;
   }
 
@@ -137,14 +141,12 @@ struct Column {
     const bool is_stretched = stretches &&
         (cts_footprint_stretch (&ends[0], &stretch) |
             cts_footprint_stretch (&ends[1], &last));
-    const CtsStretch most = { fmaxf (stretch.xx, last.xx),
-      fmaxf (stretch.yy, last.yy),
-      fmaxf (fabsf (stretch.xy), fabsf (last.xy)) };
     bool is_inside = true;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       /* A path may bulge between its ends. */
-      const float reach = warp.radius * ((a ? most.yy : most.xx) + most.xy) + 1;
+      const float reach =
+          warp.radius * fmaxf (reach_of (stretch, a), reach_of (last, a)) + 1;
       is_inside &= (params.textures_clamp[a] &&
                        (!is_stretched || warp.address[a] == CTS_ADDRESS_AUTO)) |
           ((fminf (ends[0].at[a], ends[1].at[a]) >= reach) &
@@ -171,6 +173,8 @@ struct Column {
     const bool is_even = fminf (stretch.xx + stretch.yy, last.xx + last.yy) > 2;
     const bool is_easy =
         is_inside && is_affordable (stretch) && is_affordable (last);
+    const int width = Box::choose_width (
+        warp.radius, is_wanted ? fmaxf (stretch.xx, last.xx) : 1);
     const float unit = cts_reciprocal (fmaxf (length, 1));
     const CtsStretch change = { (last.xx - stretch.xx) * unit,
       (last.yy - stretch.yy) * unit, (last.xy - stretch.xy) * unit };
@@ -186,7 +190,7 @@ struct Column {
       CtsSample sample = {};
       if (is_stretched && !is_even)
         cts_footprint_stretch (&footprint, &own);
-      failed |= !filter (sampler, is_easy, footprint, own, &sample) << r;
+      failed |= !filter (sampler, is_easy, width, footprint, own, &sample) << r;
 #pragma unroll
       for (int k = 0; k < COUNT; k++) {
         float &sum = to[k * BLOCK_COLUMNS];

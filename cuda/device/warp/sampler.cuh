@@ -13,7 +13,7 @@ sampler_of (const WarpParams &params, const CtsFetcher &fetcher)
 {
   return { &fetcher, &params.io.color, &params.warp, &params.planes[SOURCE],
     cts_source_first (SOURCE), COUNT, INSIDE,
-    fetcher.has_subnormal_quads (COUNT), fetcher.words != Words::ANY };
+    fetcher.has_subnormal_quads (COUNT) };
 }
 
 template <int SOURCE_, int COUNT_>

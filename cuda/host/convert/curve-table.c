@@ -8,8 +8,8 @@
 static float
 encode (const CtsCurve *curve, int octave, float mantissa)
 {
-  return cts_curve_encode (
-      curve, curve->kind, ldexpf (CTS_DIMMEST * mantissa, octave));
+  return cts_curve_encode (curve, curve->kind,
+      cts_saturate (ldexpf (CTS_DIMMEST * mantissa, octave)));
 }
 
 /* The cubic meets the curve at both ends, so the pieces join. */

@@ -178,13 +178,12 @@ filter_chroma (Walk *w, int i)
   const gint16 *weights = mover->weights[w->field][i % 2];
 
   for (int k = MAX (w->loaded + 1, first); k <= last; k++)
-    shuffle_row (w, &mover->widen,
-        cts_field_row (convert, w->field, convert->axes[1].chroma, k),
+    shuffle_row (w, &mover->widen, cts_field_row (convert, w->field, 1, k),
         (guint8 *) w->lines->ring[cts_mod (k, CTS_DOWN_TAPS)]);
   w->loaded = last;
 
   const CtsRange range = convert->axes[1].chroma;
-  const int row = cts_field_row (convert, w->field, range, last + 1);
+  const int row = cts_field_row (convert, w->field, 1, last + 1);
   const CtsPrefetch next = cts_prefetch_of (w->tile->src,
       mover->parent.step->in.format->components[1], w->left / 2, row,
       w->width / 2, MIN (1 + halves, range.hi - row));

@@ -100,13 +100,13 @@ read_line (const Walk *w, int first, int n, CtsRange range, int start,
 static void
 read_chroma_row (const Walk *w, int row, CtsLine *to)
 {
-  const CtsConvertAxis *axes = w->convert->axes;
+  const CtsConvertAxis *across = w->convert->axes;
   const int start = w->start / 2 - LEAD,
             count = (w->count + 1) / 2 + CTS_UP_TAPS;
-  read_line (w, 1, 2, axes[0].chroma, start, count,
-      cts_field_row (w->convert, w->field, axes[1].chroma, row), to);
+  read_line (w, 1, 2, across->chroma, start, count,
+      cts_field_row (w->convert, w->field, 1, row), to);
   for (int c = 0; c < 2; c++)
-    cts_clamp_line (to[c], start, count, axes[0].chroma);
+    cts_clamp_line (to[c], start, count, across->chroma);
 }
 
 /* The input's subsampled chroma, at the pixels of @row. */
@@ -196,8 +196,7 @@ static void
 apply_ops (const Walk *w, int n, int i)
 {
   const CtsComponent *components = w->step->in.format->components;
-  const int row =
-      cts_field_row (w->convert, w->field, w->convert->axes[1].pixels, i + 1);
+  const int row = cts_field_row (w->convert, w->field, 0, i + 1);
   const int count = w->step->ops.count;
   CtsPrefetch next[4] = { 0 };
   int shares[4] = { 0 };
@@ -228,7 +227,7 @@ make_pixels (Walk *w, int i)
 {
   const CtsStep *step = w->step;
   const CtsConvert *convert = w->convert;
-  const int row = cts_field_row (convert, w->field, convert->axes[1].pixels, i);
+  const int row = cts_field_row (convert, w->field, 0, i);
   const bool doubles = convert->reads_chroma && step->in.format->sub_x > 1;
   const int n =
       convert->reads_chroma && !doubles ? 3 + step->color.has_alpha : 1;
@@ -350,8 +349,7 @@ walk_down (Walk *w, int top, int bottom)
   const int halo = (n_taps - 1) / 2;
 
   for (int i = top - halo; i < bottom + halo; i++) {
-    make_pixels (
-        w, cts_field_clamp (convert, w->field, convert->axes[1].pixels, i));
+    make_pixels (w, cts_field_clamp (convert, w->field, i));
     if (step->out.format->sub_x == 2 && (!copies || i % 2)) {
       if (copies)
         read_chroma_row (w, i / 2, w->lines->in_chroma);

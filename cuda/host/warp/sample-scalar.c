@@ -15,6 +15,80 @@ bind_texture (
   };
 }
 
+/* Columns whose weights are held at once. */
+#define STRIP 16
+
+/* Any kernel, stretched along the axes. False if it reaches an edge. */
+CTS_INLINE bool
+sample_upright (const CtsSampler *self, CtsFilter filter,
+    const CtsFootprint *footprint, const CtsStretch *stretch, CtsSample *sample)
+{
+  float first_e[2], unit[2], across = 0, down = 0;
+  int start[2], taps[2];
+  for (int a = 0; a < 2; a++) {
+    const float size = a ? stretch->yy : stretch->xx,
+                centre = footprint->at[a] - .5f;
+    const float reach = self->warp->radius * MAX (CTS_TRIM * size, 1.f);
+    start[a] = (int) floorf (centre - reach) + 1;
+    taps[a] = 2 * (int) ceilf (reach);
+    unit[a] = 1 / size;
+    first_e[a] = ((float) start[a] - centre) * unit[a];
+  }
+  if (!cts_sample_is_inside (self, start[0], start[1], taps[0], taps[1]))
+    return false;
+
+  for (int left = 0; left < taps[0]; left += STRIP) {
+    const int width = MIN (STRIP, taps[0] - left);
+    float weights[STRIP + 1] = { 0 };
+    for (int x = 0; x < width; x++)
+      across += weights[x] = cts_sample_kernel (
+          self, filter, first_e[0] + unit[0] * (float) (left + x));
+    down = 0;
+    for (int y = 0; y < taps[1]; y += 2) {
+      float rows[2][4] = { { 0 } };
+      for (int x = 0; x < width; x += 2)
+        cts_sample_quad (self, rows,
+            cts_sample_corner (self, 0, (float) (start[0] + left + x)),
+            cts_sample_corner (self, 1, (float) (start[1] + y)), weights[x],
+            weights[x + 1]);
+      for (int r = 0; r < 2; r++) {
+        const float weight = cts_sample_kernel (
+            self, filter, first_e[1] + unit[1] * (float) (y + r));
+        cts_sample_add (self, sample->pixel, weight, rows[r]);
+        down += weight;
+      }
+    }
+  }
+  cts_sample_scale (self, sample, 1 / (across * down));
+  sample->coverage = 1;
+  return true;
+}
+
+/* Tries the fast ways; where this is false, use cts_sample_general().
+ * @interpolate and @antialias are the step's. */
+CTS_INLINE bool
+sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
+    bool antialias, const CtsFootprint *footprint, CtsSample *sample)
+{
+  const CtsSample none = { { 0.f }, 0.f };
+  CtsStretch stretch = { 1.f, 1.f, 0.f };
+  *sample = none;
+  if (interpolate)
+    return cts_sample_interpolated (self, footprint, sample);
+  if (filter == CTS_FILTER_POINT)
+    cts_sample_normalize (self, footprint, 0.f, sample);
+  if (filter == CTS_FILTER_POINT || filter == CTS_FILTER_AREA)
+    return sample->coverage == 1.f;
+  const bool stretched =
+      antialias && cts_footprint_stretch (footprint, &stretch);
+  if (filter != CTS_FILTER_LANCZOS && !stretched)
+    return cts_sample_cubic (self, footprint, sample);
+  return cts_stretch_is_upright (&stretch) &&
+      cts_stretch_count_taps (&stretch, self->warp->radius) <=
+      CTS_MAX_EXACT_TAPS &&
+      sample_upright (self, filter, footprint, &stretch, sample);
+}
+
 CTS_INLINE void
 sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
 {
@@ -37,7 +111,7 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
     const CtsFootprint footprint =
         cts_footprint_of (&pos, &row->pass->grid, sampler.plane);
     CtsSample sample;
-    if (!cts_sample_quickly (&sampler, warp->filter,
+    if (!sample_quickly (&sampler, warp->filter,
             cts_step_uses_texture_unit (step), warp->antialias, &footprint,
             &sample))
       sample = cts_sample_general (&sampler, warp->filter, warp->antialias,

@@ -161,7 +161,7 @@ box_row_weight (const Box *box, int y)
   return box->weights[1][y];
 }
 
-/* As in cts_sample_upright(), a small cross term is dropped only inside the
+/* As in sample-scalar.c, a small cross term is dropped only inside the
  * picture; at its edges, only one that is rounding error. */
 CTS_INLINE Ints
 lanes_leaning (const Work *w, int g, const Floats size[2], Floats lean)

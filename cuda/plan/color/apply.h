@@ -71,7 +71,8 @@ cts_gamut_map (float rgb[3], float intensity, float wanted)
 
   /* What the display cannot make so bright is dimmed. It gets paler as the
    * input gets brighter, which keeps its shading. Dark colours pale least, and
-   * with more green, or blue would look purple. */
+   * with more green and less blue, or blue would look purple and orange pink.
+   */
   const float reach = cts_reciprocal (cts_maxf (wanted, lightness));
   const float loss = (1.f - lightness * reach) * cts_saturate (1.f - scale);
   const float pallor = 1.2f * lightness * (lightness * lightness) + .02f;
@@ -84,8 +85,9 @@ cts_gamut_map (float rgb[3], float intensity, float wanted)
     const float share = cts_saturate (rgb[c] * scale + lift);
     const float toe =
         cts_saturate (onset - share * (onset * (1 / CTS_GAMUT_TOE)));
-    const float white = level * loss * (c == 1 ? pallor + .02f : pallor);
-    rgb[c] = share * (1.f - toe * toe) * (level - white) + white;
+    const float white = level * loss * (c == 1 ? pallor + .02f : pallor) *
+        (c == 2 ? 2.f / 3 : 1.f);
+    rgb[c] = cts_saturate (share * (1.f - toe * toe) * (level - white) + white);
   }
 }
 
@@ -165,10 +167,12 @@ CTS_INLINE float
 cts_channel_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
     const float *entries, int c, const float pixel[4])
 {
-  if (kind == CTS_OP_MATRIX)
-    return op->matrix[c][0] * pixel[0] +
+  if (kind <= CTS_OP_CLIPPED_MATRIX) {
+    const float sum = op->matrix[c][0] * pixel[0] +
         (op->matrix[c][1] * pixel[1] +
             (op->matrix[c][2] * pixel[2] + op->matrix[c][3]));
+    return kind == CTS_OP_MATRIX ? sum : cts_saturate (sum);
+  }
   if (kind == CTS_OP_UNPREMULTIPLY)
     return pixel[c] * cts_reciprocal (cts_maxf (pixel[3], 1e-12f));
   if (kind == CTS_OP_PREMULTIPLY)
@@ -176,7 +180,7 @@ cts_channel_op_apply (const CtsColorOp *op, CtsColorOpKind kind,
   if (kind == CTS_OP_CLIP)
     return cts_saturate (pixel[c]);
   if (kind == CTS_OP_DECODE_PQ_QUICKLY)
-    return cts_pq_decode_quickly (cts_saturate (pixel[c]));
+    return cts_pq_decode_quickly (pixel[c]);
   if (kind <= CTS_OP_DECODE_HLG)
     return cts_curve_decode (
         &op->curve, (CtsCurveKind) (kind - CTS_OP_DECODE_POWER), pixel[c]);

@@ -158,7 +158,7 @@ add_luts (CtsColorOps *ops, const CtsStepRequest *request)
       domain->offset[c] = -table->lo[c] * domain->scale[c];
     }
   }
-  cts_color_ops_add (ops, CTS_OP_CLIP);
+  cts_color_ops_clip (ops);
 }
 
 static void
@@ -176,9 +176,9 @@ add_ops (CtsColorOps *ops, const CtsStepRequest *request, const Coding *from,
   if (premultiplied)
     cts_color_ops_add (ops, CTS_OP_UNPREMULTIPLY);
   if (request->to_linear)
-    cts_color_ops_add (ops, CTS_OP_DECODE_POWER + curve.kind)->curve = curve;
+    cts_color_ops_add_curve (ops, CTS_OP_DECODE_POWER, curve);
   if (request->from_linear)
-    cts_color_ops_add (ops, CTS_OP_ENCODE_POWER + curve.kind)->curve = curve;
+    cts_color_ops_add_curve (ops, CTS_OP_ENCODE_POWER, curve);
   if (request->recolors && settings->lut)
     add_luts (ops, request);
   else if (request->recolors)

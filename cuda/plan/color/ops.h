@@ -13,7 +13,8 @@ struct CtsLut {
  * and encode are in the order of CtsCurveKind. */
 /* clang-format off */
 #define CTS_COLOR_OPS(X) \
-  X (MATRIX) X (UNPREMULTIPLY) X (PREMULTIPLY) X (CLIP) X (DECODE_PQ_QUICKLY) \
+  X (MATRIX) X (CLIPPED_MATRIX) X (CLIP) X (UNPREMULTIPLY) X (PREMULTIPLY) \
+  X (DECODE_PQ_QUICKLY) \
   X (DECODE_POWER) X (DECODE_GAMMA) X (DECODE_LOG) X (DECODE_PQ) X (DECODE_HLG) \
   X (ENCODE_POWER) X (ENCODE_GAMMA) X (ENCODE_LOG) X (ENCODE_PQ) X (ENCODE_HLG) \
   X (SYSTEM_GAMMA) X (TONE_MAP) X (GAMUT_MAP) \
@@ -73,5 +74,28 @@ cts_color_ops_add (CtsColorOps *ops, CtsColorOpKind kind)
 {
   CtsColorOp *op = &ops->list[ops->count++];
   op->kind = kind;
+  return op;
+}
+
+/* Clips to 0 to 1, unless the last operation does so or can be made to. */
+static inline void
+cts_color_ops_clip (CtsColorOps *ops)
+{
+  CtsColorOpKind *last = &ops->list[MAX (ops->count - 1, 0)].kind;
+  if (ops->count && *last == CTS_OP_MATRIX)
+    *last = CTS_OP_CLIPPED_MATRIX;
+  else if (!ops->count || *last == CTS_OP_UNPREMULTIPLY ||
+      *last >= CTS_OP_LUT_1D)
+    cts_color_ops_add (ops, CTS_OP_CLIP);
+}
+
+/* @first is CTS_OP_DECODE_POWER or CTS_OP_ENCODE_POWER. */
+static inline CtsColorOp *
+cts_color_ops_add_curve (CtsColorOps *ops, CtsColorOpKind first, CtsCurve curve)
+{
+  cts_color_ops_clip (ops);
+  CtsColorOp *op =
+      cts_color_ops_add (ops, (CtsColorOpKind) (first + (int) curve.kind));
+  op->curve = curve;
   return op;
 }

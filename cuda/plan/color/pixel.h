@@ -197,7 +197,8 @@ cts_pixel_dither (const CtsColor *color, int c, int rank)
 CTS_INLINE uint32_t
 cts_pixel_round (float value, float max)
 {
-  return cts_float_bits (cts_saturate (value) * max + 12582912.f);
+  return cts_float_bits (
+      cts_multiply_add (cts_saturate (value), max, 12582912.f));
 }
 
 /* To and from a scratch frame's plane of coverage. */

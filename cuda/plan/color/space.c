@@ -223,10 +223,10 @@ cts_color_ops_add_conversion (CtsColorOps *ops, const CtsColorSpace *from,
   const double in_scale = full_scale (transfer, settings) / peak;
   const double out_scale = full_scale (to->transfer, settings) / peak;
 
+  CtsColorOp *first =
+      cts_color_ops_add_curve (ops, CTS_OP_DECODE_POWER, decode);
   if (decode.kind == CTS_CURVE_PQ)
-    cts_color_ops_add (ops, CTS_OP_DECODE_PQ_QUICKLY);
-  else
-    cts_color_ops_add (ops, CTS_OP_DECODE_POWER + decode.kind)->curve = decode;
+    first->kind = CTS_OP_DECODE_PQ_QUICKLY;
   if (transfer == CTS_TRANSFER_HLG)
     add_system_gamma (ops, mixes ? from->primaries : to->primaries, HLG_GAMMA);
   add_matrix (ops,
@@ -243,12 +243,12 @@ cts_color_ops_add_conversion (CtsColorOps *ops, const CtsColorSpace *from,
     else if (mixes || in_scale > 1)
       add_gamut_map (ops, CTS_OP_GAMUT_MAP, to->primaries);
   }
-  /* Encoding clips at full scale, which is not always the peak. */
-  if (out_scale > 1 || to->transfer == CTS_TRANSFER_HLG)
-    cts_color_ops_add (ops, CTS_OP_CLIP);
+  /* At the peak, which is not always full scale. */
+  cts_color_ops_clip (ops);
   if (out_scale > 1)
     add_matrix (ops, CTS_MATRIX_IDENTITY, 1 / out_scale);
+  cts_color_ops_clip (ops);
   if (to->transfer == CTS_TRANSFER_HLG)
     add_system_gamma (ops, to->primaries, 1 / HLG_GAMMA);
-  cts_color_ops_add (ops, CTS_OP_ENCODE_POWER + encode.kind)->curve = encode;
+  cts_color_ops_add_curve (ops, CTS_OP_ENCODE_POWER, encode);
 }

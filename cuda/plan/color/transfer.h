@@ -45,17 +45,17 @@ cts_pq_decode (float x)
       1 / CTS_PQ_M1);
 }
 
-/* The same with no logarithms: a minimax fit to its fourth root, off by what
- * 2e-5 in @x is worth. That is too much for light that is then filtered. */
+/* The same with no logarithms: a minimax fit to its eighth root, off by what
+ * 3e-5 in @x is worth above 0.05 nits. That is too much for light that is then
+ * filtered. */
 CTS_INLINE float
 cts_pq_decode_quickly (float x)
 {
-  const float terms[] = { 0.150680337f, 0.53031797f, 0.828632775f, 1.13529901f,
-    1.50682504f, 2.21272347f, 1.55248424f, -0.515012033f, 6.15181127f,
-    14.0591739f };
-  const float root =
-      cts_polynomial (terms, G_N_ELEMENTS (terms), cts_sqrt (x) - .5f);
-  return (root * root) * (root * root);
+  const float terms[] = { 0.0645119481f, 1.05064421f, -2.93913169f, 9.2329277f,
+    -17.1103683f, 19.7417782f, -12.5296245f, 3.48927039f };
+  const float root = cts_polynomial (terms, G_N_ELEMENTS (terms), cts_sqrt (x));
+  const float half = (root * root) * (root * root);
+  return cts_saturate (half * half - 3.0001e-10f);
 }
 
 CTS_INLINE float
@@ -67,12 +67,11 @@ cts_pq_encode (float light)
       CTS_PQ_M2);
 }
 
-/* Both clip what they are given. @kind is the curve's own, for callers that
+/* Both take 0 to 1. @kind is the curve's own, for callers that
  * know it as a constant. */
 CTS_INLINE float
 cts_curve_decode (const CtsCurve *curve, CtsCurveKind kind, float x)
 {
-  x = cts_saturate (x);
   if (kind == CTS_CURVE_GAMMA)
     return cts_pow (x, curve->exponent);
   if (kind == CTS_CURVE_PQ)
@@ -91,7 +90,6 @@ cts_curve_decode (const CtsCurve *curve, CtsCurveKind kind, float x)
 CTS_INLINE float
 cts_curve_encode (const CtsCurve *curve, CtsCurveKind kind, float light)
 {
-  light = cts_saturate (light);
   if (kind == CTS_CURVE_PQ)
     return cts_pq_encode (light);
   if (kind == CTS_CURVE_HLG) {

@@ -82,16 +82,12 @@ cts_sample_group (const CtsSampler *self, CtsSample *sample, float quads[4],
     return;
   }
   float quad[2][2][4];
-  cts_fetch_quad (self->fetcher, self->first, self->count,
-      cts_sample_corner (self, 0, (float) x),
+  cts_sample_fetch_quad (self, cts_sample_corner (self, 0, (float) x),
       cts_sample_corner (self, 1, (float) y), quad);
   CTS_UNROLL
-  for (int k = 0; k < 4; k++) {
-    if (self->count == 4)
-      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
+  for (int k = 0; k < 4; k++)
     cts_sample_add (self, quads, weights[k] * cts_sample_gain (self, 0),
         quad[k / 2][k % 2]);
-  }
   sample->coverage += (weights[0] + weights[1]) + (weights[2] + weights[3]);
 }
 

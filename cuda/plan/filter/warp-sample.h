@@ -48,31 +48,6 @@ cts_sample_general (const CtsSampler *self, CtsFilter filter, bool antialias,
   return sample;
 }
 
-/* Tries the fast ways; where this is false, use cts_sample_general().
- * @interpolate and @antialias are the step's. */
-CTS_SAMPLING bool
-cts_sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
-    bool antialias, const CtsFootprint *footprint, CtsSample *sample)
-{
-  const CtsSample none = { { 0.f }, 0.f };
-  CtsStretch stretch = { 1.f, 1.f, 0.f };
-  *sample = none;
-  if (interpolate)
-    return cts_sample_interpolated (self, footprint, sample);
-  if (filter == CTS_FILTER_POINT)
-    cts_sample_normalize (self, footprint, 0.f, sample);
-  if (filter == CTS_FILTER_POINT || filter == CTS_FILTER_AREA)
-    return sample->coverage == 1.f;
-  const bool stretched =
-      antialias && cts_footprint_stretch (footprint, &stretch);
-  if (filter != CTS_FILTER_LANCZOS && !stretched)
-    return cts_sample_cubic (self, footprint, sample);
-  return cts_stretch_is_upright (&stretch) &&
-      cts_stretch_count_taps (&stretch, self->warp->radius) <=
-      CTS_MAX_EXACT_TAPS &&
-      cts_sample_upright (self, filter, footprint, &stretch, sample);
-}
-
 /* Gives @other, from the other of two lenses, its @share in @sample. */
 CTS_INLINE void
 cts_sample_blend (CtsSample *sample, const CtsSample *other, float share)

@@ -17,7 +17,6 @@ typedef struct {
   /* cts_fetch_quad() gives each code's own bits as a float, worth 2^-149 of the
    * code, which spares a GPU the conversions. Not with alpha. */
   bool subnormal_quads;
-  bool unrolls; /* reads are short, so loops may be copied for each width */
   /* cts_sample_sum() takes part @part of the taps, of 1 << @split. */
   int part, split;
 } CtsSampler;
@@ -38,22 +37,6 @@ cts_sample_kernel (const CtsSampler *self, CtsFilter filter, float x)
 {
   return filter == CTS_FILTER_LANCZOS ? cts_lanczos (x)
                                       : cts_cubic_at (&self->warp->cubic, x);
-}
-
-/* The kernel at @first, @first + @step and so on, @n times. */
-CTS_SAMPLING void
-cts_sample_kernels (const CtsSampler *self, CtsFilter filter, float first,
-    float step, int n, float *weights)
-{
-  if (filter == CTS_FILTER_LANCZOS) {
-    CTS_UNROLL
-    for (int i = 0; i < n; i++)
-      weights[i] = cts_lanczos (first + step * (float) i);
-  } else {
-    CTS_UNROLL
-    for (int i = 0; i < n; i++)
-      weights[i] = cts_cubic_at (&self->warp->cubic, first + step * (float) i);
-  }
 }
 
 CTS_SAMPLING void
@@ -110,21 +93,30 @@ cts_sample_corner (const CtsSampler *self, int a, float i)
   return i + (float) (self->plane->lo[a] + 1);
 }
 
-/* Adds the 2x2 taps around @u, @v, all inside the picture, to two rows' sums.
+/* The 2x2 taps around @u, @v, all inside the picture, as the filter sums them.
  */
+CTS_SAMPLING void
+cts_sample_fetch_quad (
+    const CtsSampler *self, float u, float v, float quad[2][2][4])
+{
+  cts_fetch_quad (self->fetcher, self->first, self->count, u, v, quad);
+  CTS_UNROLL
+  for (int k = 0; k < 4; k++)
+    if (self->count == 4)
+      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
+}
+
+/* Adds those to two rows' sums. */
 CTS_SAMPLING void
 cts_sample_quad (const CtsSampler *self, float rows[2][4], float u, float v,
     float left_weight, float right_weight)
 {
   float quad[2][2][4];
-  cts_fetch_quad (self->fetcher, self->first, self->count, u, v, quad);
+  cts_sample_fetch_quad (self, u, v, quad);
   CTS_UNROLL
-  for (int k = 0; k < 4; k++) {
-    if (self->count == 4)
-      cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
+  for (int k = 0; k < 4; k++)
     cts_sample_add (self, rows[k / 2], k % 2 ? right_weight : left_weight,
         quad[k / 2][k % 2]);
-  }
 }
 
 CTS_SAMPLING bool

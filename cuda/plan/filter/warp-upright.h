@@ -5,9 +5,6 @@
 
 #include "plan/filter/warp-taps.h"
 
-/* Columns whose weights are held at once. */
-#define CTS_STRIP 10
-
 /* The share of a stretched kernel's reach within which taps count. Beyond it
  * they weigh next to nothing, and would often cost another pair of columns. */
 #define CTS_TRIM .99f
@@ -62,92 +59,6 @@ cts_sample_cubic (
     cts_sample_add (self, sample->pixel, weights[1][y], rows[0]);
     cts_sample_add (self, sample->pixel, weights[1][y + 1], rows[1]);
   }
-  sample->coverage = 1.f;
-  return true;
-}
-
-/* An upright kernel's taps, by axis. */
-typedef struct {
-  float corner[2]; /* after the first */
-  float first_e[2], unit[2];
-  int taps[2];
-} CtsBox;
-
-/* Sums a box in strips @width wide, a constant. */
-CTS_SAMPLING void
-cts_sample_box (const CtsSampler *self, CtsFilter filter, const CtsBox *box,
-    int width, CtsSample *sample)
-{
-  float across = 0.f, down = 0.f;
-  const int end = width < CTS_STRIP ? 1 : box->taps[0];
-  CTS_NO_UNROLL
-  for (int left = 0; left < end; left += width) {
-    float weights[CTS_STRIP];
-    cts_sample_kernels (self, filter,
-        box->first_e[0] + box->unit[0] * (float) left, box->unit[0], width,
-        weights);
-    CTS_UNROLL
-    for (int x = 0; x < width; x++) {
-      across += self->unrolls || left + x < box->taps[0] ? weights[x] : 0.f;
-      weights[x] *= cts_sample_gain (self, 0);
-    }
-
-    down = 0.f;
-    CTS_NO_UNROLL
-    for (int row = 0; row < box->taps[1]; row += 2) {
-      const float y = (float) row;
-      float rows[2][4] = { { 0.f }, { 0.f } }, pair[2];
-      CTS_UNROLL
-      for (int x = 0; x < width; x += 2)
-        if (self->unrolls || left + x < box->taps[0])
-          cts_sample_quad (self, rows,
-              box->corner[0] + (float) left + (float) x, box->corner[1] + y,
-              weights[x], weights[x + 1]);
-      cts_sample_kernels (self, filter, box->first_e[1] + box->unit[1] * y,
-          box->unit[1], 2, pair);
-      CTS_UNROLL
-      for (int r = 0; r < 2; r++) {
-        cts_sample_add (self, sample->pixel, pair[r], rows[r]);
-        down += pair[r];
-      }
-    }
-  }
-  cts_sample_scale (
-      self, sample, cts_sample_gain (self, 1) * cts_reciprocal (across * down));
-}
-
-/* Any kernel, stretched along the axes. */
-CTS_SAMPLING bool
-cts_sample_upright (const CtsSampler *self, CtsFilter filter,
-    const CtsFootprint *footprint, const CtsStretch *stretch, CtsSample *sample)
-{
-  const float size[2] = { stretch->xx, stretch->yy };
-  CtsBox box;
-  int start[2];
-  CTS_UNROLL
-  for (int a = 0; a < 2; a++) {
-    const float centre = footprint->at[a] - .5f;
-    const float reach = self->warp->radius * MAX (CTS_TRIM * size[a], 1.f);
-    const float first = floorf (centre - reach) + 1.f;
-    start[a] = (int) first;
-    box.corner[a] = cts_sample_corner (self, a, first);
-    box.taps[a] = 2 * (int) ceilf (reach);
-    box.unit[a] = cts_reciprocal (size[a]);
-    box.first_e[a] = (first - centre) * box.unit[a];
-  }
-  const int width = !self->unrolls ? box.taps[0]
-      : box.taps[0] <= CTS_STRIP
-      ? MAX (box.taps[0], CTS_STRIP - 4)
-      : cts_div_up (box.taps[0], CTS_STRIP) * CTS_STRIP;
-  if (!cts_sample_is_inside (self, start[0], start[1], width, box.taps[1]))
-    return false;
-
-  if (self->unrolls && width == CTS_STRIP - 4)
-    cts_sample_box (self, filter, &box, CTS_STRIP - 4, sample);
-  else if (self->unrolls && width == CTS_STRIP - 2)
-    cts_sample_box (self, filter, &box, CTS_STRIP - 2, sample);
-  else
-    cts_sample_box (self, filter, &box, CTS_STRIP, sample);
   sample->coverage = 1.f;
   return true;
 }

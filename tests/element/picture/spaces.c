@@ -456,6 +456,67 @@ test_lut_keeps_greys (const Route *route)
       new_flat (&rig->job.out, (double[]){ .5, .5, .25 }));
 }
 
+/* Highlights */
+
+/* Of light in BT.2020, in degrees. */
+static double
+ictcp_hue (const double nits[3])
+{
+  const double l =
+      pq ((1688 * nits[0] + 2146 * nits[1] + 262 * nits[2]) / 4096);
+  const double m = pq ((683 * nits[0] + 2951 * nits[1] + 462 * nits[2]) / 4096);
+  const double s = pq ((99 * nits[0] + 309 * nits[1] + 3688 * nits[2]) / 4096);
+  return atan2 (
+             17933 * l - 17390 * m - 543 * s, 6610 * l - 13613 * m + 7003 * s) *
+      180 / G_PI;
+}
+
+/* Returns the luminance that a lamp of @nits is shown with. */
+static double
+show_lamp (Rig *rig, const double nits[3])
+{
+  static const double to_bt2020[3][3] = { { .6274, .3293, .0433 },
+    { .0691, .9195, .0114 }, { .0164, .0880, .8956 } };
+  g_autoptr (RefImage) input = new_flat (
+      &rig->job.in, (double[]){ pq (nits[0]), pq (nits[1]), pq (nits[2]) });
+  g_autoptr (RefImage) got = convert (rig, input);
+  double shown[3] = { 0 };
+
+  for (int i = 0; got && i < 9; i++)
+    shown[i / 3] += to_bt2020[i / 3][i % 3] * WHITE *
+        pow (got->components[i % 3].codes[0] / 4095, 2.4);
+  /* Clipping turns some by 50 degrees. */
+  const double turn = remainder (ictcp_hue (shown) - ictcp_hue (nits), 360);
+  if (fabs (turn) > 15)
+    fail_test ("%g, %g, %g nits turns by %.1f degrees", nits[0], nits[1],
+        nits[2], turn);
+  return .2627 * shown[0] + .678 * shown[1] + .0593 * shown[2];
+}
+
+static void
+test_highlights_keep_hue_and_shading (const Route *route)
+{
+  static const double lamps[][3] = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 },
+    { 1, .3, 0 }, { 1, .7, .1 }, { 0, 1, 1 }, { .1, .3, 1 }, { 1, 0, 1 },
+    { 1, .7, .5 } };
+  g_autoptr (Rig) rig =
+      start (route, "GBR_12LE,width=16,height=8,colorimetry=1:1:14:7",
+          ",format=GBR_12LE,colorimetry=1:1:5:1", "");
+
+  for (guint i = 0; rig && i < G_N_ELEMENTS (lamps); i++) {
+    double before = 0;
+    for (int step = 8; step >= 0; step--) {
+      const double peak = 1000 * exp2 (-.5 * step);
+      const double now = show_lamp (rig,
+          (double[]){
+              peak * lamps[i][0], peak * lamps[i][1], peak * lamps[i][2] });
+      if (now < 1.001 * before)
+        fail_test ("lamp %u is no brighter at %.0f nits", i, peak);
+      before = now;
+    }
+  }
+}
+
 void
 add_color_space_tests (void)
 {
@@ -464,6 +525,8 @@ add_color_space_tests (void)
   add_test_on_both_backends ("/spaces/new-peak", test_new_peak_applies_at_once);
   add_test_on_both_backends ("/spaces/gamma-modes", test_gamma_modes);
   add_test_on_both_backends ("/spaces/ramps", test_ramps_rise);
+  add_test_on_both_backends (
+      "/spaces/highlights", test_highlights_keep_hue_and_shading);
   add_test_on_both_backends ("/spaces/primaries", test_primaries);
   add_test_on_both_backends ("/spaces/sd-primaries", test_sd_primaries);
   add_test_on_both_backends ("/spaces/border", test_border);

@@ -249,7 +249,8 @@ lowest (const double rgb[3])
 static void
 map_tones_and_gamut (const RefConversion *conversion, double rgb[3])
 {
-  static const double tint[3] = { 0.02, 0.04, 0.02 };
+  static const double tint[3] = { 0.02, 0.04, 0.02 },
+                      gain[3] = { 1, 1, 2 / 3.0 };
   const double peak = conversion->to.peak;
   const double given = intensity_of (conversion, rgb);
   const double wanted = conversion->maps_tones
@@ -274,7 +275,7 @@ map_tones_and_gamut (const RefConversion *conversion, double rgb[3])
       rgb[c] = v * wanted / most;
     else
       rgb[c] = v +
-          (1 - v) * (1 - most / wanted) * fmax (1 - 1 / top, 0) *
+          (1 - v) * (1 - most / wanted) * fmax (1 - 1 / top, 0) * gain[c] *
               (tint[c] + 1.2 * pow (most, 3));
   }
 }
