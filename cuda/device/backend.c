@@ -13,9 +13,9 @@
 typedef struct {
   CtsPrepared prepared;
   CtsIo io;
-  CtsDeviceBuffer table_memory;
+  CtsDeviceBuffer table_memory, work_memory;
   int table_half; /* the one in use; the other is built while it is read */
-  CtsTextures textures, linear_textures;
+  CtsTextures textures;
   CtsArrays arrays;
   CtsLookupTables lookup_tables;
 } StepState;
@@ -75,12 +75,11 @@ device_count (const CtsBackend *base, CtsStats *stats)
   for (const StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS;
        it++) {
     stats->textures_created += it->textures.created +
-        it->linear_textures.created + it->arrays.textures_created +
-        it->lookup_tables.textures_created;
-    stats->textures_live += it->textures.live + it->linear_textures.live +
-        it->arrays.textures_live + (it->lookup_tables.tables.cube != 0);
-    stats->device_bytes += it->table_memory.bytes + it->arrays.bytes +
-        cts_lookup_tables_count_bytes (&it->lookup_tables);
+        it->arrays.textures_created + it->lookup_tables.textures_created;
+    stats->textures_live += it->textures.live + it->arrays.textures_live +
+        (it->lookup_tables.tables.cube != 0);
+    stats->device_bytes += it->table_memory.bytes + it->work_memory.bytes +
+        it->arrays.bytes + cts_lookup_tables_count_bytes (&it->lookup_tables);
   }
 }
 
@@ -93,8 +92,8 @@ device_forget_frames (CtsBackend *base)
   cts_frame_free (&self->download);
   for (StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS; it++) {
     cts_textures_clear (&it->textures);
-    cts_textures_clear (&it->linear_textures);
     cts_device_buffer_clear (&it->table_memory);
+    cts_device_buffer_clear (&it->work_memory);
     cts_arrays_clear (&it->arrays);
     cts_lookup_tables_clear (&it->lookup_tables);
   }
@@ -143,6 +142,10 @@ device_prepare (CtsBackend *base, int index, GError **error)
       step, &self->gpu, base->preferred, &state->prepared);
 
   init_io (&state->io, step, &state->prepared);
+  if (state->prepared.large_kernel &&
+      !CTS_CUDA (error, cudaFuncSetAttribute, state->prepared.large_kernel,
+          cudaFuncAttributeMaxDynamicSharedMemorySize, self->gpu.shared_bytes))
+    return NULL;
   return cts_lookup_tables_prepare (
              &state->lookup_tables, step, self->stream, error) &&
           cts_arrays_prepare (&state->arrays, step, state->prepared.texel_mode,
@@ -180,6 +183,17 @@ place_tables (
    * negative index, or a NaN weight. */
   tables->stamp = ~++self->n_placings;
   return TRUE;
+}
+
+/* Once it has had to grow, it has room to spare for an animated map. */
+static gboolean
+reserve_work (Device *self, StepState *state, GError **error)
+{
+  const gsize bytes = state->prepared.work_bytes;
+  return bytes <= state->work_memory.bytes ||
+      (device_wait (&self->base, error) &&
+          cts_device_buffer_resize (&state->work_memory,
+              bytes + state->work_memory.bytes / 4, error));
 }
 
 static void
@@ -231,8 +245,13 @@ bind_input (Device *self, const CtsStep *step, StepState *state,
       return NULL;
     textures = binding->textures;
   }
-  for (int c = 0; c < 4; c++)
+  for (int c = 0; c < 4; c++) {
     state->io.reader.textures[c] = textures[c];
+    state->io.reader.wide_strides[c] = arrays
+        ? 0
+        : (int) (src->stride_bytes[step->in.format->components[c].plane] /
+              CTS_WIDE_BYTES);
+  }
   if (step->in.format->components[0].word_bytes == 3)
     state->io.reader.stride_bytes = (int) src->stride_bytes[0];
   return src;
@@ -248,17 +267,14 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
   const gboolean builds =
       state->prepared.has_tables && !state->prepared.tables.are_built;
 
-  if (builds && !place_tables (self, step, state, error))
+  if (builds &&
+      !(reserve_work (self, state, error) &&
+          place_tables (self, step, state, error)))
     return FALSE;
   src = bind_input (self, step, state, src, error);
   if (!src ||
       (!dst->on_device &&
           !cts_frame_alloc (&self->download, &step->out, error)))
-    return FALSE;
-  const CtsBinding *linear = NULL;
-  if (state->prepared.interpolates &&
-      !(linear = cts_textures_bind (&state->linear_textures, src, &step->in,
-            CTS_TEXELS_LINEAR, self->stream, error)))
     return FALSE;
   aim_at (&state->io, step, dst->on_device ? dst : &self->download);
   if (step->in.has_coverage || step->out.has_coverage) {
@@ -274,13 +290,13 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .prepared = &state->prepared,
     .src = src,
     .io = &state->io,
-    .linear_textures = linear ? linear->textures : NULL,
     .mipmaps = state->arrays.mipmaps,
     .color_tables = &state->lookup_tables.tables,
     .map = (const float *) state->lookup_tables.map_memory.data,
+    .work = state->work_memory.data,
     .stream = self->stream,
     .n_launches = &base->stats.launches,
-    .multiprocessors = self->gpu.multiprocessors,
+    .gpu = &self->gpu,
     .overlap = self->gpu.overlaps && step->texture_memory == CTS_TEXTURE_PITCH,
   };
   if (!cts_cuda_check (

@@ -35,6 +35,7 @@ cts_capabilities_query (CtsCapabilities *gpu, GError **error)
     { &gpu->pitch_alignment, cudaDevAttrTexturePitchAlignment },
     { &gpu->max_pitch_bytes, cudaDevAttrMaxTexture2DLinearPitch },
     { &gpu->multiprocessors, cudaDevAttrMultiProcessorCount },
+    { &gpu->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin },
     { &major, cudaDevAttrComputeCapabilityMajor },
     { &minor, cudaDevAttrComputeCapabilityMinor },
   };

@@ -12,6 +12,7 @@ typedef struct {
   int base_alignment, pitch_alignment; /* of a pitched texture, in bytes */
   int max_pitch_bytes;
   int multiprocessors;
+  int shared_bytes; /* the most that a block may ask for */
   gboolean overlaps; /* a kernel may start while the one before it ends */
 
   /* What CUDA leaves open, as cts_capabilities_probe() found it. */
@@ -44,6 +45,7 @@ typedef struct {
    * with rows this far apart. Otherwise 0. */
   int stride_bytes;
   bool gathers; /* the words can be read 2x2 at a time */
+  int wide_strides[4]; /* by component, in CTS_WIDE_BYTES; 0 for an array */
   /* For linear texels: each component's channel, and its codes for 1.0. */
   int channels[4];
   float channel_scale;
@@ -83,7 +85,7 @@ typedef struct {
 /* A band is the stretch of input that a group of outputs reads. */
 typedef struct {
   int start; /* the first wide texel along x, or row along y */
-  int n_blocks; /* of 4 wide texels or 16 rows; for floats, quads or rows */
+  int n_blocks; /* of 4 texels or 16 rows */
   guint64 claim, stamp; /* the tables' stamp, once it is begun and complete */
 } CtsBand;
 
@@ -92,9 +94,8 @@ typedef struct {
   int outputs; /* in a group */
   int texel_samples; /* 0 along y */
   int band_samples; /* the room that each band has */
-  int parts; /* halves in each weight, or 0 for floats */
-  int band_fragments; /* that room, for halves */
-  float gain; /* of floats */
+  int parts; /* halves in each weight */
+  int band_fragments; /* that room, in fragments */
   int period; /* for `wrap`: the texels or rows after which a band starts again
                */
   bool across; /* the axis runs along the output's rows */
@@ -103,7 +104,6 @@ typedef struct {
 /* One axis's weights in device memory. */
 typedef struct {
   CtsRow *rows;
-  float *weights;
   CtsBand *bands;
   uint4 *fragments; /* 32 to a tensor-core operand, one for each lane */
   CtsBanding banding;
@@ -125,11 +125,10 @@ typedef struct {
   float *shares;
   guint32 *arrivals;
   /* For a warp: the queue of samples that it defers, whose counters are the
-   * first @arrivals; and the lattice's patches, with the width of their tiles.
-   */
+   * first @arrivals; and the patches of the tiles that it splats. */
   int queue_length;
   uint2 *queue;
-  int tile_width;
+  float ramp; /* see Tiling */
   gsize patch_bytes;
   guint8 *patches;
 } CtsTables;
@@ -161,9 +160,10 @@ typedef struct {
   cudaError_t (*launch) (const CtsLaunch *launch);
   CtsTexelMode texel_mode;
   bool gathers; /* the words can be read 2x2 at a time */
-  bool interpolates; /* it needs the input as linear texels too */
+  const void *large_kernel; /* if it may need all the shared memory */
   bool has_tables;
   CtsTables tables;
+  gsize work_bytes; /* of memory that carries nothing from frame to frame */
   char own[192] __attribute__ ((aligned (8))); /* the kernel's own choices */
 } CtsPrepared;
 
@@ -172,14 +172,13 @@ struct CtsLaunch {
   const CtsPrepared *prepared;
   const CtsFrame *src;
   const CtsIo *io;
-  const cudaTextureObject_t
-      *linear_textures; /* by component, if it interpolates */
   const CtsMipmap *mipmaps; /* by source */
   const CtsColorTables *color_tables;
   const float *map; /* the camera's table */
+  guint8 *work;
   cudaStream_t stream;
   guint64 *n_launches;
-  int multiprocessors;
+  const CtsCapabilities *gpu;
   bool overlap; /* may start before the stream's previous kernel has ended */
 };
 
@@ -216,10 +215,13 @@ struct CtsKernel {
 
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
-    cts_float_filter_prepare, cts_warp_linear_prepare, cts_lattice_prepare,
+    cts_two_stage_prepare, cts_warp_linear_prepare, cts_warp_splat_prepare,
     cts_warp_filter_prepare;
-CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_lattice_suits,
-    cts_warp_filter_tall_suits;
+CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_two_stage_suits,
+    cts_warp_splat_suits, cts_warp_filter_tall_suits;
+
+/* About the microseconds that the banded kernel would take. */
+double cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu);
 
 /* Loads the smallest module, and gives the compute capability that it was built
  * for. */

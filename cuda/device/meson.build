@@ -87,13 +87,14 @@ device_sources = [
   files('backend.c', 'capabilities.c', 'check.c', 'kernel-table.c',
     'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
     'memory/textures.c', 'memory/upload.c'),
-  # The slowest come first.
+  # The slowest come first. Two of one name would share a depfile.
   cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
     'warp/instances-words.cu', 'warp/instances-bytes.cu', 'convert/convert.cu',
     'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
-    'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/lattice/kernel.cu',
-    'warp/lattice/fit-patches.cu',
-    'scale/float-filter.cu', 'scale/bilinear.cu', 'banded/choose.cu',
-    'scale/weights.cu', 'convert/upsample-420.cu', 'probe.cu',
+    'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
+    'warp/splat/fit-patches.cu',
+    'two-stage/down.cu', 'two-stage/across.cu', 'two-stage/launch.cu',
+    'two-stage/prepare.cu', 'scale/bilinear.cu', 'banded/choose.cu',
+    'scale/tables.cu', 'convert/upsample-420.cu', 'probe.cu',
     preserve_path_from: meson.current_source_dir()),
 ]

@@ -2,7 +2,8 @@
 /* Tries what CUDA does not promise, and the fast kernels rely on: gathers from
  * pitched memory, and how the tensor cores treat small numbers. */
 #include "device/common/fetch.cuh"
-#include "device/banded/mma-filter.cuh"
+#include "device/common/launch.cuh"
+#include "device/common/mma.cuh"
 
 namespace
 {

@@ -116,6 +116,16 @@ cts_step_chroma_skips_luma (const CtsStep *step)
       step->color.matrix[2][0] == 0;
 }
 
+/* Whether pass @p has a use for source @s. */
+CTS_INLINE bool
+cts_step_filters (const CtsStep *step, int p, int s)
+{
+  const CtsSource *sources = step->passes[p].sources;
+  return sources[s].count &&
+      !(p > 0 && s == CTS_SOURCE_MAIN && sources[CTS_SOURCE_CHROMA].count &&
+          cts_step_chroma_skips_luma (step));
+}
+
 /* Those of its first source. */
 CTS_INLINE const CtsAxis *
 cts_pass_axes (const CtsPass *pass)

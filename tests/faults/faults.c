@@ -43,6 +43,9 @@ static const Scenario scenarios[] = {
       { "NV12 64x48 -> 32x24 n-threads=2", "I420 48x32 -> RGBA 48x32",
           "RGB 30x20 -> 50x30 address-mode=wrap" },
       FILE_NONE, SOURCE_POOL },
+  { "two-stage",
+      { "GRAY16_LE 200x100 -> 8x4", "GRAY16_LE 200x100 -> 8x40 fit=stretch" },
+      FILE_NONE, SOURCE_POOL },
   { "arrays",
       { "NV12 32x24 -> 20x16 rotation=10 texture-memory=array",
           "NV12 8x6 -> 6x4 texture-memory=mipmap" },
@@ -353,9 +356,9 @@ test_other_tensor_cores (void)
     const char *job, *kernel;
   } rows[] = {
     { FALSE, 2, "GRAY16_LE 160x160 -> 32x32", "banded" },
-    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "float" },
+    { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "two-stage" },
     { FALSE, 1, "GRAY8 160x160 -> 32x32", "banded" },
-    { TRUE, 2, "GRAY8 160x160 -> 32x32", "float" },
+    { TRUE, 2, "GRAY8 160x160 -> 32x32", "two-stage" },
   };
   const Simulator usual = simulator;
 

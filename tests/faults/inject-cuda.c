@@ -47,6 +47,9 @@ CALL (cudaDeviceGetAttribute,
 CALL (cudaFuncGetAttributes,
     (struct cudaFuncAttributes * attributes, const void *kernel),
     (attributes, kernel))
+CALL (cudaFuncSetAttribute,
+    (const void *kernel, enum cudaFuncAttribute attribute, int value),
+    (kernel, attribute, value))
 CALL (cudaPointerGetAttributes,
     (struct cudaPointerAttributes * attributes, const void *data),
     (attributes, data))

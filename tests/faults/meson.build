@@ -13,6 +13,7 @@ if have_cuda
     'cudaGetDevice',
     'cudaDeviceGetAttribute',
     'cudaFuncGetAttributes',
+    'cudaFuncSetAttribute',
     'cudaPointerGetAttributes',
     'cudaGetMipmappedArrayLevel',
     'cudaMemsetAsync',

@@ -286,9 +286,11 @@ check_steady (Runner *runner, guint life)
     return;
   }
   steady = runner_stats (runner);
+  const guint second_stages = g_str_equal (steady.kernel, "two-stage");
   if (runner->spec.gpu &&
       (steady.launches == warm.launches ||
-          steady.launches - warm.launches > lives[life].most_launches))
+          steady.launches - warm.launches >
+              lives[life].most_launches + second_stages))
     fail_test ("%s %s [%s]: %u launches a frame", runner->spec.name,
         steady.kernel, lives[life].job,
         (guint) (steady.launches - warm.launches));

@@ -33,6 +33,7 @@ static const char *const rows[] = {
   "50x70|134x70|540x70 -> 60x84 fit=stretch video-direction=90r",
   "134x70 -> RGBx 60x84 fit=stretch video-direction=90l",
   "331x70 -> 70x331 video-direction=90l",
+  "900x20 -> 20x300 fit=stretch",
   "131x70 left|center -> RGBA|I420|YUY2 131x70",
   "134x70 -> 90x52" ONE_FETCH,
   "134x70 -> RGBx 90x52" ONE_FETCH,
@@ -41,6 +42,8 @@ static const char *const rows[] = {
   "200x150 -> 70x40|150x110 rotation=12 antialias=true",
   "200x150 -> RGBA 70x40 rotation=12 antialias=true",
   "200x150 -> 70x40 fit=stretch rotation=30 antialias=true",
+  "90x70 -> 43x29 rotation=12 antialias=true address-mode=mirror|border",
+  "90x70 -> NV12 44x30 rotation=12 antialias=true read-mode=normalized-float",
   "90x70 -> 90x70 rotation=12" ONE_FETCH,
   "90x70 -> RGBx 90x70 rotation=12" ONE_FETCH,
 };
@@ -101,19 +104,30 @@ test_every_kernel (Runner *runner)
 static void
 test_everyday_jobs_are_fast (Runner *runner)
 {
-  g_autoptr (GPtrArray) jobs =
-      job_expand ("NV12|I420|P010_10LE|RGBx 3840x2160 -> "
-                  "640x360|1920x1080|3840x2160 video-direction=identity|90r");
+  static const struct {
+    const char *row, *kernel;
+  } choices[] = {
+    { "NV12|I420|P010_10LE|RGBx 3840x2160 -> 1920x1080 "
+      "video-direction=identity|90r",
+        "banded" },
 
-  g_ptr_array_add (jobs, g_strdup ("NV12 1920x1080 -> RGBA 1920x1080"));
-  g_ptr_array_add (jobs, g_strdup ("NV12 1920x1080 -> 1280x720 rotation=10"));
-  for (guint j = 0; j < jobs->len; j++) {
-    const RefJob job = job_parse (jobs->pdata[j]);
-    g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+    { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1920x1080 rotation=10",
+        "warp-splat" },
+    { "NV12 1920x1080 -> 1920x1080 rotation=10", "warp-filter" },
+  };
 
-    g_assert_true (cts_backend_set_plan (runner->backend, plan, NULL));
-    if (g_str_has_prefix (runner_stats (runner).kernel, "float"))
-      fail_test ("[%s] misses the tensor cores", (char *) jobs->pdata[j]);
+  for (guint i = 0; i < G_N_ELEMENTS (choices); i++) {
+    g_autoptr (GPtrArray) jobs = job_expand (choices[i].row);
+
+    for (guint j = 0; j < jobs->len; j++) {
+      const RefJob job = job_parse (jobs->pdata[j]);
+      g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+
+      g_assert_true (cts_backend_set_plan (runner->backend, plan, NULL));
+      if (!g_str_has_prefix (runner_stats (runner).kernel, choices[i].kernel))
+        fail_test ("[%s] gets %s", (char *) jobs->pdata[j],
+            runner_stats (runner).kernel);
+    }
   }
 }
 
@@ -139,6 +153,30 @@ test_table_launches (Runner *runner)
 
     g_assert_cmpuint (
         runner_stats (runner).launches - before, ==, jobs[i].launches);
+  }
+}
+
+static void
+test_cropped_pixels_are_unseen (Runner *runner)
+{
+  g_autoptr (GPtrArray) jobs =
+      job_expand ("GRAY16_LE 200x160 -> 40x32|70x20 fit=stretch crop-left=20 "
+                  "crop-right=20 crop-top=20 crop-bottom=20 rotation=0|25 "
+                  "zoom=1|0.8 address-mode=auto|border|mirror");
+
+  for (guint j = 0; j < jobs->len; j++) {
+    const char *text = jobs->pdata[j];
+    g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_NOISE);
+    g_autoptr (RefImage) before = runner_render (runner, text, input);
+
+    for (int k = 0; k < 200 * 160; k++)
+      if (MIN (k % 200, k / 200) < 20 || k % 200 >= 180 || k / 200 >= 140)
+        input->components[0].codes[k] = 65535 - input->components[0].codes[k];
+    g_autoptr (RefImage) after = runner_render (runner, text, input);
+    const RefComponent *plane = after->components;
+    if (memcmp (before->components[0].codes, plane->codes,
+            sizeof *plane->codes * plane->width * plane->height) != 0)
+      fail_test ("[%s] depends on cropped pixels", text);
   }
 }
 
@@ -183,6 +221,8 @@ add_kernel_tests (void)
 
   runner_add_test ("/kernels/every", &cpu, test_every_kernel);
   runner_add_test ("/kernels/every", &gpu, test_every_kernel);
+  runner_add_test ("/kernels/crop", &cpu, test_cropped_pixels_are_unseen);
+  runner_add_test ("/kernels/crop", &gpu, test_cropped_pixels_are_unseen);
   runner_add_test ("/kernels/halves", &cpu, test_halves);
   runner_add_test ("/kernels/halves", &gpu, test_halves);
   runner_add_test ("/kernels/everyday", &gpu, test_everyday_jobs_are_fast);

@@ -61,7 +61,7 @@ runner_run (Runner *runner, const RefJob *job, CtsPlan *plan,
   /* Small frames would seldom reach these. */
   if (spec->gpu && !spec->fast)
     cts_backend_prefer_kernel (runner->backend,
-        cts_plan_get_choices (plan)->separable ? "float-filter"
+        cts_plan_get_choices (plan)->separable ? "two-stage"
                                                : "warp-filter-tall");
   if (!prepare_frame (&runner->src, &job->in, src, input, error) ||
       !prepare_frame (&runner->dst, &job->out, dst, NULL, error) ||

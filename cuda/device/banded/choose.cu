@@ -8,10 +8,6 @@ using namespace banded;
 namespace
 {
 
-/* The tensor cores truncate as they sum. Past these lengths that could move a
- * flat picture by a code. Each guard bit that they lack halves the lengths. */
-constexpr int MAX_TAPS = 1024, MAX_TAPS_16_BIT = 40;
-
 struct Choices {
   const CtsKernel *kernel;
   const Instance *instance;
@@ -89,22 +85,8 @@ can_stage (const Instance *it, CtsTileShape tile, const CtsWriter &writer)
 {
   const CtsTarget &target = writer.targets[0];
   return tile == CTS_TILE_TALL && it->samples == Samples::BYTES &&
-      writer.kind == CTS_PASS_LUMA && !writer.has_border &&
-      target.wide_bytes == 1 &&
+      writer.kind == CTS_PASS_LUMA && target.wide_bytes == 1 &&
       ((guintptr) target.data | target.stride_bytes) % sizeof (uint4) == 0;
-}
-
-CtsBanding
-cut_fragments (
-    const CtsAxis &axis, int outputs, int texel_samples, int parts, bool across)
-{
-  CtsBanding banding = cut_axis (axis, outputs, texel_samples);
-  banding.parts = parts;
-  banding.across = across;
-  banding.band_fragments =
-      cts_div_up (banding.band_samples, block_samples (banding)) *
-      block_fragments (banding);
-  return banding;
 }
 
 LaunchGrid
@@ -128,20 +110,116 @@ long_blocks_at_once (const CtsCapabilities *gpu)
 
 /* Where a block's warps already share one tile, blocks do too, while they can
  * all run at once and each warp has rows to filter. */
-void
-split_tiles (const CtsKernel *kernel, const CtsStep *step,
-    const CtsCapabilities *gpu, CtsTables *tables)
+int
+count_splits (const CtsStep *step, const int sharers[CTS_MAX_PASSES],
+    const CtsCapabilities *gpu)
 {
-  const LaunchGrid tiles = long_grid (step, kernel->sharers);
+  const LaunchGrid tiles = long_grid (step, sharers);
   const int places = (int) (tiles.grid ().x * tiles.grid ().y);
   const double rows = span_of (cts_pass_axes (&step->passes[0])[1], FRAGMENT);
   const int splits = MIN (long_blocks_at_once (gpu) / tiles.count (),
       (int) (rows / (WARPS * FRAGMENT)));
-  if (kernel->sharers[0] == WARPS && splits > 1 &&
-      places <= CTS_MAX_SPLIT_TILES) {
-    tables->splits = splits;
-    tables->split_tiles = places;
+  return sharers[0] == WARPS && splits > 1 && places <= CTS_MAX_SPLIT_TILES
+      ? splits
+      : 1;
+}
+
+/* Then the pass for chroma has the longest bands by far. */
+bool
+filters_twice (const CtsStep *step)
+{
+  return step->n_passes > 1 && cts_step_is_full (step);
+}
+
+bool
+has_tall_tiles (const CtsStep *step, const CtsCapabilities *gpu)
+{
+  const Instance *it = find_instance (step);
+  return it && it->kernels[CTS_TILE_TALL] && !step->transposed &&
+      step->read_mode != CTS_READ_NORMALIZED_FLOAT &&
+      step->geometry.address[0] != CTS_ADDRESS_WRAP &&
+      cts_banded_tall_suits (nullptr, step, gpu);
+}
+
+/* What a tile of each pass takes. */
+struct Work {
+  double tiles, components, rows, blocks, products;
+
+  static Work of (const CtsStep *step, int p)
+  {
+    static constexpr int PRODUCTS[] = { 1, 2, 2, 3, 4 }; /* by Samples */
+    const CtsPass &pass = step->passes[p];
+    const CtsComponent *components = step->in.format->components;
+    const CtsAxis *first = cts_pass_axes (&pass);
+    Work work = { (double) cts_div_up (first[0].n_out, FRAGMENT) *
+          cts_div_up (first[1].n_out, FRAGMENT),
+      cts_step_is_full (step) ? 3. : 1. + p };
+
+    for (int s = 0; s < CTS_N_SOURCES; s++) {
+      const CtsSource &source = pass.sources[s];
+      if (!cts_step_filters (step, p, s))
+        continue;
+      const int word_bytes = components[s].word_bytes,
+                bytes = spread_bytes (word_bytes);
+      const bool is_general = source.axes[0].address == CTS_ADDRESS_WRAP ||
+          step->read_mode == CTS_READ_NORMALIZED_FLOAT;
+      const double rows = span_of (source.axes[1], FRAGMENT) / FRAGMENT + .5;
+      const double blocks = rows *
+          (span_of (source.axes[0], FRAGMENT) * bytes /
+                  (BLOCK_TEXELS * CTS_WIDE_BYTES) +
+              .6);
+      work.rows = MAX (work.rows, rows);
+      work.blocks += blocks *
+          (cts_components_share_words (components[s], components[s + 1])
+                  ? 1
+                  : source.count) *
+          (1 + is_general) * (word_bytes == 3 ? 1.5 : 1);
+      work.products +=
+          blocks * source.count * 4 / bytes * PRODUCTS[(int) samples_of (step)];
+    }
+    return work;
   }
+};
+
+/* Gives the sharers that would be the quickest, and returns their microseconds.
+ */
+double
+find_best_sharers (
+    const CtsStep *step, const CtsCapabilities *gpu, int best[CTS_MAX_PASSES])
+{
+  const Work works[] = { Work::of (step, 0),
+    step->n_passes > 1 ? Work::of (step, 1) : Work{} };
+  double least = INFINITY;
+
+  for (int sharers[] = { 1, 1 }; sharers[1] <= WARPS;
+       sharers[sharers[0] == sharers[1]] *= 2) {
+    if (!can_share (step, sharers) && sharers[1] > 1)
+      continue;
+    const int splits = count_splits (step, sharers, gpu);
+    double all = 0, blocks = 0, products = 0;
+    for (int p = 0; p < step->n_passes; p++) {
+      const Work &work = works[p];
+      const double share = sharers[p] > 1
+          ? ceil (work.rows / (sharers[p] * splits)) / work.rows
+          : 1;
+      all += work.tiles *
+          (COSTS.block * work.blocks + COSTS.product * work.products +
+              COSTS.tile * work.components * sharers[p]);
+      blocks = MAX (blocks, share * work.blocks);
+      products = MAX (products, share * work.products);
+    }
+    const double time =
+        (COSTS.launch + all / gpu->multiprocessors +
+            COSTS.serial_block * blocks + COSTS.serial_product * products) *
+        (sharers[1] == 1 && !filters_twice (step) && has_tall_tiles (step, gpu)
+                ? COSTS.tall
+                : 1);
+    if (time < least) {
+      least = time;
+      memcpy (best, sharers, sizeof sharers);
+    }
+  }
+  return least;
 }
 
 cudaError_t
@@ -153,6 +231,7 @@ launch_banded (const CtsLaunch *launch)
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
     params.sharing.warps[p] = entry->sharers[p];
+    params.zones[p].init (pass);
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &from = pass.sources[s];
       const CtsTable *tables = launch->prepared->tables.axes[p][s];
@@ -166,12 +245,8 @@ launch_banded (const CtsLaunch *launch)
       params.launch_grid.add (p, columns, rows);
 
       Source &to = params.sources[p][s];
-      for (int a = 0; a < 2; a++) {
-        const CtsBanding &banding = tables[a].banding;
-        to.axes[a] = { tables[a].bands, tables[a].fragments, tables[a].rows,
-          banding.band_fragments, from.axes[a].n_out,
-          band_end (banding, from.axes[a]), banding.period };
-      }
+      for (int a = 0; a < 2; a++)
+        to.axes[a] = Bands::of (tables[a], from.axes[a]);
       if (p == 0 || !cts_step_is_full (launch->step))
         to.prefetch.init (
             launch, cts_source_first (s), from.axes, columns * rows);
@@ -209,12 +284,28 @@ launch_banded (const CtsLaunch *launch)
 
 } // namespace
 
-/* All the blocks of a long tile's launch must run at once, unless each share is
- * long enough to repay its start. */
+double
+cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu)
+{
+  int sharers[CTS_MAX_PASSES];
+  return find_best_sharers (step, gpu, sharers);
+}
+
+/* Where long tiles have a kernel of their own, all its blocks must run at once,
+ * unless each share is long enough to repay its start. */
 bool
 cts_banded_long_suits (
     const CtsKernel *kernel, const CtsStep *step, const CtsCapabilities *gpu)
 {
+  if (step->kind != CTS_STEP_FILTER)
+    return false;
+  if (samples_of (step) != Samples::BYTES ||
+      step->in.format->components[0].word_bytes > 1 || filters_twice (step)) {
+    int best[CTS_MAX_PASSES];
+    find_best_sharers (step, gpu, best);
+    return best[1] > 1 && memcmp (best, kernel->sharers, sizeof best) == 0;
+  }
+
   const CtsAxis *first = cts_pass_axes (&step->passes[0]);
   const double columns = span_of (first[0], FRAGMENT),
                rows = span_of (first[1], FRAGMENT);
@@ -251,8 +342,7 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     return false;
 
   const int parts = it->samples == Samples::BYTES ? 1 : 2;
-  const int max_taps = (step->final_bits > 12 ? MAX_TAPS_16_BIT : MAX_TAPS) >>
-      (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
+  const int max_taps = count_most_taps (step, gpu);
   for (int p = 0; p < step->n_passes; p++) {
     const CtsPass &pass = step->passes[p];
     const int tiles = tiles_for (it->samples,
@@ -283,8 +373,12 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
   prepared->texel_mode = prepared->texel_mode == CTS_TEXELS_WORDS
       ? CTS_TEXELS_WIDE
       : CTS_TEXELS_WIDE_NORMALIZED;
-  if (kernel->tile == CTS_TILE_LONG)
-    split_tiles (kernel, step, gpu, &prepared->tables);
+  if (const int splits = count_splits (step, kernel->sharers, gpu);
+      splits > 1) {
+    const dim3 grid = long_grid (step, kernel->sharers).grid ();
+    prepared->tables.splits = splits;
+    prepared->tables.split_tiles = (int) (grid.x * grid.y);
+  }
   prepared->has_tables = true;
   return true;
 }

@@ -3,13 +3,14 @@
  * its stores. One instance serves each way of laying out the input. */
 #pragma once
 
-#include "device/banded/build-weights.cuh"
+#include "device/scale/build-weights.cuh"
 #include "device/common/launch.cuh"
 #include "device/banded/mma-filter.cuh"
 #include "device/banded/sharing.cuh"
 #include "device/banded/transpose.cuh"
 #include "device/banded/tuning.cuh"
 #include "device/common/store.cuh"
+#include "device/scale/zones.cuh"
 
 namespace banded
 {
@@ -30,6 +31,7 @@ struct Params {
   bool staged; /* pass 0 may use write_staged() */
   bool skips_luma; /* pass 1 has no use for it, as between two matrices */
   bool transposes; /* a short or long tile, once it is filtered */
+  Zones zones[CTS_MAX_PASSES];
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
   BandBuilder<4> builder; /* room for more axes would slow every launch */
 };
@@ -61,30 +63,12 @@ tiles_for (Samples samples, CtsPassKind kind, CtsTileShape tile)
 
 /* A warp's place in one source. */
 struct Place {
-  CtsBand bands[2];
-  const uint4 *fragments[2];
+  Band x, y;
 
   __device__ __forceinline__ Place (
       const Source &source, int x_band, int y_band)
+      : x (source.axes[0], x_band), y (source.axes[1], y_band)
   {
-#pragma unroll
-    for (int a = 0; a < 2; a++) {
-      const Bands &axis = source.axes[a];
-      const int band = a ? y_band : x_band;
-      const int2 header = *(const int2 *) &axis.bands[band];
-      bands[a] = { header.x, header.y };
-      fragments[a] = axis.fragments +
-          (size_t) band * axis.band_fragments * WARP_SIZE + threadIdx.x;
-    }
-  }
-
-  /* Keeps part @share of the rows, of @n. Each block has @parts fragments. */
-  __device__ __forceinline__ void take_share (int share, int n, int parts)
-  {
-    const int first = bands[1].n_blocks * share / n;
-    const int end = bands[1].n_blocks * (share + 1) / n;
-    bands[1] = { bands[1].start + first * FRAGMENT, end - first };
-    fragments[1] += first * parts * WARP_SIZE;
   }
 };
 
@@ -98,14 +82,7 @@ filter (const CtsReader &reader, int c, const Source &source,
       held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
       TILE == CTS_TILE_LONG> (reader, c)
       .template run<TILE == CTS_TILE_SHORT || TILE == CTS_TILE_LONG> (
-          source.axes, place.bands[0], place.fragments[0], place.bands[1],
-          place.fragments[1], sums + c);
-}
-
-__device__ __forceinline__ float
-coverage_of (const Bands &axis, int o)
-{
-  return axis.rows[min (o, axis.n_out - 1)].coverage;
+          source.axes, place.x, place.y, sums + c);
 }
 
 /* Gives the border its share in the pixel at @along_x, @along_y, which are
@@ -115,14 +92,14 @@ __device__ __forceinline__ float
 complete (const CtsColor &color, const Source &main, const Source &chroma,
     int along_x, int along_y, float pixel[4])
 {
-  const float down[2] = { coverage_of (main.axes[1], along_y),
-    coverage_of (chroma.axes[1], along_y) };
+  const float down[2] = { main.axes[1].coverage (along_y),
+    chroma.axes[1].coverage (along_y) };
 #pragma unroll
   for (int c = 0; c < 3; c++)
     pixel[c] += BandFilter<SAMPLES, 4, 1, 1>::shortfall (down[c > 0]);
-  const float coverage = down[0] * coverage_of (main.axes[0], along_x);
+  const float coverage = down[0] * main.axes[0].coverage (along_x);
   cts_pixel_complete (
-      &color, coverage, down[1] * coverage_of (chroma.axes[0], along_x), pixel);
+      &color, coverage, down[1] * chroma.axes[0].coverage (along_x), pixel);
   return coverage;
 }
 
@@ -157,24 +134,6 @@ write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
         x))[t] = rows[row][t];
 }
 
-/* Swaps the axes of a warp's 16x16 sums. */
-__device__ __forceinline__ void
-transpose (float (&sums)[2][4])
-{
-  __shared__ float tiles[WARPS][FRAGMENT][FRAGMENT + 1];
-  const int g = threadIdx.x / 4, t = threadIdx.x % 4;
-#pragma unroll
-  for (int k = 0; k < 8; k++)
-    tiles[threadIdx.y][g + k / 4 * 8][4 * t + k % 4] =
-        sums[k / 2 % 2][k / 4 * 2 + k % 2];
-  __syncwarp ();
-#pragma unroll
-  for (int k = 0; k < 8; k++)
-    sums[k / 2 % 2][k / 4 * 2 + k % 2] =
-        tiles[threadIdx.y][4 * t + k % 4][g + k / 4 * 8];
-  __syncwarp ();
-}
-
 /* CUDA 12.0 cannot size an array's alias by a local constant; hence TILES. */
 template <typename IN, CtsPassKind KIND, CtsTileShape TILE,
     int TILES = tiles_for (IN::SAMPLES, KIND, TILE)>
@@ -197,11 +156,17 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   await_previous_kernel ();
   Place main_place (main, x_band, y_band),
       chroma_place (chroma, x_band, y_band);
+  if (params.zones[pass].at (writer, x_band * FRAGMENT,
+          y_band * TILES * FRAGMENT, FRAGMENT,
+          TILES * FRAGMENT) == Zone::BORDER)
+    main_place.y.n_blocks = chroma_place.y.n_blocks = 0;
   if (SHARES && params.sharing.count (pass) > 1) {
     const int share = params.sharing.share (pass),
               n = params.sharing.count (pass);
-    main_place.take_share (share, n, SAMPLES == Samples::BYTES ? 1 : 2);
-    chroma_place.take_share (share, n, SAMPLES == Samples::BYTES ? 1 : 2);
+    main_place.y.take_share (
+        share, n, SAMPLES == Samples::BYTES ? 1 : 2, FRAGMENT);
+    chroma_place.y.take_share (
+        share, n, SAMPLES == Samples::BYTES ? 1 : 2, FRAGMENT);
   }
 
   /* One register holds both while the filters need all the others. */
@@ -242,7 +207,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&
       SAMPLES == Samples::BYTES) {
     const int left = x_band / WARPS * WARPS * FRAGMENT;
-    if (params.staged && left + WARPS * FRAGMENT <= writer.width) {
+    if (params.staged && left + WARPS * FRAGMENT <= writer.width &&
+        params.zones[0].at (writer, left, corner[1], WARPS * FRAGMENT,
+            TILES * FRAGMENT) == Zone::PICTURE) {
       write_staged (io, left, corner[1], sums[0]);
       return;
     }
@@ -263,17 +230,21 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
             ? 1
             : sums[c][m][k / 2 % 2][k / 4 * 2 + k % 2];
 
-    if (SAMPLES == Samples::PREMULTIPLIED && !writer.has_border) {
+    const Zone zone =
+        params.zones[pass].at (writer, corner[0], down, FRAGMENT, FRAGMENT);
+    float coverages[8];
+    fill_zone (zone, io.color, pixels, coverages);
+    if (SAMPLES == Samples::PREMULTIPLIED && zone == Zone::PICTURE) {
 #pragma unroll
       for (int k = 0; k < 8; k++)
         cts_pixel_isolate (true, 1, 1, pixels[k / 4][k % 4]);
-    } else if (writer.has_border || (MAY_BE_GRAY && !io.color.has_chroma)) {
+    } else if (zone == Zone::EDGE ||
+        (MAY_BE_GRAY && !io.color.has_chroma && zone == Zone::PICTURE)) {
       CtsColor color = io.color;
       color.isolates &= SAMPLES != Samples::BYTES;
       color.has_alpha = IN::MAIN_N == 4;
       color.has_chroma |= !MAY_BE_GRAY;
       color.premultiply &= KIND == CTS_PASS_FULL;
-      float coverages[8];
 #pragma unroll
       for (int k = 0; k < 8; k++) {
         const int at[2] = { x + k % 4, y + k / 4 * 8 };
@@ -281,15 +252,17 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
             complete<SAMPLES> (color, main, chroma, turned ? at[1] : at[0],
                 turned ? at[0] : at[1], pixels[k / 4][k % 4]);
       }
-      if constexpr (SAMPLES != Samples::BYTES && READS_MAIN) {
-        write_coverage<4> (io, pass, x, y, coverages);
-        write_coverage<4> (io, pass, x, y + 8, coverages + 4);
-      }
+    }
+    if (SAMPLES != Samples::BYTES && READS_MAIN && io.coverage) {
+      write_coverage<4> (io, pass, x, y, coverages);
+      write_coverage<4> (io, pass, x, y + 8, coverages + 4);
     }
     write_pixels<KIND,
         SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS
             ? Depth::INTEGER
-            : Depth::NOT_REDUCED> (io.color, writer, x, y, 8, pixels);
+            : Depth::NOT_REDUCED,
+        KIND == CTS_PASS_FULL && SAMPLES == Samples::BYTES> (
+        io.color, writer, x, y, 8, pixels);
   }
 }
 

@@ -6,22 +6,11 @@
  * The ratio and the filter change only the tables and the bands' length. */
 #pragma once
 
-#include <cuda_fp16.h>
-
 #include <type_traits>
 
-#include "device/common/fetch.cuh"
-#include "device/banded/weight-layout.cuh"
-
-/* One axis's tables. */
-struct Bands {
-  const CtsBand *bands;
-  const uint4 *fragments;
-  const CtsRow *rows;
-  int band_fragments, n_out;
-  /* From texel or row @end on, a band is @period further back. */
-  int end, period;
-};
+#include "device/common/wide.cuh"
+#include "device/common/mma.cuh"
+#include "device/scale/weight-layout.cuh"
 
 /* A warp's results for one component: for each 16 outputs along y, two 16x8
  * accumulators. */
@@ -30,45 +19,6 @@ using Sums = float[TILES][2][4];
 
 template <int N>
 using Count = std::integral_constant<int, N>;
-
-/* @c += @a (16x16) times @b0, @b1 (16x8). */
-static __device__ __forceinline__ void
-multiply (float c[4], const uint4 &a, uint32_t b0, uint32_t b1)
-{
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
-#else
-  /* Turing takes the same operands in two halves. */
-#pragma unroll
-  for (int k = 0; k < 2; k++)
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-        "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-        : "r"(k ? a.z : a.x), "r"(k ? a.w : a.y), "r"(k ? b1 : b0));
-#endif
-}
-
-static __device__ __forceinline__ uint32_t
-as_bits (half2 pair)
-{
-  return *(uint32_t *) &pair;
-}
-
-static __device__ __forceinline__ half2
-as_halves (uint32_t bits)
-{
-  return *(half2 *) &bits;
-}
-
-/* Words of 3 bytes are spread to 4 as they are fetched. */
-constexpr __host__ __device__ int
-spread_bytes (int word_bytes)
-{
-  return word_bytes == 3 ? 4 : word_bytes;
-}
 
 /* Which loop filters a band of @n_blocks along x: that number if its bit is set
  * in @held, and otherwise 0, the loop for any length. */
@@ -103,9 +53,9 @@ class BandFilter
   static constexpr float CENTRE = SPLIT ? 0 : 128;
 
   const CtsComponent *components;
-  const cudaTextureObject_t texture;
+  const WideTexels wide;
   const int stride_bytes; /* for words of 3 bytes */
-  const bool normalized;
+
   /* For components in 16 bits: where each lies in two words; the shift that
    * takes 10 bits to the bottom, or the factor that takes more to the top; and
    * those that are then in the low byte. */
@@ -113,23 +63,27 @@ class BandFilter
   /* By component, half of the 16 rows and part. */
   float across[N][2][KIND == Samples::WORDS ? 2 : 1][4];
 
-  /* The wide texel around @u, @v. */
-  __device__ __forceinline__ uint4 fetch (float u, float v) const
+  __device__ __forceinline__ uint4 fetch (int u, int v) const
   {
-    return WORD_BYTES == 3
-        ? fetch_triples (texture, stride_bytes, (int) u, (int) v)
-        : tex2D<uint4> (texture, u, v);
+    return WORD_BYTES == 3 ? fetch_triples (wide.texture, stride_bytes, u, v)
+                           : wide.fetch_plain (u, v);
   }
 
-  /* The same, wherever `wrap` puts it, from either kind of texel. */
-  __device__ __forceinline__ uint4 fetch_generally (
-      const Bands axes[2], float u, float v) const
+  /* Rows @v and @v + 8, wherever `wrap` puts them, from any kind of texel. */
+  __device__ __forceinline__ void fetch_generally (
+      const Bands axes[2], int u, int v, uint4 (&texels)[2]) const
   {
-    u -= u > axes[0].end ? axes[0].period : 0;
-    v -= v > axes[1].end ? axes[1].period : 0;
-    return WORD_BYTES == 3 || !normalized
-        ? fetch (u, v)
-        : fetch_normalized_words (texture, u, v);
+    auto wrapped = [&] (int a, int i) {
+      return i - (i >= axes[a].end ? axes[a].period : 0);
+    };
+    auto both = [&] (auto fetch_one) {
+      texels[0] = fetch_one (wrapped (0, u), wrapped (1, v));
+      texels[1] = fetch_one (wrapped (0, u), wrapped (1, v + 8));
+    };
+    if (WORD_BYTES == 3)
+      both ([&] (int x, int y) { return fetch (x, y); });
+    else
+      wide.with_fetch (both);
   }
 
   /* Samples @i and @i + 1 of component @c, in the halves of a register. */
@@ -247,10 +201,7 @@ class BandFilter
         else if (KIND == Samples::PREMULTIPLIED)
           v[e] *= .5f / X_WEIGHT_SCALE;
       }
-      half2 high = __floats2half2_rn (v[0], v[1]);
-      parts[0][k] = as_bits (high);
-      parts[1][k] = as_bits (__floats2half2_rn (
-          v[0] - __low2float (high), v[1] - __high2float (high)));
+      split_floats (v[0], v[1], &parts[0][k], &parts[1][k]);
     }
 #pragma unroll
     for (int p = 0; p < PARTS; p++)
@@ -260,9 +211,8 @@ class BandFilter
   static __device__ __forceinline__ void multiply_down (
       float sum[4], const uint4 &weights, const uint4 &rows, int n)
   {
-    const uint4 &left = TRANSPOSED ? rows : weights,
-                &right = TRANSPOSED ? weights : rows;
-    multiply (sum, left, n ? right.y : right.x, n ? right.w : right.z);
+    multiply_half (
+        sum, TRANSPOSED ? rows : weights, TRANSPOSED ? weights : rows, n);
   }
 
   static __device__ __forceinline__ void add_down (
@@ -280,9 +230,8 @@ class BandFilter
 
 public:
   __device__ __forceinline__ BandFilter (const CtsReader &reader, int first)
-      : components (reader.components + first),
-        texture (reader.textures[first]), stride_bytes (reader.stride_bytes),
-        normalized (reader.texel_mode == CTS_TEXELS_WIDE_NORMALIZED)
+      : components (reader.components + first), wide (reader, first),
+        stride_bytes (reader.stride_bytes)
   {
     const int bits = components->bits, shift = components->shift % 16;
 #pragma unroll
@@ -303,16 +252,16 @@ public:
   }
 
   /* Filters the outputs of bands @x and @y into @sums, as a pixel's components
-   * before cts_pixel_complete(). The fragments are this lane's. Only if GENERAL
+   * before cts_pixel_complete(). Only if GENERAL
    * may the bands wrap, or the texels be normalized. */
   template <bool GENERAL>
-  __device__ __forceinline__ void run (const Bands axes[2], const CtsBand &x,
-      const uint4 *x_fragments, const CtsBand &y, const uint4 *y_fragments,
-      Sums<TILES> *sums)
+  __device__ __forceinline__ void run (
+      const Bands axes[2], const Band &x, const Band &y, Sums<TILES> *sums)
   {
-    const float left = x.start + (int) (threadIdx.x % 4) + .5f;
-    const float bottom = y.start + y.n_blocks * FRAGMENT;
-    float v = y.start + (int) (threadIdx.x / 4) + .5f;
+    const uint4 *x_fragments = x.fragments, *y_fragments = y.fragments;
+    const int left = x.start + threadIdx.x % 4;
+    const int bottom = y.start + y.n_blocks * FRAGMENT;
+    int v = y.start + threadIdx.x / 4;
 
 #pragma unroll
     for (int i = 0; i < N * TILES * 8; i++)
@@ -376,33 +325,41 @@ public:
       return false;
     };
 
-    auto run_any = [&] (auto at_once, auto fetch_texel) {
+    auto run_any = [&] (auto at_once, auto fetch_rows) {
       for_each_block_down (
           [&] {
             const uint4 *from = x_fragments;
-            float u = left;
+            int u = left;
 #pragma unroll decltype(at_once)::value
             for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
               uint4 weights[STEPS][PARTS];
               from = load (weights, from);
-              const uint4 texels[2] = { fetch_texel (u, v),
-                fetch_texel (u, v + 8) };
+              uint4 texels[2];
+              fetch_rows (u, texels);
               add_across (texels, weights);
             }
           },
           [] {});
     };
 
+    const bool is_plain = WORD_BYTES == 3 || wide.are_plain ();
     if (GENERAL &&
-        (normalized || x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
+        (!is_plain || x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
             bottom > axes[1].end))
       run_any (Count<1> (),
-          [&] (float u, float row) { return fetch_generally (axes, u, row); });
+          [&] (int u, auto &texels) { fetch_generally (axes, u, v, texels); });
+    else if (!GENERAL && !is_plain)
+      run_any (Count<1> (), [&] (int u, auto &texels) {
+        texels[0] = wide.fetch_from_array (u, v);
+        texels[1] = wide.fetch_from_array (u, v + 8);
+      });
     else if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
         !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
         !run_held (Count<5> ()) && !run_held (Count<6> ()))
-      run_any (
-          Count<2> (), [&] (float u, float row) { return fetch (u, row); });
+      run_any (Count<2> (), [&] (int u, auto &texels) {
+        texels[0] = fetch (u, v);
+        texels[1] = fetch (u, v + 8);
+      });
 
     if (KIND == Samples::PREMULTIPLIED)
 #pragma unroll

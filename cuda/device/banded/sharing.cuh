@@ -4,7 +4,7 @@
  * are always added in one order, so the result does not depend on timing. */
 #pragma once
 
-#include "device/banded/weight-layout.cuh"
+#include "device/scale/tile-sums.cuh"
 
 struct Sharing {
   unsigned warps[CTS_MAX_PASSES]; /* all of a block's, if blocks share too */
@@ -33,26 +33,6 @@ struct Sharing {
   }
 
 private:
-  template <int N>
-  static __device__ __forceinline__ bool add_warps (
-      unsigned n, float centre, float *sums)
-  {
-    __shared__ float others[WARPS - 1][N][WARP_SIZE];
-    const bool is_first = threadIdx.y % n == 0;
-    if (!is_first)
-#pragma unroll
-      for (int i = 0; i < N; i++)
-        others[threadIdx.y - 1][i][threadIdx.x] = sums[i] - centre;
-    __syncthreads ();
-    if (is_first)
-#pragma unroll 1
-      for (unsigned other = 0; other < n - 1; other++)
-#pragma unroll
-        for (int i = 0; i < N; i++)
-          sums[i] += others[threadIdx.y + other][i][threadIdx.x];
-    return is_first;
-  }
-
   /* The last block to arrive adds them up. */
   template <int N>
   __device__ __forceinline__ bool add_blocks (float centre, float *sums) const

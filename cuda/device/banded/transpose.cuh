@@ -6,6 +6,7 @@
 
 #include "device/common/launch.cuh"
 #include "device/common/store.cuh"
+#include "device/common/wide.cuh"
 
 struct Transposition {
   static constexpr int WIDTH = 64, HEIGHT = 256; /* of a block's input */
@@ -23,6 +24,7 @@ struct Transposition {
     if (!step->transposed || pass.kind != CTS_PASS_LUMA || pass.has_border ||
         cts_step_is_full (step) ||
         launch->io->reader.texel_mode != CTS_TEXELS_WIDE ||
+        step->texture_memory != CTS_TEXTURE_PITCH ||
         step->in.format->components[0].word_bytes != 1 ||
         launch->io->writers[0].targets[0].wide_bytes != 1 ||
         step->color.converts)
@@ -63,8 +65,9 @@ struct Transposition {
     uint32_t words[8][4];
 #pragma unroll
     for (int i = 0; i < 8; i++)
-      *(uint4 *) words[i] = tex2D<uint4> (io.reader.textures[0], texel + .5f,
-          first[1] + direction[1] * (x + i) + .5f);
+      *(uint4 *) words[i] =
+          WideTexels (io.reader, 0)
+              .fetch_plain (texel, first[1] + direction[1] * (x + i));
 
 #pragma unroll
     for (int b = 0; b < CTS_WIDE_BYTES; b++) {

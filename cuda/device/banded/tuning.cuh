@@ -3,7 +3,7 @@
  * names the benchmark's jobs that it is for.  */
 #pragma once
 
-#include "device/banded/weight-layout.cuh"
+#include "device/scale/weight-layout.cuh"
 
 /* A tile is long if 16x16 outputs read more rows than the first number, or more
  * columns and rows than the other two (nv12-4k-480p, nv12-4k-360p). */
@@ -15,6 +15,18 @@ constexpr int LONG_SHARE_BYTES = 20000;
  * (nv12-1080p-720p). Bytes are faster in short ones once those outputs read
  * more rows than this (nv12-4k-720p). */
 constexpr int TALL_TILES_EACH = 13, TALL_BYTE_ROWS = 64;
+
+/* Microseconds for each part of a launch's work, fitted to the survey's
+ * separable jobs. They give its time to about a quarter, which is enough to
+ * choose by. */
+constexpr struct {
+  double launch = 1.4;
+  /* On one multiprocessor: a block's fetches; its product with one component; a
+   * component of a tile, for each warp that makes it. */
+  double block = .0117, product = .00154, tile = .073;
+  double serial_block = .165, serial_product = .0217; /* in the slowest warp */
+  double tall = .8; /* the share of all that in tall tiles */
+} COSTS;
 
 /* The warps that should fit on a multiprocessor, which caps their registers. */
 constexpr __host__ __device__ int

@@ -17,10 +17,18 @@ enum class Words {
   TRIPLES,
 };
 
+/* Whether the components that are read together share words. */
+enum class Planes {
+  UNKNOWN, /* but three or more do, unless the words are ANY */
+  ANY,
+  SHARED,
+  SEPARATE,
+};
+
 struct CtsFetcher {
   const CtsReader &reader;
   Words words;
-  bool is_split; /* three linear components may be in several planes */
+  Planes planes;
 
   __device__ __forceinline__ bool has_subnormal_quads (int count) const
   {
@@ -30,9 +38,10 @@ struct CtsFetcher {
   __device__ __forceinline__ bool needs_fetch (
       int first, int count, int c) const
   {
-    return c == first ||
-        ((words == Words::ANY || count < 3 || is_split) &&
-            reader.textures[c] != reader.textures[c - 1]);
+    if (c == first || planes >= Planes::SHARED)
+      return c == first || planes == Planes::SEPARATE;
+    return (words == Words::ANY || count < 3 || planes == Planes::ANY) &&
+        reader.textures[c] != reader.textures[c - 1];
   }
 
   /* Halves are floats by the time that they get here. */
@@ -60,25 +69,47 @@ word_of_channels (float low, float high, int word_bytes = 4)
       code_of_channel (high, 65535), 0x5410);
 }
 
-/* From integer or normalized texels. */
-CTS_SAMPLING uint32_t
-fetch_word (const CtsReader &reader, int c, int x, int y)
+/* The words at N @places, from integer or normalized texels. All are in flight
+ * together. */
+template <int N>
+CTS_SAMPLING void
+fetch_words (
+    const CtsReader &reader, int c, const int2 (&places)[N], uint32_t *words)
 {
   const cudaTextureObject_t texture = reader.textures[c];
   const CtsComponent component = reader.components[c];
-  if (reader.stride_bytes) {
-    const int at = y * reader.stride_bytes + 3 * x;
-    return __funnelshift_r (tex1Dfetch<uint32_t> (texture, at >> 2),
-        tex1Dfetch<uint32_t> (texture, (at >> 2) + 1), 8 * at);
-  }
-  if (reader.texel_mode == CTS_TEXELS_NORMALIZED) {
-    const float2 texel = tex2D<float2> (texture, x + .5f, y + .5f);
-    return word_of_channels (texel.x, texel.y, component.word_bytes);
-  }
-  const uint32_t word = tex2D<uint32_t> (texture, x + .5f, y + .5f);
-  return cts_component_is_float (component) && component.bits == 16
-      ? __float_as_uint (cts_half_to_float (word))
-      : word;
+  auto each = [&] (auto fetch) {
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      words[i] = fetch (places[i].x, places[i].y);
+  };
+  if (reader.stride_bytes)
+    each ([&] (int x, int y) {
+      const int at = y * reader.stride_bytes + 3 * x;
+      return __funnelshift_r (tex1Dfetch<uint32_t> (texture, at >> 2),
+          tex1Dfetch<uint32_t> (texture, (at >> 2) + 1), 8 * at);
+    });
+  else if (reader.texel_mode == CTS_TEXELS_NORMALIZED)
+    each ([&] (int x, int y) {
+      const float2 texel = tex2D<float2> (texture, x + .5f, y + .5f);
+      return word_of_channels (texel.x, texel.y, component.word_bytes);
+    });
+  else
+    each ([&] (int x, int y) {
+      return tex2D<uint32_t> (texture, x + .5f, y + .5f);
+    });
+  if (cts_component_is_float (component) && component.bits == 16)
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      words[i] = __float_as_uint (cts_half_to_float (words[i]));
+}
+
+CTS_SAMPLING uint4
+fetch_taps (const CtsReader &reader, int c, const int2 (&taps)[4])
+{
+  uint32_t words[4];
+  fetch_words (reader, c, taps, words);
+  return { words[0], words[1], words[2], words[3] };
 }
 
 /* From linear texels. */
@@ -120,7 +151,7 @@ cts_fetch (
       continue;
     }
     if (self->needs_fetch (first, count, c))
-      word = fetch_word (self->reader, c, x, y);
+      fetch_words (self->reader, c, { int2{ x, y } }, &word);
     pixel[c] = self->code (c, word);
   }
 }
@@ -158,8 +189,8 @@ static __device__ __noinline__ uint4
 fetch_four_words (const CtsReader &reader, int c, float u, float v)
 {
   const int x = (int) u - 1, y = (int) v - 1;
-  return { fetch_word (reader, c, x, y), fetch_word (reader, c, x + 1, y),
-    fetch_word (reader, c, x, y + 1), fetch_word (reader, c, x + 1, y + 1) };
+  return fetch_taps (
+      reader, c, { { x, y }, { x + 1, y }, { x, y + 1 }, { x + 1, y + 1 } });
 }
 
 CTS_SAMPLING uint4
@@ -167,6 +198,8 @@ gather_any_words (const CtsReader &reader, int c, float u, float v)
 {
   const cudaTextureObject_t texture = reader.textures[c];
   const int word_bytes = reader.components[c].word_bytes;
+  if (reader.stride_bytes)
+    return gather_triples (texture, reader.stride_bytes, u, v);
   if (!reader.gathers)
     return fetch_four_words (reader, c, u, v);
   if (reader.texel_mode == CTS_TEXELS_WORDS)
@@ -207,7 +240,8 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
         return self->code (c, word);
       if (self->words == Words::FIELDS)
         word = cts_component_get (component, word);
-      else if (count > 1 || self->words == Words::BYTE_FIELDS)
+      else if ((count > 1 && self->planes != Planes::SEPARATE) ||
+          self->words == Words::BYTE_FIELDS)
         word = __byte_perm (word, 0, 0x4440 + component.shift / 8);
       return self->has_subnormal_quads (count) ? __uint_as_float (word)
                                                : (float) word;
@@ -219,23 +253,38 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
   }
 }
 
-/* Four words of 3 bytes, from word 4 @quad of row @y. */
+/* The bytes of four words of 3, from word 4 @quad of row @y. */
+CTS_SAMPLING uint4
+fetch_twelve_bytes (
+    cudaTextureObject_t texture, int stride_bytes, int quad, int y)
+{
+  const int at = y * (stride_bytes / 4) + 3 * quad;
+  return { tex1Dfetch<uint32_t> (texture, at),
+    tex1Dfetch<uint32_t> (texture, at + 1),
+    tex1Dfetch<uint32_t> (texture, at + 2) };
+}
+
+/* The same as four words. */
 CTS_SAMPLING uint4
 fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
 {
-  const int at = y * (stride_bytes / 4) + 3 * quad;
-  const uint32_t a = tex1Dfetch<uint32_t> (texture, at);
-  const uint32_t b = tex1Dfetch<uint32_t> (texture, at + 1);
-  const uint32_t c = tex1Dfetch<uint32_t> (texture, at + 2);
+  const auto [a, b, c, none] =
+      fetch_twelve_bytes (texture, stride_bytes, quad, y);
   return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
 }
 
-/* The 16 bytes around @u, @v, from two normalized texels. */
+/* The 16 bytes in two normalized texels. */
+CTS_SAMPLING uint4
+words_of_channels (float4 a, float4 b)
+{
+  return { word_of_channels (a.x, a.y), word_of_channels (a.z, a.w),
+    word_of_channels (b.x, b.y), word_of_channels (b.z, b.w) };
+}
+
+/* Those around @u, @v. */
 CTS_SAMPLING uint4
 fetch_normalized_words (cudaTextureObject_t texture, float u, float v)
 {
-  const float4 a = tex2D<float4> (texture, 2 * u - .5f, v),
-               b = tex2D<float4> (texture, 2 * u + .5f, v);
-  return { word_of_channels (a.x, a.y), word_of_channels (a.z, a.w),
-    word_of_channels (b.x, b.y), word_of_channels (b.z, b.w) };
+  return words_of_channels (tex2D<float4> (texture, 2 * u - .5f, v),
+      tex2D<float4> (texture, 2 * u + .5f, v));
 }

@@ -21,11 +21,10 @@ struct Quads {
   uint32_t masks[4], selectors[4];
   float zeros[4];
 
-  /* Changes the texel mode to the one that it reads. */
-  static Quads prepare (const CtsStep *step, CtsPrepared *prepared)
+  static Quads of (const CtsStep *step, bool normalized)
   {
     const CtsComponent *components = step->in.format->components;
-    const bool normalized = prepared->texel_mode != CTS_TEXELS_WORDS;
+
     const bool floats = cts_component_is_float (components[0]);
     Quads quads = { normalized ? NORMALIZED : PLAIN };
 
@@ -41,13 +40,21 @@ struct Quads {
       const CtsComponent it = components[c];
       const int byte = quads.share[c > 0] ? it.shift / 8 : 0;
       quads.masks[c] = floats ? ~0u : ((1u << it.bits) - 1) << it.shift;
-      quads.selectors[c] =
-          floats ? 0x3210 : 0x7600 + 0x10 * (it.bits > 8 ? byte + 1 : 4) + byte;
+      quads.selectors[c] = floats ? 0x3210
+                                  : 0x7600 +
+              0x10 * (it.shift + it.bits > 8 * byte + 8 ? byte + 1 : 4) + byte;
       quads.zeros[c] = floats ? 0 : ldexpf (1, 23 - (it.shift - 8 * byte));
     }
+    return quads;
+  }
+
+  /* Changes the texel mode to the one that it reads. */
+  static Quads prepare (const CtsStep *step, CtsPrepared *prepared)
+  {
+    const bool normalized = prepared->texel_mode != CTS_TEXELS_WORDS;
     prepared->texel_mode =
         normalized ? CTS_TEXELS_QUADS_NORMALIZED : CTS_TEXELS_QUADS;
-    return quads;
+    return of (step, normalized);
   }
 
   /* N quads of component @c. @place (i) gives the centre of each one's texel.

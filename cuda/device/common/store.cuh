@@ -156,7 +156,7 @@ write_codes (const CtsWriter &writer, int x, int y, int row_step,
     else if (size == 4 && KIND != CTS_PASS_LUMA)
       for_each_row (
           [] (auto to, auto w) { write_aligned<4, N, STREAMS> (to, w); });
-    else if (size == 3 && KIND == CTS_PASS_FULL && N > 1)
+    else if (size == 3 && KIND == CTS_PASS_FULL && N > 2)
       for_each_row ([] (auto to, auto w) { write_aligned<3, N> (to, w); });
     else
       for_each_row ([&] (auto to, auto w) {
@@ -172,7 +172,7 @@ write_codes (const CtsWriter &writer, int x, int y, int row_step,
 
 /* The same for kernels that can afford more code. A word that holds one
  * component is not summed from all of them. */
-template <CtsPassKind KIND, int ROWS, int N>
+template <CtsPassKind KIND, bool STREAMS = false, int ROWS, int N>
 static __device__ __forceinline__ void
 write_codes_unrolled (const CtsWriter &writer, int x, int y, int row_step,
     const uint32_t (&codes)[ROWS][N][4])
@@ -207,7 +207,7 @@ write_codes_unrolled (const CtsWriter &writer, int x, int y, int row_step,
   else if (size == 2)
     write (std::integral_constant<int, 2> ());
   else
-    write_codes<KIND> (writer, x, y, row_step, codes);
+    write_codes<KIND, STREAMS> (writer, x, y, row_step, codes);
 }
 
 /* Pre-rounds, converts and rounds complete pixels. */
@@ -240,8 +240,8 @@ write_pixels (const CtsColor &color, const CtsWriter &writer, int x, int y,
   write_codes<KIND, STREAMS> (writer, x, y, row_step, codes);
 }
 
-/* Keeps the coverage of N samples (1 or 4) of pass @p, if the frame has a plane
- * for it. Its rows are padded to whole groups. */
+/* Keeps the coverage of N samples (1, 2 or 4) of pass @p, if the frame has a
+ * plane for it. Its rows are padded to whole groups. */
 template <int N>
 static __device__ __forceinline__ void
 write_coverage (const CtsIo &io, int p, int x, int y, const float *coverages)

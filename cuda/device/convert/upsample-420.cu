@@ -179,7 +179,7 @@ launch_upsample (const CtsLaunch *launch)
   /* Tall strips fetch fewer rows twice; short ones fill the GPU, and let
    * the next frame start under the last of them. */
   const int columns = cts_div_up (pass.width, THREADS * WIDTH);
-  const int strips = MAX (BLOCKS * launch->multiprocessors / columns, 1);
+  const int strips = MAX (BLOCKS * launch->gpu->multiprocessors / columns, 1);
   params.height = 4 * CLAMP (cts_div_up (pass.height, 4 * strips), 2, 4);
   const dim3 grid (columns, cts_div_up (pass.height, params.height));
   for (int s = 0; s < CTS_N_SOURCES; s++)

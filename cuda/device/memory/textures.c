@@ -7,16 +7,19 @@ gboolean
 cts_textures_can_bind (
     const CtsCapabilities *gpu, const CtsFrame *frame, const CtsLayout *layout)
 {
+  /* A 1D texture has 2^28 texels at most. */
+  const gsize most_bytes =
+      (gsize) (layout->format->components[0].word_bytes == 3 ? 4 : 8) << 28;
+
   if (!frame->on_device)
     return FALSE;
   for (int p = cts_layout_n_planes (layout) - 1; p >= 0; p--)
     if ((guintptr) frame->data[p] % gpu->base_alignment != 0 ||
         frame->stride_bytes[p] % gpu->pitch_alignment != 0 ||
-        frame->stride_bytes[p] > (gsize) gpu->max_pitch_bytes)
+        frame->stride_bytes[p] > (gsize) gpu->max_pitch_bytes ||
+        frame->stride_bytes[p] * cts_layout_rows (layout, p) > most_bytes)
       return FALSE;
-  /* A 1D texture has 2^28 texels at most. */
-  return layout->format->components[0].word_bytes != 3 ||
-      frame->stride_bytes[0] * cts_layout_rows (layout, 0) <= (gsize) 1 << 30;
+  return TRUE;
 }
 
 CtsTexels
@@ -69,6 +72,14 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
           { 32, 0, 0, 0, cudaChannelFormatKindUnsigned },
           frame->stride_bytes[plane] * (texels.height - 1) +
               (gsize) cts_div_up (3 * layout->width, 4) * 4 },
+    };
+  else if (!array &&
+      (texel_mode == CTS_TEXELS_WIDE ||
+          texel_mode == CTS_TEXELS_WIDE_NORMALIZED))
+    resource = (struct cudaResourceDesc){
+      .resType = cudaResourceTypeLinear,
+      .res.linear = { frame->data[plane], texels.format,
+          frame->stride_bytes[plane] * (texels.height - 1) + texels.row_bytes },
     };
   else if (!array)
     resource = (struct cudaResourceDesc){

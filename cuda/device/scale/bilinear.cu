@@ -55,7 +55,7 @@ __device__ __forceinline__ void
 fetch (const CtsReader &reader, const Source &source, int x, int y,
     float (&out)[ROWS][QUAD][4])
 {
-  const CtsFetcher fetcher = { reader, Words::LINEAR, true };
+  const CtsFetcher fetcher = { reader, Words::LINEAR, Planes::ANY };
 #pragma unroll
   for (int r = 0; r < ROWS; r++)
 #pragma unroll

@@ -22,9 +22,8 @@ static __device__ __forceinline__ float
 reach_of (const CtsStretch &stretch, int a)
 {
   const float lean = fabsf (stretch.xy);
-  return a ? stretch.yy + lean
-           : stretch.xx + lean +
-          stretch.xx * fminf (lean * cts_reciprocal (stretch.yy), MOST_LEAN);
+  return lean +
+      (a ? stretch.yy : stretch.xx + fminf (MOST_LEAN, lean) * stretch.xx);
 }
 
 class Box
@@ -86,9 +85,11 @@ class Box
 #pragma unroll 1
       do {
         float rows[2][4] = {}, pair[2];
+        with_planes (sampler, [&] (const CtsSampler *own) {
 #pragma unroll
-        for (int x = 0; x < WIDTH; x += 2)
-          cts_sample_quad (sampler, rows, u + x, v, weights[x], weights[x + 1]);
+          for (int x = 0; x < WIDTH; x += 2)
+            cts_sample_quad (own, rows, u + x, v, weights[x], weights[x + 1]);
+        });
         down += weigh<FILTER> (ey, unit[1], pair);
         cts_sample_add (sampler, sample->pixel, pair[0], rows[0]);
         cts_sample_add (sampler, sample->pixel, pair[1], rows[1]);

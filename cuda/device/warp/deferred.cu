@@ -37,13 +37,24 @@ sample_together (const WarpParams &params, const CtsFootprint &footprint,
   return sample;
 }
 
+/* The place of the set bit that has @n others below it. */
+__device__ __forceinline__ int
+find_bit (uint32_t bits, int n)
+{
+  int place = 0;
+#pragma unroll
+  for (int step = WARP_SIZE / 2; step > 0; step /= 2)
+    place += __popc (bits & ((1u << (place + step)) - 1)) <= n ? step : 0;
+  return place;
+}
+
 template <Words WORDS>
 __device__ __forceinline__ void
 make_samples (const WarpParams &params, Deferred entry)
 {
   const int count = __popc (entry.lanes), split = __clz (count - 1) - 27;
   const int index = threadIdx.x >> split, p = entry.pass;
-  const int place = __fns (entry.lanes, 0, min (index, count - 1) + 1);
+  const int place = find_bit (entry.lanes, min (index, count - 1));
   const int x = entry.column * Deferred::WIDTH + place % Deferred::WIDTH,
             y = entry.y + place / Deferred::WIDTH;
   const WarpPass &pass = params.passes[p];
@@ -96,7 +107,7 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
   const int all = heavy + __ldcg (&queue.counters->light);
 
 #pragma unroll 1
-  for (int i = threadIdx.y * gridDim.x + blockIdx.x; i < all;
+  for (int i = blockIdx.x * WARPS + threadIdx.y; i < all;
        i += WARPS * gridDim.x) {
     Deferred entry =
         queue.entries[i < heavy ? queue.length - 1 - i % n_heavy : i - heavy];
@@ -120,12 +131,14 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
 } // namespace
 
 cudaError_t
-launch_deferred (const CtsLaunch *launch, bool reads_planes)
+launch_deferred (const CtsLaunch *launch)
 {
+
   const int most =
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
-  return launch_kernel (reads_planes ? deferred_kernel<Words::FIELDS>
-                                     : deferred_kernel<Words::ANY>,
-      MIN (BLOCKS * launch->multiprocessors, most), dim3 (WARP_SIZE, WARPS),
-      launch, WarpParams::of (launch));
+  return launch_kernel (reads_planes (launch->step, launch->prepared)
+          ? deferred_kernel<Words::FIELDS>
+          : deferred_kernel<Words::ANY>,
+      MIN (BLOCKS * launch->gpu->multiprocessors, most),
+      dim3 (WARP_SIZE, WARPS), launch, WarpParams::of (launch));
 }

@@ -14,7 +14,7 @@ namespace warp_filter
 {
 
 constexpr int BLOCKS = 6; /* on a multiprocessor */
-constexpr int MOST_ROWS = TILE_ROWS;
+constexpr int MOST_ROWS = 16;
 /* The taps that a thread may weigh in all, if they are upright. One that leans
  * counts as several. */
 constexpr float MOST_TAPS = 3072, SHEARED_COST = 2.5f, LEANING_COST = 4;
@@ -141,31 +141,49 @@ struct Column {
     const bool is_stretched = stretches &&
         (cts_footprint_stretch (&ends[0], &stretch) |
             cts_footprint_stretch (&ends[1], &last));
+    const CtsStretch most = { fmaxf (stretch.xx, last.xx),
+      fmaxf (stretch.yy, last.yy),
+      fmaxf (fabsf (stretch.xy), fabsf (last.xy)) };
     bool is_inside = true;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       /* A path may bulge between its ends. */
-      const float reach =
-          warp.radius * fmaxf (reach_of (stretch, a), reach_of (last, a)) + 1;
-      is_inside &= (params.textures_clamp[a] &&
-                       (!is_stretched || warp.address[a] == CTS_ADDRESS_AUTO)) |
-          ((fminf (ends[0].at[a], ends[1].at[a]) >= reach) &
-              (fmaxf (ends[0].at[a], ends[1].at[a]) + reach <=
-                  sampler->plane->size[a]));
+      const float reach = warp.radius * reach_of (most, a) + 1;
+      const bool is_clear = (fminf (ends[0].at[a], ends[1].at[a]) >= reach) &
+          (fmaxf (ends[0].at[a], ends[1].at[a]) + reach <=
+              sampler->plane->size[a]);
+      is_inside &= is_clear |
+          (params.textures_clamp[a] &&
+              (!is_stretched || warp.address[a] == CTS_ADDRESS_AUTO));
     }
     const bool is_plain = is_inside & !is_stretched & (other_lens[0] == 0);
 
     if (warp.radius >= 1 && warp.radius <= 2 && !lens &&
         __all_sync (~0u, is_plain || !is_wanted)) {
-#pragma unroll(COUNT < 3 && WORDS != Words::ANY ? 2 : 1)
-      for (int r = first; r < end; r++, to += channels * BLOCK_COLUMNS) {
-        const CtsFootprint footprint = footprint_at (r - first);
-        CtsSample sample = {};
-        cts_sample_cubic (sampler, &footprint, &sample);
+      auto each_row = [&] (auto at_once, auto filter) {
+#pragma unroll decltype(at_once)::value
+        for (int r = first; r < end; r++, to += channels * BLOCK_COLUMNS) {
+          CtsSample sample = {};
+          filter (footprint_at (r - first), &sample);
 #pragma unroll
-        for (int k = 0; k < COUNT; k++)
-          to[k * BLOCK_COLUMNS] = sample.pixel[sampler->first + k];
-      }
+          for (int k = 0; k < COUNT; k++)
+            to[k * BLOCK_COLUMNS] = sample.pixel[sampler->first + k];
+        }
+      };
+      constexpr std::integral_constant < int,
+          COUNT<3 && WORDS != Words::ANY ? 2 : 1> AT_ONCE;
+      if (warp.radius == 1)
+        each_row (
+            AT_ONCE, [&] (const CtsFootprint &footprint, CtsSample *sample) {
+              sample_linear (sampler, footprint, sample);
+            });
+      else
+        with_planes (sampler, [&] (const CtsSampler *own) {
+          each_row (
+              AT_ONCE, [&] (const CtsFootprint &footprint, CtsSample *sample) {
+                cts_sample_cubic (own, &footprint, sample);
+              });
+        });
       return;
     }
 
@@ -173,8 +191,7 @@ struct Column {
     const bool is_even = fminf (stretch.xx + stretch.yy, last.xx + last.yy) > 2;
     const bool is_easy =
         is_inside && is_affordable (stretch) && is_affordable (last);
-    const int width = Box::choose_width (
-        warp.radius, is_wanted ? fmaxf (stretch.xx, last.xx) : 1);
+    const int width = Box::choose_width (warp.radius, is_wanted ? most.xx : 1);
     const float unit = cts_reciprocal (fmaxf (length, 1));
     const CtsStretch change = { (last.xx - stretch.xx) * unit,
       (last.yy - stretch.yy) * unit, (last.xy - stretch.xy) * unit };
@@ -330,7 +347,6 @@ struct Column {
     }
   }
 
-  /* Each lane that shares a sample is left some hundred taps. */
   __device__ __forceinline__ void defer (int left) const
   {
     constexpr int ACROSS = BLOCK_COLUMNS / Deferred::WIDTH;
@@ -344,10 +360,7 @@ struct Column {
       if ((unsigned) (r - row) < Deferred::HEIGHT)
         entry.lanes |= (lanes >> column & 0xff) << (r - row) * Deferred::WIDTH;
     }
-#pragma unroll
-    for (int split = LEAST_SPLIT; split <= MOST_SPLIT; split++)
-      entry.split =
-          __any_sync (~0u, !(most_taps <= 40 << split)) ? split : entry.split;
+    entry.split = -least_in_warp (-Deferred::split_for (most_taps));
     params.queue.add (entry);
   }
 };
@@ -376,11 +389,7 @@ __launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, BLOCKS)
   const int left = column * BLOCK_COLUMNS, x = left + threadIdx.x;
   const int top = (row * BLOCK_LINES + line) * params.rows;
   const int channels = channels_of (params.io, p);
-  const Tiling &tiling = params.tiling;
-  const bool is_wanted = top < writer.height && x < writer.width &&
-      (!tiling.patches ||
-          tiling.patch (p, x >> tiling.shift, top / TILE_ROWS).kind ==
-              Patch::UNFIT);
+  const bool is_wanted = top < writer.height && x < writer.width;
   const uint32_t wanted = __ballot_sync (~0u, is_wanted);
   if (!wanted)
     return;
@@ -399,6 +408,7 @@ __launch_bounds__ (BLOCK_COLUMNS *BLOCK_LINES, BLOCKS)
   else
     own.template write<CTS_PASS_CHROMA> (left, wanted);
   own.failed = is_wanted ? own.failed : 0;
+
   if (__any_sync (~0u, own.failed))
     own.defer (left);
 }

@@ -9,25 +9,18 @@ namespace
 
 struct Choices {
   Kernel kernel;
-  bool reads_planes;
+
   int rows, shared_bytes;
 };
 
-void
-find_kernel (const CtsStep *step, const CtsPrepared *prepared, Choices *choices)
+Kernel
+find_kernel (const CtsStep *step, const CtsPrepared *prepared)
 {
-  const CtsComponent first = step->in.format->components[0];
-  const bool are_fields = (prepared->gathers || first.word_bytes == 3) &&
-      prepared->texel_mode == CTS_TEXELS_WORDS &&
-      !cts_component_is_float (first) && !step->color.float_bits &&
-      step->filter != CTS_FILTER_POINT;
-  choices->reads_planes =
-      are_fields && step->reads != CTS_READS_PACKED_3 && !step->color.has_alpha;
-  choices->kernel = are_fields ? find_for_bytes (step) : nullptr;
-  if (!choices->kernel)
-    choices->kernel = choices->reads_planes
-        ? kernel<Words::FIELDS, CTS_READS_SPLIT>
-        : kernel<Words::ANY, CTS_READS_ANY>;
+  if (const Kernel for_bytes =
+          reads_fields (step, prepared) ? find_for_bytes (step) : nullptr)
+    return for_bytes;
+  return reads_planes (step, prepared) ? kernel<Words::FIELDS, CTS_READS_SPLIT>
+                                       : kernel<Words::ANY, CTS_READS_ANY>;
 }
 
 /* Long columns save work. But a small frame needs all the threads it can get,
@@ -40,8 +33,10 @@ count_rows (const CtsStep *step, const CtsCapabilities *gpu)
   int rows = MOST_ROWS;
   float cost = 0;
   probe_footprints (
-      step, [&] (const CtsFootprint &, const CtsStretch &stretch) {
-        cost = fmaxf (cost, cost_of (step->warp, stretch));
+      step, [&] (const CtsFootprint &footprint, const CtsFootprint &) {
+        CtsStretch stretch;
+        if (cts_footprint_stretch (&footprint, &stretch))
+          cost = fmaxf (cost, cost_of (step->warp, stretch));
       });
   while (rows > 1 &&
       (step->out.width * step->out.height < threads * rows ||
@@ -49,8 +44,6 @@ count_rows (const CtsStep *step, const CtsCapabilities *gpu)
     rows /= 2;
   return rows;
 }
-
-} // namespace
 
 cudaError_t
 launch_warp_filter (const CtsLaunch *launch)
@@ -60,9 +53,10 @@ launch_warp_filter (const CtsLaunch *launch)
   const cudaError_t status = launch_kernel (choices.kernel,
       params.launch_grid.grid (), dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch,
       params, choices.shared_bytes);
-  return status == cudaSuccess ? launch_deferred (launch, choices.reads_planes)
-                               : status;
+  return status == cudaSuccess ? launch_deferred (launch) : status;
 }
+
+} // namespace
 
 bool
 cts_warp_filter_tall_suits (
@@ -80,7 +74,7 @@ cts_warp_filter_prepare (const CtsKernel *kernel, const CtsStep *step,
 
   const int channels = cts_step_is_full (step) ? 3 + step->color.has_alpha : 2;
   Choices &choices = choices_in<Choices> (prepared);
-  find_kernel (step, prepared, &choices);
+  choices.kernel = find_kernel (step, prepared);
   choices.rows =
       kernel->tile == CTS_TILE_TALL ? MOST_ROWS : count_rows (step, gpu);
   choices.shared_bytes =

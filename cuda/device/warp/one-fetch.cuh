@@ -239,7 +239,7 @@ launch_warp (const CtsLaunch *launch)
   const CtsStep *step = launch->step;
   /* Long columns save work, but a small frame needs all the threads it can get.
    */
-  const int threads = 4 * launch->multiprocessors * Method::BLOCKS *
+  const int threads = 4 * launch->gpu->multiprocessors * Method::BLOCKS *
       BLOCK_COLUMNS * BLOCK_LINES;
   int rows = Method::ROWS;
   while (rows > (Method::AT_ONCE > 2 ? Method::AT_ONCE : 1) &&

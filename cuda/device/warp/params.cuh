@@ -2,7 +2,7 @@
 /* What all warp kernels are given. */
 #pragma once
 
-#include "device/warp/lattice/patch.cuh"
+#include "device/warp/splat/patch.cuh"
 #include "device/warp/queue.cuh"
 #include "plan/filter/footprint.h"
 
@@ -21,6 +21,25 @@ textures_clamp_along (const CtsStep *step, int a)
       step->in.format->components[0].word_bytes != 3 &&
       step->passes[0].sources[CTS_SOURCE_MAIN].plane.size[a] ==
       (a ? step->in.height : step->in.width);
+}
+
+/* Whether the input is Words::FIELDS. */
+static inline bool
+reads_fields (const CtsStep *step, const CtsPrepared *prepared)
+{
+  const CtsComponent first = step->in.format->components[0];
+  return (prepared->gathers || first.word_bytes == 3) &&
+      prepared->texel_mode == CTS_TEXELS_WORDS &&
+      !cts_component_is_float (first) && !step->color.float_bits &&
+      step->filter != CTS_FILTER_POINT;
+}
+
+/* The same, with no more than two components in a word. */
+static inline bool
+reads_planes (const CtsStep *step, const CtsPrepared *prepared)
+{
+  return reads_fields (step, prepared) && step->reads != CTS_READS_PACKED_3 &&
+      !step->color.has_alpha;
 }
 
 struct WarpParams {
@@ -74,8 +93,8 @@ locate_generally (
       &params.warp, &params.passes[p].grid, false, other_lens, x, y);
 }
 
-/* Calls @visit (footprint, stretch) for each pass's first source, at the few
- * places in the frame where that is stretched. */
+/* Calls @visit with the footprints in each pass's first and last source, at a
+ * few places in the picture, unless they never stretch. */
 template <typename Visit>
 static void
 probe_footprints (const CtsStep *step, Visit visit)
@@ -90,11 +109,11 @@ probe_footprints (const CtsStep *step, Visit visit)
         (2 * (i / PLACES) + 1) * first.height / (2 * PLACES));
     for (int p = 0; p < step->n_passes && pos.coverage > 0; p++) {
       const CtsPass &pass = step->passes[p];
-      const CtsFootprint footprint = cts_footprint_of (
-          &pos, &pass.grid, &pass.sources[pass.kind == CTS_PASS_CHROMA].plane);
-      CtsStretch stretch;
-      if (cts_footprint_stretch (&footprint, &stretch))
-        visit (footprint, stretch);
+      auto in_source = [&] (int s) {
+        return cts_footprint_of (&pos, &pass.grid, &pass.sources[s].plane);
+      };
+      visit (in_source (pass.kind == CTS_PASS_CHROMA),
+          in_source (pass.sources[CTS_SOURCE_CHROMA].count > 0));
     }
   }
 }

@@ -16,6 +16,16 @@ struct Deferred {
   uint16_t y;
   uint16_t column : 12, pass : 1;
   uint16_t split : 3; /* 1 << @split warps share it; above 0, it is heavy */
+
+  /* Each lane that shares a sample is left some hundred @taps. */
+  static __device__ __forceinline__ int split_for (float taps)
+  {
+    int split = 0;
+#pragma unroll
+    for (int more = LEAST_SPLIT; more <= MOST_SPLIT; more++)
+      split = taps <= 40 << more ? split : more;
+    return split;
+  }
 };
 
 /* Light entries fill it from the start, and heavy ones from the end. It has
@@ -55,9 +65,5 @@ struct Queue {
   }
 };
 
-/* Makes the samples in the queue, and empties it. With @reads_planes, the input
- * is Words::FIELDS with no more than two components in a word. */
-cudaError_t launch_deferred (const CtsLaunch *launch, bool reads_planes);
-
-/* Makes all that the lattice has not, the queue included. */
-cudaError_t launch_warp_filter (const CtsLaunch *launch);
+/* Makes the samples in the queue, and empties it. */
+cudaError_t launch_deferred (const CtsLaunch *launch);

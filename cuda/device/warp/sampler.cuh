@@ -16,6 +16,47 @@ sampler_of (const WarpParams &params, const CtsFetcher &fetcher)
     fetcher.has_subnormal_quads (COUNT) };
 }
 
+/* Calls @read with a sampler that knows which of its components share words. */
+template <typename Read>
+__device__ __forceinline__ void
+with_planes (const CtsSampler *sampler, Read read)
+{
+  const CtsFetcher &fetcher = *sampler->fetcher;
+  auto with = [&] (Planes planes) {
+    const CtsFetcher known = { fetcher.reader, fetcher.words, planes };
+    CtsSampler own = *sampler;
+    own.fetcher = &known;
+    read (&own);
+  };
+  if (sampler->count != 2 || fetcher.words == Words::ANY)
+    read (sampler);
+  else if (fetcher.reader.textures[1] == fetcher.reader.textures[2])
+    with (Planes::SHARED);
+  else
+    with (Planes::SEPARATE);
+}
+
+/* `linear` at its natural size, inside the picture. */
+__device__ __forceinline__ void
+sample_linear (
+    const CtsSampler *sampler, const CtsFootprint &footprint, CtsSample *sample)
+{
+  float corner[2], weights[2][2], rows[2][4] = {};
+#pragma unroll
+  for (int a = 0; a < 2; a++) {
+    const float whole = floorf (footprint.at[a] - .5f),
+                gain = cts_sample_gain (sampler, a);
+    corner[a] = cts_sample_corner (sampler, a, whole);
+    weights[a][1] = (footprint.at[a] - .5f - whole) * gain;
+    weights[a][0] = gain - weights[a][1];
+  }
+  cts_sample_quad (
+      sampler, rows, corner[0], corner[1], weights[0][0], weights[0][1]);
+#pragma unroll
+  for (int r = 0; r < 2; r++)
+    cts_sample_add (sampler, sample->pixel, weights[1][r], rows[r]);
+}
+
 template <int SOURCE_, int COUNT_>
 struct SourceTag {
   static constexpr int SOURCE = SOURCE_, COUNT = COUNT_;

@@ -103,6 +103,14 @@ cts_address_repeats (CtsAddress address)
   return address == CTS_ADDRESS_WRAP || address == CTS_ADDRESS_MIRROR;
 }
 
+/* cts_mod(), with no division within a period of 0. */
+CTS_INLINE int
+cts_address_mod (int i, int period)
+{
+  i += i < 0 ? period : (i >= period ? -period : 0);
+  return i >= 0 && i < period ? i : cts_mod (i, period);
+}
+
 /* The sample that stands at index @i of an endless row made from samples 0 to
  * @n - 1, or -1 for the border. `auto` clamps. */
 CTS_INLINE int
@@ -112,9 +120,9 @@ cts_address_fold (CtsAddress address, int i, int n)
     return i;
   switch (address) {
     case CTS_ADDRESS_WRAP:
-      return cts_mod (i, n);
+      return cts_address_mod (i, n);
     case CTS_ADDRESS_MIRROR:
-      i = cts_mod (i, 2 * n);
+      i = cts_address_mod (i, 2 * n);
       return i < n ? i : 2 * n - 1 - i;
     case CTS_ADDRESS_BORDER:
       return -1;

@@ -183,6 +183,15 @@ cts_ramps_at (const CtsRamps *ramps, float dx, float dy)
   return weight;
 }
 
+/* Reflects a footprint in the picture's first edge along axis @a. */
+CTS_INLINE void
+cts_footprint_flip (CtsFootprint *footprint, const CtsSourceGrid *plane, int a)
+{
+  footprint->at[a] = 2.f * (float) plane->margin[a] - footprint->at[a];
+  footprint->jacobian[a][0] = -footprint->jacobian[a][0];
+  footprint->jacobian[a][1] = -footprint->jacobian[a][1];
+}
+
 /* Takes a footprint in the reflection that `mirror` puts before the picture
  * onto the picture, where its taps need no folding. Returns -1 if it did, and
  * otherwise 1. */
@@ -190,12 +199,10 @@ CTS_INLINE float
 cts_footprint_reflect (
     CtsFootprint *footprint, const CtsSourceGrid *plane, int a)
 {
-  const float edge = (float) plane->margin[a], at = footprint->at[a];
-  const float sign = at < edge ? -1.f : 1.f;
-  footprint->at[a] = at < edge ? 2.f * edge - at : at;
-  footprint->jacobian[a][0] *= sign;
-  footprint->jacobian[a][1] *= sign;
-  return sign;
+  const bool is_before = footprint->at[a] < (float) plane->margin[a];
+  if (is_before)
+    cts_footprint_flip (footprint, plane, a);
+  return is_before ? -1.f : 1.f;
 }
 
 CTS_INLINE bool

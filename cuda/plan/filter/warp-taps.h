@@ -61,16 +61,9 @@ cts_sample_tap (
     const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
 {
   const CtsSourceGrid *plane = self->plane;
-  float pixel[4];
-  if ((unsigned) x >= (unsigned) plane->size[0] ||
-      (unsigned) y >= (unsigned) plane->size[1]) {
-    if (self->warp->sphere && cts_mod (y, 2 * plane->size[1]) >= plane->size[1])
-      x += cts_source_period (plane, 0) / 2;
-    x = cts_source_fold (self->warp, plane, 0, x);
-    y = cts_source_fold (self->warp, plane, 1, y);
-    if (x < 0 || y < 0)
-      return;
-  }
+  float pixel[4] = { 0.f };
+  if (!cts_source_fold_tap (self->warp, plane, &x, &y))
+    return;
   cts_fetch (self->fetcher, self->first, self->count, plane->lo[0] + x,
       plane->lo[1] + y, pixel);
   if (self->count == 4)

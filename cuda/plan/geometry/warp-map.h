@@ -53,6 +53,22 @@ cts_source_fold (const CtsWarp *warp, const CtsSourceGrid *plane, int a, int i)
           warp->address[a], i - plane->margin[a], cts_source_period (plane, a));
 }
 
+/* Takes a tap to where the address modes put it. False if it is border. */
+CTS_INLINE bool
+cts_source_fold_tap (
+    const CtsWarp *warp, const CtsSourceGrid *plane, int *x, int *y)
+{
+  if ((unsigned) *x < (unsigned) plane->size[0] &&
+      (unsigned) *y < (unsigned) plane->size[1])
+    return true;
+  if (warp->sphere &&
+      cts_address_mod (*y, 2 * plane->size[1]) >= plane->size[1])
+    *x += cts_source_period (plane, 0) / 2;
+  *x = cts_source_fold (warp, plane, 0, *x);
+  *y = cts_source_fold (warp, plane, 1, *y);
+  return *x >= 0 && *y >= 0;
+}
+
 /* Whether a pixel around @pos surely lies within @half of the centre along
  * axis @a. */
 CTS_INLINE bool

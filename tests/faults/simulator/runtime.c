@@ -54,6 +54,9 @@ cudaDeviceGetAttribute (int *value, enum cudaDeviceAttr attribute, int device)
     case cudaDevAttrMaxTexture2DLinearPitch:
       *value = 1 << 20;
       break;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      *value = 227 << 10;
+      break;
     case cudaDevAttrMultiProcessorCount:
       *value = 132;
       break;
@@ -69,6 +72,13 @@ cudaFuncGetAttributes (
 {
   attributes->ptxVersion = 90;
   return simulator.lacks_kernels ? cudaErrorNoKernelImageForDevice : DONE;
+}
+
+cudaError_t
+cudaFuncSetAttribute (
+    const void *kernel, enum cudaFuncAttribute attribute, int value)
+{
+  return DONE;
 }
 
 cudaError_t

@@ -19,8 +19,7 @@
 
 /* A runner whose name has no slash leads those that follow it: with the same
  * kernel they must give its bytes, whatever their strides, memory or threads.
- * Those named after a texture-memory use it, and must do so with any kernel but
- * the one that an array cannot serve.
+ * Those named after a texture-memory use it, and must do so with any kernel.
  */
 /* clang-format off */
 static const RunnerSpec specs[] = {
@@ -158,8 +157,7 @@ check_pixels (const Trial *trial, const Runner *runner, const Runner *leader)
   char *fault = NULL;
 
   if (leader &&
-      ((texture_memory_of (&runner->spec) != CTS_TEXTURE_AUTO &&
-           !g_str_equal (runner_stats (leader).kernel, "lattice")) ||
+      (texture_memory_of (&runner->spec) != CTS_TEXTURE_AUTO ||
           g_str_equal (
               runner_stats (runner).kernel, runner_stats (leader).kernel))) {
     difference = compare_bytes (

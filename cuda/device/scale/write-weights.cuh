@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One block makes one band of the banded kernel's tables. A frame waits for it,
+/* One block makes one band of a table of weights. A frame waits for it,
  * so several lanes share each output's row. */
 #pragma once
 
 #include <cuda_fp16.h>
 
-#include "device/banded/weight-layout.cuh"
+#include "device/scale/weight-layout.cuh"
 #include "device/common/bands.cuh"
 
 /* Combines @value over the lanes whose numbers differ in bits @lo to @hi / 2.

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Builds the banded kernel's tables. For most steps that happens in the first
- * frame's own launch, so a map that changes at every frame costs no more
- * launches. The first blocks of its grid build a band each, and the rest wait
- * for theirs. Blocks may start in any order, so one that waits too long builds
- * all that nobody has claimed. From then on it waits only for running blocks.
+/* Builds tables of weights. For most steps of the banded kernel that happens in
+ * the first frame's own launch, so a map that changes at every frame costs no
+ * more launches. The first blocks of its grid build a band each, and the rest
+ * wait for theirs. Blocks may start in any order, so one that waits too long
+ * builds all that nobody has claimed. From then on it waits only for running
+ * blocks.
  */
 #pragma once
 
-#include "device/banded/write-weights.cuh"
+#include "device/scale/write-weights.cuh"
 #include "device/common/launch.cuh"
 
 template <int AXES>

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How weights lie in tensor-core operands: the contract between the banded
- * kernel's builder and its filter.
+/* How weights lie in tensor-core operands: the contract between their builder
+ * and the banded and two-stage kernels.
  *
  * A fragment is the 16x16 left operand of mma.m16n8k16, in half precision: 16
  * outputs by 16 input samples. Lane 4g + t holds outputs g and g + 8. */
 #pragma once
 
+#include "device/common/bands.cuh"
 #include "device/common/launch.cuh"
 
 constexpr int WARPS = 4; /* in a block */
@@ -32,6 +33,15 @@ enum class Samples {
 constexpr float X_WEIGHT_SCALE = 1 << 14;
 constexpr float Y_WEIGHT_SCALE = 1 << 10;
 
+/* The tensor cores truncate as they sum. Past this length that could move a
+ * flat picture by a code. Each guard bit that they lack halves it. */
+static inline int
+count_most_taps (const CtsStep *step, const CtsCapabilities *gpu)
+{
+  return (step->final_bits > 12 ? 40 : 1024) >>
+      (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
+}
+
 static __host__ __device__ __forceinline__ int
 block_samples (const CtsBanding &banding)
 {
@@ -45,6 +55,74 @@ block_fragments (const CtsBanding &banding)
   return block_samples (banding) / FRAGMENT * (banding.outputs / FRAGMENT) *
       banding.parts;
 }
+
+/* Words of 3 bytes are spread to 4 as they are fetched. */
+constexpr __host__ __device__ int
+spread_bytes (int word_bytes)
+{
+  return word_bytes == 3 ? 4 : word_bytes;
+}
+
+static inline CtsBanding
+cut_fragments (
+    const CtsAxis &axis, int outputs, int texel_samples, int parts, bool across)
+{
+  CtsBanding banding = cut_axis (axis, outputs, texel_samples);
+  banding.parts = parts;
+  banding.across = across;
+  banding.band_fragments =
+      cts_div_up (banding.band_samples, block_samples (banding)) *
+      block_fragments (banding);
+  return banding;
+}
+
+/* One axis's tables. */
+struct Bands {
+  const CtsBand *bands;
+  const uint4 *fragments;
+  const CtsRow *rows;
+  int band_fragments, n_out;
+  /* From texel or row @end on, a band is @period further back. */
+  int end, period;
+
+  static Bands of (const CtsTable &table, const CtsAxis &axis)
+  {
+    return { table.bands, table.fragments, table.rows,
+      table.banding.band_fragments, axis.n_out, band_end (table.banding, axis),
+      table.banding.period };
+  }
+
+  __device__ __forceinline__ float coverage (int o) const
+  {
+    return rows[min (o, n_out - 1)].coverage;
+  }
+};
+
+/* A lane's place in one band. */
+struct Band {
+  int start, n_blocks;
+  const uint4 *fragments;
+
+  __device__ __forceinline__ Band (const Bands &axis, int index)
+      : fragments (axis.fragments +
+            (size_t) index * axis.band_fragments * WARP_SIZE + threadIdx.x)
+  {
+    const int2 header = *(const int2 *) &axis.bands[index];
+    start = header.x;
+    n_blocks = header.y;
+  }
+
+  /* Keeps part @share of @n. A block has @parts fragments, and is @length rows
+   * or texels long. */
+  __device__ __forceinline__ void take_share (
+      unsigned share, unsigned n, int parts, int length)
+  {
+    const int first = n_blocks * share / n;
+    n_blocks = n_blocks * (share + 1) / n - first;
+    start += first * length;
+    fragments += first * parts * WARP_SIZE;
+  }
+};
 
 /* Where, counted in halves from the band's start, the weight of @sample for
  * @output lies. Its low-order part is one fragment further. */

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Products on the tensor cores, and the halves that they take. */
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include "device/kernel.h"
+
+/* @c += @a (16x16) times @b0, @b1 (16x8). */
+static __device__ __forceinline__ void
+multiply (float c[4], const uint4 &a, uint32_t b0, uint32_t b1)
+{
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
+#else
+  /* Turing takes the same operands in two halves. */
+#pragma unroll
+  for (int k = 0; k < 2; k++)
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+        : "r"(k ? a.z : a.x), "r"(k ? a.w : a.y), "r"(k ? b1 : b0));
+#endif
+}
+
+static __device__ __forceinline__ uint32_t
+as_bits (half2 pair)
+{
+  return *(uint32_t *) &pair;
+}
+
+static __device__ __forceinline__ half2
+as_halves (uint32_t bits)
+{
+  return *(half2 *) &bits;
+}
+
+/* Takes component @c near the top of the range of halves, with room to ring.
+ * Alpha is from 0 to 1 by then, and floats of 32 bits are light, which stays
+ * under 4. */
+static inline float
+scale_for_halves (const CtsFormat *format, int c)
+{
+  const CtsComponent component = format->components[c];
+  if (c < 3 && cts_component_is_float (component))
+    return component.bits == 32 ? 1 << 13 : 1;
+  return ldexpf (1, 14 - (c < 3 ? component.bits : 0));
+}
+
+/* Two values as the sum of two pairs of halves. */
+static __device__ __forceinline__ void
+split_floats (float first, float second, uint32_t *high, uint32_t *low)
+{
+  const half2 both = __floats2half2_rn (first, second);
+  *high = as_bits (both);
+  *low = as_bits (__floats2half2_rn (
+      first - __low2float (both), second - __high2float (both)));
+}
+
+/* Adds the left operand's product with either 8 outputs of a fragment. */
+static __device__ __forceinline__ void
+multiply_half (float sum[4], const uint4 &left, const uint4 &right, int n)
+{
+  multiply (sum, left, n ? right.y : right.x, n ? right.w : right.z);
+}

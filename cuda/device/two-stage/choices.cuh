@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What is worked out once for a step of the two-stage kernel. */
+#pragma once
+
+#include "device/two-stage/rows.cuh"
+
+namespace two_stage
+{
+
+struct Choices {
+  Quads quads;
+  bool is_fine; /* weights and rows have two parts */
+  bool reads_bytes; /* rather than decoded pixels */
+  bool mixes; /* see Mix */
+  int slabs;
+  int shifts[2][CTS_MAX_PASSES]; /* as in Share, for each stage */
+  int bands_each;
+  struct {
+    int channels, first_quad, n_quads;
+  } rows[CTS_MAX_PASSES][CTS_N_SOURCES];
+};
+
+inline int
+count_bands (const CtsStep *step, int p, int a)
+{
+  return p < step->n_passes
+      ? cts_div_up (cts_pass_axes (&step->passes[p])[a].n_out, FRAGMENT)
+      : 0;
+}
+
+inline int
+count_texel_quads (const CtsStep *step, const Choices &choices, int s)
+{
+  const int word_bytes =
+      step->in.format->components[cts_source_first (s)].word_bytes;
+  return choices.reads_bytes
+      ? CTS_WIDE_BYTES / spread_bytes (word_bytes) / QUAD_SAMPLES
+      : 1;
+}
+
+cudaError_t launch_stages (const CtsLaunch *launch);
+
+} // namespace two_stage

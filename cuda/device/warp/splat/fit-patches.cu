@@ -1,0 +1,353 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Decides which tiles of a warp are splatted, and fits their patches. That is
+ * done once for each plan. */
+#include "device/warp/params.cuh"
+
+namespace
+{
+
+constexpr int THREADS = 64;
+constexpr float LEAST_REDUCTION = 1.05f, LEAST_FOR_AREA = 2;
+/* In output samples. Either moves a step from black to white by under 3 of 255.
+ */
+constexpr float MOST_MISS = .012f, MOST_RAMP_MISS = .065f;
+constexpr int MOST_ROUNDS = 512; /* more would hold up the frame */
+
+__host__ __device__ __forceinline__ bool
+reduces (CtsFilter filter, const CtsFootprint &footprint, float margin = 1)
+{
+  return cts_jacobian_least (footprint.jacobian) >=
+      margin * (filter == CTS_FILTER_AREA ? LEAST_FOR_AREA : LEAST_REDUCTION);
+}
+
+struct Matrix {
+  float m[2][2];
+
+  static __host__ __device__ __forceinline__ Matrix inverse_of (
+      const float (&j)[2][2])
+  {
+    const float unit = cts_reciprocal (j[0][0] * j[1][1] - j[0][1] * j[1][0]);
+    return { { { j[1][1] * unit, -j[0][1] * unit },
+        { -j[1][0] * unit, j[0][0] * unit } } };
+  }
+
+  __host__ __device__ __forceinline__ float length (int row) const
+  {
+    return cts_sqrt (m[row][0] * m[row][0] + m[row][1] * m[row][1]);
+  }
+};
+
+__device__ __noinline__ CtsPosition
+project (const CtsWarp &warp, float x, float y)
+{
+  const float here[2] = {};
+  return cts_warp_project (&warp, false, false, x, y, here);
+}
+
+/* A thread fits one patch. Places in the tile are counted from its centre. */
+class Fitter
+{
+  static constexpr float HALF = TILE_SIZE / 2;
+
+  const WarpParams &params;
+  const CtsWarp &warp = params.warp;
+  const CtsGrid &grid;
+  const CtsSourceGrid &plane;
+  Patch &patch;
+  const float reach = splat_reach (warp);
+  /* The centre's position, and the periods that bring it near the picture. */
+  float first[2], shifts[2] = {};
+  bool reflects[2] = {};
+  bool is_fit = true, is_whole = true, is_seen;
+  CtsFootprint centre;
+  float bulges[2] = {}; /* the most by which the map leaves its tangent */
+
+  __device__ __forceinline__ CtsPosition locate (float x, float y) const
+  {
+    auto along = [&] (int a, int tile, float i) {
+      return cts_grid_position (&grid, a, tile * TILE_SIZE) +
+          grid.step[a] * (i + HALF - .5f);
+    };
+    return project (warp, along (0, patch.column, x), along (1, patch.row, y));
+  }
+
+  __device__ __forceinline__ CtsFootprint footprint_at (float x, float y)
+  {
+    CtsPosition pos = locate (x, y);
+    const float turn = 2 * warp.half_size[0];
+    if (warp.sphere)
+      pos.at[0] -= turn * rintf ((pos.at[0] - first[0]) / turn);
+    is_fit &= pos.exists && pos.other_lens == 0;
+    is_whole &= pos.coverage == 1;
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      const float half = warp.half_size[a], at = pos.at[a] += shifts[a];
+      /* Where a period is not whole samples, the next repeat has another phase.
+       */
+      is_fit &= !cts_address_repeats (warp.address[a]) ||
+          fabsf (2 * half * plane.scale[a] - cts_source_period (&plane, a)) <
+              .01f ||
+          (at < half &&
+              at > (warp.address[a] == CTS_ADDRESS_WRAP ? -half : -3 * half));
+      is_whole &= warp.address[a] != CTS_ADDRESS_AUTO || fabsf (at) < half;
+    }
+    CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
+#pragma unroll
+    for (int a = 0; a < 2; a++)
+      if (reflects[a])
+        cts_footprint_flip (&footprint, &plane, a);
+    is_fit &= reduces (warp.filter, footprint);
+    return footprint;
+  }
+
+  __device__ __forceinline__ void find_centre ()
+  {
+    const float here[2] = {};
+    CtsPosition pos = locate (0, 0);
+    is_seen = pos.exists;
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      first[a] = pos.at[a];
+      if (cts_address_repeats (warp.address[a]))
+        cts_position_address (&pos, &warp, a, warp.half_size[a], false, here);
+      shifts[a] = pos.at[a] - first[a];
+      reflects[a] =
+          cts_warp_reflects (&warp, a) && pos.at[a] < -warp.half_size[a];
+    }
+    centre = footprint_at (0, 0);
+  }
+
+  /* The inverse's slopes change along the two diagonals by its second
+   * derivatives. */
+  __device__ __forceinline__ void fit_terms ()
+  {
+    float diagonals[2][2], changes[2][2][2];
+#pragma unroll
+    for (int d = 0; d < 2; d++) {
+      const float y = d ? -HALF : HALF;
+      const CtsFootprint from = footprint_at (-HALF, -y),
+                         to = footprint_at (HALF, y);
+      const Matrix before = Matrix::inverse_of (from.jacobian),
+                   after = Matrix::inverse_of (to.jacobian);
+#pragma unroll
+      for (int b = 0; b < 2; b++) {
+        diagonals[d][b] = to.at[b] - from.at[b];
+#pragma unroll
+        for (int a = 0; a < 2; a++)
+          changes[a][b][d] = after.m[a][b] - before.m[a][b];
+      }
+    }
+
+    const Matrix slopes = Matrix::inverse_of (centre.jacobian),
+                 solver = Matrix::inverse_of (diagonals);
+    const float unit = 1 / (TILE_SIZE - 1 + 2 * reach);
+#pragma unroll
+    for (int a = 0; a < 2; a++)
+      patch.origin[a] = rintf (centre.at[a]);
+    const float x = patch.origin[0] - centre.at[0],
+                y = patch.origin[1] - centre.at[1];
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      auto bend = [&] (int b, int c) {
+        return .5f * unit *
+            (solver.m[c][0] * changes[a][b][0] +
+                solver.m[c][1] * changes[a][b][1]);
+      };
+      float *t = patch.terms[a];
+      t[0] = .5f;
+      t[1] = unit * slopes.m[a][0];
+      t[2] = unit * slopes.m[a][1];
+      t[3] = bend (0, 0);
+      t[4] = bend (0, 1) + bend (1, 0);
+      t[5] = bend (1, 1);
+      t[0] = patch.at (a, x, y);
+      t[1] += 2 * t[3] * x + t[4] * y;
+      t[2] += 2 * t[5] * y + t[4] * x;
+      is_fit &= warp.filter != CTS_FILTER_AREA ||
+          fabsf (slopes.length (a) - params.tiling.ramp) < MOST_RAMP_MISS;
+    }
+  }
+
+  /* A map file may differ at any sample. */
+  __device__ __forceinline__ void check_terms ()
+  {
+    const int n = warp.camera.sensor == CTS_SENSOR_TABLE ? TILE_SIZE + 1 : 3;
+#pragma unroll 1
+    for (int i = 0; i < n * n && is_fit; i++) {
+      const float place[2] = { HALF * (2.f * (i % n) / (n - 1) - 1),
+        HALF * (2.f * (i / n) / (n - 1) - 1) };
+      const CtsFootprint own = footprint_at (place[0], place[1]);
+#pragma unroll
+      for (int a = 0; a < 2; a++) {
+        const float *j = centre.jacobian[a];
+        const float fitted = patch.at (
+            a, own.at[0] - patch.origin[0], own.at[1] - patch.origin[1]);
+        is_fit &= fabsf ((fitted - .5f) * (TILE_SIZE - 1 + 2 * reach) -
+                      place[a]) < MOST_MISS;
+        bulges[a] = fmaxf (bulges[a],
+            fabsf (
+                own.at[a] - centre.at[a] - j[0] * place[0] - j[1] * place[1]));
+      }
+    }
+  }
+
+  /* Covers the samples that weigh anything with rows that slide along the
+   * steeper of their region's sides, if that takes fewer. Returns the tile's
+   * kind. */
+  __device__ __forceinline__ Patch::Kind cover ()
+  {
+    const float (*j)[2] = centre.jacobian;
+    const float far = HALF - .5f +
+        (warp.filter == CTS_FILTER_AREA ? .5f + .5f * params.tiling.ramp
+                                        : .94f * reach);
+    auto extent = [&] (float x, float y) {
+      return far *
+          (fabsf (x * j[0][0] + y * j[1][0]) +
+              fabsf (x * j[0][1] + y * j[1][1])) +
+          far * far / (HALF * HALF) *
+          (fabsf (x) * bulges[0] + fabsf (y) * bulges[1]);
+    };
+    const float extents[2] = { extent (1, 0), extent (0, 1) };
+    const float steep = fabsf (j[1][0]) > fabsf (j[1][1]) ? j[0][0] / j[1][0]
+                                                          : j[0][1] / j[1][1];
+    const float sheared = extent (1, -steep) + .5f * fabsf (steep);
+    const float slope = sheared < extents[0] ? steep : 0,
+                half = fminf (sheared, extents[0]);
+    const float x = centre.at[0] - patch.origin[0],
+                y = centre.at[1] - patch.origin[1];
+
+    patch.top = floorf (y - extents[1] + 1.5f);
+    patch.shear = 2 * slope;
+    patch.left = x + slope * (patch.top - y) - half + 1.5f;
+    patch.width = ceilf (half);
+    const float rounds = ceilf (patch.width *
+        ceilf (.5f * (y + extents[1] - patch.top + .5f)) / WARP_SIZE);
+    if (!(rounds <= MOST_ROUNDS))
+      return Patch::UNFIT;
+
+    patch.rounds = (uint16_t) rounds;
+    /* No tap that is read may be a cropped pixel, however little it weighs. */
+    const float last_row = ceilf (rounds * WARP_SIZE / patch.width) - 1,
+                slide = patch.shear * last_row;
+    const float lo[2] = { patch.left + fminf (slide, 0) - 2, patch.top - 1 },
+                hi[2] = { patch.left + fmaxf (slide, 0) + 2 * patch.width,
+                  patch.top + 2 * last_row + 1 };
+    bool is_outside = false;
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      const bool is_border = warp.address[a] == CTS_ADDRESS_BORDER;
+      const float inward = fminf (centre.at[a], plane.size[a] - centre.at[a]);
+      if ((patch.origin[a] + lo[a] < 0 ||
+              patch.origin[a] + hi[a] > plane.size[a]) &&
+          !params.textures_clamp[a] && patch.taps != Patch::BORDERED)
+        patch.taps = is_border ? Patch::BORDERED : Patch::FOLDED;
+      is_outside |= (is_border || warp.address[a] == CTS_ADDRESS_AUTO) &&
+          -inward > extents[a] + 1;
+    }
+    return is_outside ? Patch::BORDER : (is_whole ? Patch::WHOLE : Patch::EDGE);
+  }
+
+public:
+  __device__ __forceinline__ Fitter (
+      const WarpParams &params, int p, int s, Patch &patch)
+      : params (params), grid (params.passes[p].grid), plane (params.planes[s]),
+        patch (patch)
+  {
+  }
+
+  __device__ __forceinline__ Patch::Kind run ()
+  {
+    find_centre ();
+    if (is_fit) {
+      fit_terms ();
+      check_terms ();
+    }
+    const Patch::Kind kind = is_fit ? cover () : Patch::UNFIT;
+    CtsStretch stretch;
+    if (kind == Patch::UNFIT)
+      patch.rounds = is_seen && cts_footprint_stretch (&centre, &stretch)
+          ? Deferred::split_for (cts_stretch_count_taps (&stretch, warp.radius))
+          : 0;
+    return kind;
+  }
+};
+
+/* The kernel before reads other patches, so this waits for it only at the end.
+ */
+__global__ void
+fit_kernel (const __grid_constant__ WarpParams params)
+{
+  const Tiling &tiling = params.tiling;
+  const int p = blockIdx.y, index = blockIdx.x * THREADS + threadIdx.x;
+  const uint16_t column = index % tiling.grid.columns[p],
+                 row = index / tiling.grid.columns[p];
+
+  admit_next_kernel ();
+#pragma unroll 1
+  for (int i = 0; i < tiling.n_sources && row < tiling.grid.rows[p]; i++) {
+    Patch *patches = tiling.tile (p, column, row), patch = {};
+    patch.column = column;
+    patch.row = row;
+    patch.kind = Fitter (
+        params, p, i || !params.passes[p].counts[CTS_SOURCE_MAIN], patch)
+                     .run ();
+    patches[i] = patch;
+    if (patch.kind != patches[0].kind && patches[0].kind != Patch::UNFIT) {
+      if (patch.kind == Patch::UNFIT)
+        patches[0] = patch;
+      else
+        patches[0].kind = Patch::EDGE;
+    }
+  }
+  if (blockIdx.x + blockIdx.y == 0)
+    await_previous_kernel ();
+}
+
+} // namespace
+
+cudaError_t
+launch_patch_fitting (const CtsLaunch *launch)
+{
+  const WarpParams params = WarpParams::of (launch);
+  const LaunchGrid &tiles = params.tiling.grid;
+  return launch_kernel (fit_kernel,
+      dim3 (cts_div_up (tiles.columns[0] * tiles.rows[0], THREADS),
+          launch->step->n_passes),
+      THREADS, launch, params);
+}
+
+float
+find_usual_ramp (const CtsStep *step)
+{
+  float least = 1 / LEAST_FOR_AREA, most = 0;
+  probe_footprints (
+      step, [&] (const CtsFootprint &footprint, const CtsFootprint &) {
+        for (int a = 0; a < 2 && reduces (step->filter, footprint); a++) {
+          const float ramp = Matrix::inverse_of (footprint.jacobian).length (a);
+          least = fminf (least, ramp);
+          most = fmaxf (most, ramp);
+        }
+      });
+  return fmaxf (.5f * (least + most), least);
+}
+
+/* Whether it would make most of the tiles, or weigh nearly all the taps. The
+ * queue is slower at the rest. */
+bool
+cts_warp_splat_suits (
+    const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
+{
+  constexpr float MARGIN =
+      1.15f; /* for the places between those that are looked at */
+  float places[2] = {}, taps[2] = {}; /* by whether they reduce */
+  if (step->kind == CTS_STEP_WARP)
+    probe_footprints (step,
+        [&] (const CtsFootprint &footprint, const CtsFootprint &coarsest) {
+          const bool is_reduced = reduces (step->filter, coarsest, MARGIN);
+          CtsStretch stretch;
+          cts_footprint_stretch (&footprint, &stretch);
+          places[is_reduced]++;
+          taps[is_reduced] += cts_stretch_count_taps (&stretch, 1);
+        });
+  return places[1] > 3 * places[0] || taps[1] > 9 * taps[0];
+}
