@@ -107,6 +107,7 @@ init_reader (CtsReader *reader, const CtsFormat *format)
       (float) (1 << format->components[0].shift % bits);
   for (int c = 0; c < 4; c++) {
     reader->components[c] = format->components[c];
+    reader->byte_selectors[c] = 0x4440 + format->components[c].shift / 8;
     reader->channels[c] = format->components[c].shift / bits;
   }
 }

@@ -46,6 +46,8 @@ typedef struct {
   int stride_bytes;
   bool gathers; /* the words can be read 2x2 at a time */
   int wide_strides[4]; /* by component, in CTS_WIDE_BYTES; 0 for an array */
+  guint32
+      byte_selectors[4]; /* with which __byte_perm() takes out a component */
   /* For linear texels: each component's channel, and its codes for 1.0. */
   int channels[4];
   float channel_scale;

@@ -44,7 +44,7 @@ static const Scenario scenarios[] = {
           "RGB 30x20 -> 50x30 address-mode=wrap" },
       FILE_NONE, SOURCE_POOL },
   { "two-stage",
-      { "GRAY16_LE 200x100 -> 8x4", "GRAY16_LE 200x100 -> 8x40 fit=stretch" },
+      { "Y444_16LE 200x100 -> 8x4", "Y444_16LE 200x100 -> 8x40 fit=stretch" },
       FILE_NONE, SOURCE_POOL },
   { "arrays",
       { "NV12 32x24 -> 20x16 rotation=10 texture-memory=array",

@@ -242,7 +242,7 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
         word = cts_component_get (component, word);
       else if ((count > 1 && self->planes != Planes::SEPARATE) ||
           self->words == Words::BYTE_FIELDS)
-        word = __byte_perm (word, 0, 0x4440 + component.shift / 8);
+        word = __byte_perm (word, 0, reader.byte_selectors[c]);
       return self->has_subnormal_quads (count) ? __uint_as_float (word)
                                                : (float) word;
     };

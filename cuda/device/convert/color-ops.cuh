@@ -60,7 +60,7 @@ class ColorOps
 
   template <CtsColorOpKind KIND, int N>
   __device__ __forceinline__ void apply_op (
-      const CtsColorOp &op, float (&pixels)[N][4]) const
+      const CtsColorOp &op, float (&pixels)[N][4], int count) const
   {
     if (KIND == CTS_OP_TRILINEAR && op.domain.interpolate) {
 #pragma unroll
@@ -81,7 +81,7 @@ class ColorOps
     bool acts = KIND != CTS_OP_TONE_MAP && KIND != CTS_OP_GAMUT_MAP;
 #pragma unroll
     for (int i = 0; i < N; i++)
-      acts |= cts_tone_map_acts (&op.tone, pixels[i]);
+      acts |= (i < count) & cts_tone_map_acts (&op.tone, pixels[i]);
     if (acts)
 #pragma unroll
       for (int i = 0; i < N; i++)
@@ -90,30 +90,32 @@ class ColorOps
 
   /* For a slot that is in use, from its Kth kind on. */
   template <int SLOT, int K = 0, int N>
-  __device__ __forceinline__ void apply_slot (float (&pixels)[N][4]) const
+  __device__ __forceinline__ void apply_slot (
+      float (&pixels)[N][4], int count) const
   {
     constexpr auto KIND = (CtsColorOpKind) (color_slot (SLOT).first + K);
     constexpr int BIT = first_bit (SLOT) + K;
     if constexpr (KIND == color_slot (SLOT).last)
-      apply_op<KIND> (slots[SLOT], pixels);
+      apply_op<KIND> (slots[SLOT], pixels, count);
     else if (has_bits<BIT, BIT + 1> ())
-      apply_op<KIND> (slots[SLOT], pixels);
+      apply_op<KIND> (slots[SLOT], pixels, count);
     else
-      apply_slot<SLOT, K + 1> (pixels);
+      apply_slot<SLOT, K + 1> (pixels, count);
   }
 
   /* Slots that are seldom used are passed over together. */
   template <int FIRST, int... OTHERS, int N>
-  __device__ __forceinline__ void apply_group (float (&pixels)[N][4]) const
+  __device__ __forceinline__ void apply_group (
+      float (&pixels)[N][4], int count) const
   {
     constexpr int END = FIRST + 1 + sizeof...(OTHERS);
     if (!has_bits<first_bit (FIRST), first_bit (END)> ())
       return;
     if constexpr (END == FIRST + 1) {
-      apply_slot<FIRST> (pixels);
+      apply_slot<FIRST> (pixels, count);
     } else {
-      apply_group<FIRST> (pixels);
-      (apply_group<OTHERS> (pixels), ...);
+      apply_group<FIRST> (pixels, count);
+      (apply_group<OTHERS> (pixels, count), ...);
     }
   }
 
@@ -130,19 +132,20 @@ public:
     }
   }
 
-  /* Pixels without ALPHA have 1 there. */
+  /* Pixels without ALPHA have 1 there. Those from @count on are a row's
+   * padding, which must not sway how the others are rounded. */
   template <bool ALPHA, int N>
-  __device__ __forceinline__ void apply (float (&pixels)[N][4]) const
+  __device__ __forceinline__ void apply (float (&pixels)[N][4], int count) const
   {
-    apply_slot<0> (pixels);
+    apply_slot<0> (pixels, count);
     if constexpr (ALPHA)
-      apply_group<1, 2> (pixels);
-    apply_group<3, 4, 5, 6> (pixels);
-    apply_group<7> (pixels);
-    apply_group<8, 9, 10> (pixels);
-    apply_group<11, 12> (pixels);
-    apply_group<13> (pixels);
+      apply_group<1, 2> (pixels, count);
+    apply_group<3, 4, 5, 6> (pixels, count);
+    apply_group<7> (pixels, count);
+    apply_group<8, 9, 10> (pixels, count);
+    apply_group<11, 12> (pixels, count);
+    apply_group<13> (pixels, count);
     if constexpr (ALPHA)
-      apply_group<14> (pixels);
+      apply_group<14> (pixels, count);
   }
 };

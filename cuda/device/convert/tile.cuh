@@ -269,7 +269,8 @@ class Tile
       read_whole (y, pixels);
 
     if constexpr (OPS) {
-      params.ops.template apply<FLOW == WHOLE> (pixels);
+      params.ops.template apply<FLOW == WHOLE> (
+          pixels, io.writers[0].width - x);
       if (!READS_HALF && io.coverage)
         mix_border (io, x, y, pixels);
     } else if (READS_HALF && (FLOW != KEPT || io.color.mixes)) {

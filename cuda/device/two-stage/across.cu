@@ -105,8 +105,13 @@ struct Column {
 #pragma unroll
     for (int c = FIRST; c < END; c++)
       pixel[c] += params.centres[c] * (across[c == 1 || c == 2] - 1);
-    cts_pixel_complete (
-        &color, coverage, across[1] * chroma.axes[1].coverage (along_y), pixel);
+    const float chroma_coverage = across[1] * chroma.axes[1].coverage (along_y);
+/* Rows that have been through the matrix are not quite 0 where they have no
+ * picture. */
+#pragma unroll
+    for (int c = FIRST; c < END && KIND != CTS_PASS_FULL; c++)
+      pixel[c] = coverage == 0 ? 0 : pixel[c];
+    cts_pixel_complete (&color, coverage, chroma_coverage, pixel);
     return coverage;
   }
 

@@ -161,10 +161,11 @@ struct Column {
     if (warp.radius >= 1 && warp.radius <= 2 && !lens &&
         __all_sync (~0u, is_plain || !is_wanted)) {
       auto each_row = [&] (auto at_once, auto filter) {
+        float row = 0;
 #pragma unroll decltype(at_once)::value
         for (int r = first; r < end; r++, to += channels * BLOCK_COLUMNS) {
           CtsSample sample = {};
-          filter (footprint_at (r - first), &sample);
+          filter (footprint_at (row++), &sample);
 #pragma unroll
           for (int k = 0; k < COUNT; k++)
             to[k * BLOCK_COLUMNS] = sample.pixel[sampler->first + k];

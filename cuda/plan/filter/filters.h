@@ -69,8 +69,8 @@ cts_cubic_weights (const CtsCubic *cubic, float t, float gain, float weights[4])
   const float s = 1.f - t, near = s * gain, far = t * gain;
   weights[0] = cts_cubic_outer (cubic, s) * (s * near);
   weights[3] = cts_cubic_outer (cubic, t) * (t * far);
-  weights[1] = near + weights[3] - 2.f * weights[0];
-  weights[2] = far + weights[0] - 2.f * weights[3];
+  weights[1] = cts_multiply_add (-2.f, weights[0], near + weights[3]);
+  weights[2] = cts_multiply_add (-2.f, weights[3], far + weights[0]);
 }
 
 /* sinc (x) sinc (x / 3), to 3e-7: its zeros, times a minimax fit to the rest.

@@ -331,23 +331,18 @@ find_usual_ramp (const CtsStep *step)
   return fmaxf (.5f * (least + most), least);
 }
 
-/* Whether it would make most of the tiles, or weigh nearly all the taps. The
- * queue is slower at the rest. */
+/* Whether it would make most of the tiles. The queue is slower at the rest. */
 bool
 cts_warp_splat_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
 {
   constexpr float MARGIN =
       1.15f; /* for the places between those that are looked at */
-  float places[2] = {}, taps[2] = {}; /* by whether they reduce */
+  int places[2] = {}; /* by whether they reduce */
   if (step->kind == CTS_STEP_WARP)
-    probe_footprints (step,
-        [&] (const CtsFootprint &footprint, const CtsFootprint &coarsest) {
-          const bool is_reduced = reduces (step->filter, coarsest, MARGIN);
-          CtsStretch stretch;
-          cts_footprint_stretch (&footprint, &stretch);
-          places[is_reduced]++;
-          taps[is_reduced] += cts_stretch_count_taps (&stretch, 1);
+    probe_footprints (
+        step, [&] (const CtsFootprint &, const CtsFootprint &coarsest) {
+          places[reduces (step->filter, coarsest, MARGIN)]++;
         });
-  return places[1] > 3 * places[0] || taps[1] > 9 * taps[0];
+  return places[1] > 3 * places[0];
 }
