@@ -111,6 +111,44 @@ test_job (gconstpointer data)
   }
 }
 
+/* Only the convert kernel can write a word that two passes share. */
+static void
+test_shared_words_are_converted (void)
+{
+  static const char *const inputs[] = { "YUY2", "NV12", "Y444", "RGBA", "GRAY8",
+    "P010_10LE" };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (CtsLut) lut = lut_new ();
+  int n_plans = 0;
+
+  for (guint i = 0; i < 4000; i++) {
+    const guint32 bits = g_rand_int (rand);
+    const int width = g_rand_int_range (rand, 1, 9),
+              height = g_rand_int_range (rand, 1, 9);
+    CtsLayout in = layout_of (inputs[i % G_N_ELEMENTS (inputs)], width, height);
+    CtsLayout out = layout_of ("UYVY", width + (int) (bits & 1), height);
+    in.scan = g_rand_int_range (rand, 0, 4);
+    in.cosited_x = (int) (bits >> 1 & 1);
+    in.space.primaries = bits & 4 ? CTS_PRIMARIES_BT2020 : in.space.primaries;
+    CtsSettings settings;
+    cts_settings_init (&settings);
+    settings.filter = bits & 8 ? CTS_FILTER_LINEAR : CTS_FILTER_AUTO;
+    settings.antialias = (int) (bits >> 4 & 1);
+    settings.linear_light = (int) (bits >> 5 & 1);
+    settings.rotation = bits & 0xc0 ? 0 : 10;
+    settings.lut = bits & 0x300 ? NULL : lut;
+    settings.read_mode = g_rand_int_range (rand, 0, 3);
+    settings.texture_memory = g_rand_int_range (rand, 0, 4);
+    settings.address = g_rand_int_range (rand, 0, CTS_ADDRESS_BORDER + 1);
+    g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+    if (!plan)
+      continue;
+    n_plans++;
+    g_assert_cmpint (plan->steps[plan->n_steps - 1].kind, ==, CTS_STEP_CONVERT);
+  }
+  g_assert_cmpint (n_plans, >, 1000);
+}
+
 /* 0 where the system does not say. */
 static int
 count_threads (void)
@@ -157,6 +195,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/stages/share-threads", test_stages_share_threads);
+  g_test_add_func ("/stages/shared-words", test_shared_words_are_converted);
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
     g_autofree char *path = g_strconcat ("/conversions/", jobs[i].name, NULL);
     g_test_add_data_func (path, &jobs[i], test_job);

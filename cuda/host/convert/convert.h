@@ -10,14 +10,15 @@
 /* Pixels on either side of a tile, for the taps of chroma. */
 #define CTS_CONVERT_MARGIN 16
 
-/* One component of one row. */
-typedef float CtsLine[CTS_CONVERT_WIDTH + 2 * CTS_CONVERT_MARGIN];
+/* One component of one row. The padding spreads lines over the cache. */
+typedef float CtsLine[CTS_CONVERT_WIDTH + 2 * CTS_CONVERT_MARGIN + 64];
 
 /* A thread's working memory. */
 typedef struct {
   CtsLine pixels[4], chroma[4];
   CtsLine in_rows[CTS_UP_TAPS][2], out_rows[CTS_DOWN_TAPS][2]; /* rings */
   CtsLine in_chroma[2], spare[3];
+  guint8 bytes[2][CTS_CONVERT_WIDTH]; /* of each pass, where they share words */
 } CtsConvertLines;
 
 void cts_convert_fill_c (const CtsCpuKernel *kernel, const CtsTile *tile);

@@ -6,13 +6,15 @@
 
 #define NO_PICK 0x80
 
-/* Where input component @c lies, for an output that may have it @filtered. */
+/* Where input component @c is taken from. */
 static CtsComponent
-source_of (const CtsStep *step, int c, bool filtered)
+source_of (const CtsMover *self, const CtsStep *step, int c)
 {
-  if (filtered && (c == 1 || c == 2))
-    return (CtsComponent){ CTS_FILTERED, 2, 8 * (c - 1), 8, CTS_TYPE_INTEGER };
-  return step->in.format->components[c];
+  if (!self->filters || c == 0 || c == 3)
+    return step->in.format->components[c];
+  if (self->changes[0] == CTS_CHROMA_DOUBLED)
+    return (CtsComponent){ CTS_FILTERED + c - 1, 1, 0, 8, CTS_TYPE_INTEGER };
+  return (CtsComponent){ CTS_FILTERED, 2, 8 * (c - 1), 8, CTS_TYPE_INTEGER };
 }
 
 /* Adds the samples of @to in a unit. Where the input has no @from, they are
@@ -100,38 +102,43 @@ init_plane (CtsMover *self, const CtsStep *step, int p)
   for (int c = 0; c < 4; c++) {
     const float absent = c < 3 ? step->color.absent[c] : step->color.max[c];
     if (to[c].bits && to[c].plane == p &&
-        !add_component (shuffle, to[c], source_of (step, c, self->n_taps > 0),
-            (guint) absent))
+        !add_component (
+            shuffle, to[c], source_of (self, step, c), (guint) absent))
       return false;
   }
   init_chunks (shuffle);
   return true;
 }
 
-static void
-init_filter (CtsMover *self, const CtsStep *step)
+static CtsMoveTaps
+quantize_taps (const float *weights, int n)
 {
-  const CtsConvertAxis *axis = &step->convert.axes[1];
-  const bool halves = step->out.format->sub_y == 2;
-
-  self->n_taps = halves ? CTS_DOWN_TAPS : CTS_UP_TAPS;
-  for (int field = 0; field < 2; field++)
-    for (int parity = 0; parity < 2; parity++) {
-      const float *from = halves ? axis->down[field] : axis->up[field][parity];
-      for (int t = 0; t < self->n_taps; t++)
-        self->weights[field][parity][t] =
-            (gint16) lrintf (ldexpf (from[t], CTS_MOVE_WEIGHT_BITS));
+  CtsMoveTaps taps = { 0 };
+  for (int t = 0; t < n; t++)
+    if (weights[t] != 0) {
+      taps.places[taps.count] = t;
+      taps.weights[taps.count++] =
+          (gint16) lrintf (ldexpf (weights[t], CTS_MOVE_WEIGHT_BITS));
     }
+  return taps;
+}
 
-  self->widen = (CtsShuffle){ .unit_bytes = 4, .unit_pixels = 2 };
-  for (int c = 1; c < 3; c++) {
-    const CtsComponent from = source_of (step, c, false);
-    self->widen.bytes[2 * c - (G_BYTE_ORDER == G_LITTLE_ENDIAN ? 1 : 2)] =
-        (CtsByteMove){ .from = { from.plane, from.word_bytes, from.shift / 8 },
-          .keep = 0xff,
-          .flip = 0x80 };
-  }
-  init_chunks (&self->widen);
+static void
+init_filter (CtsMover *self, const CtsStep *step, int a)
+{
+  const CtsConvertAxis *axis = &step->convert.axes[a];
+  const int from = cts_format_sub (step->in.format, 1, a),
+            to = cts_format_sub (step->out.format, 1, a);
+  if (from == to)
+    return;
+
+  self->filters = true;
+  self->changes[a] = to > from ? CTS_CHROMA_HALVED : CTS_CHROMA_DOUBLED;
+  for (int field = 0; field < 2; field++)
+    for (int parity = 0; parity < 2; parity++)
+      self->taps[a][field][parity] = to > from
+          ? quantize_taps (axis->down[field], CTS_DOWN_TAPS)
+          : quantize_taps (axis->up[field][parity], CTS_UP_TAPS);
 }
 
 bool
@@ -139,14 +146,12 @@ cts_mover_init (CtsMover *self, const CtsStep *step)
 {
   const CtsFormat *in = step->in.format, *out = step->out.format;
   const bool has_chroma = in->components[1].bits && out->components[1].bits;
-  if (step->ops.count || step->color.converts ||
-      (has_chroma && in->sub_x != out->sub_x))
+  if (step->ops.count || step->color.converts)
     return false;
-  if (has_chroma && in->sub_y != out->sub_y) {
-    if (in->components[1].bits != 8)
-      return false;
-    init_filter (self, step);
-  }
+  for (int a = 0; a < 2 && has_chroma; a++)
+    init_filter (self, step, a);
+  if (self->filters && in->components[1].bits != 8)
+    return false;
 
   self->n_planes = cts_layout_n_planes (&step->out);
   for (int p = 0; p < self->n_planes; p++)

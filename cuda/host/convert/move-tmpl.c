@@ -1,32 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Fills one tile for convert/move.h. It is compiled once for each instruction
  * set, with MOVE as the function's name. */
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
-#include "host/convert/move.h"
-
-/* Bytes of chroma that are filtered at once. */
-#define STEP 64
-
-/* One field of one tile. */
-typedef struct {
-  const CtsMover *mover;
-  const CtsTile *tile;
-  CtsMoveLines *lines;
-  int field;
-  int left, width; /* the tile's pixels */
-  int loaded; /* the last row in the ring */
-} Walk;
+#include "host/convert/chroma-tmpl.h"
 
 /* @place in the tile's first unit of @row. */
 CTS_INLINE const guint8 *
 locate (const Walk *w, const CtsShuffle *shuffle, CtsBytePlace place, gsize row)
 {
   const CtsFrame *src = w->tile->src;
-  if (place.source == CTS_FILTERED)
-    return w->lines->filtered + place.offset;
+  if (place.source >= CTS_FILTERED)
+    return (const guint8 *) w->lines->filtered[place.source - CTS_FILTERED] +
+        place.offset;
   return src->data[place.source] + row * src->stride_bytes[place.source] +
       (gsize) (w->left >> (shuffle->unit_pixels - 1)) * place.step +
       place.offset;
@@ -111,8 +95,8 @@ shuffle_chunks (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
 static void
 shuffle_row (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
 {
-  const gsize done = shuffle_chunks (w, shuffle, row, out);
   const gsize size = shuffle->unit_bytes;
+  const gsize done = shuffle_chunks (w, shuffle, row, out);
   for (gsize b = 0; b < size; b++) {
     const CtsByteMove byte = shuffle->bytes[b];
     const gsize units = (w->width - byte.pixel + shuffle->unit_pixels - 1) >>
@@ -126,73 +110,6 @@ shuffle_row (const Walk *w, const CtsShuffle *shuffle, int row, guint8 *out)
   }
 }
 
-/* Sums are in 128ths of a code, and are off by under a tenth of one. So flat
- * input stays exact. Ties go to the even code, which leaves no bias. */
-CTS_INLINE guint8
-weigh (const gint16 *const *rows, const gint16 *weights, int n_taps, gsize x)
-{
-  gint16 sum = 0;
-#pragma GCC unroll 12
-  for (int t = 0; t < n_taps; t++) {
-    const int product = rows[t][x] * weights[t] >> CTS_MOVE_WEIGHT_BITS;
-    sum = (gint16) (sum + (gint16) ((product + 1) >> 1));
-  }
-  const gint16 code = (gint16) ((gint16) (sum + 63 + (sum >> 7 & 1)) >> 7);
-  const gint16 floored = MAX (code, -128);
-  return (guint8) (MIN (floored, 127) + 128);
-}
-
-/* Filters the ring's rows from @first on. Meanwhile it asks for @next. */
-CTS_INLINE void
-sum_ring (const Walk *w, int first, const gint16 *shared, int n_taps,
-    CtsPrefetch next)
-{
-  const int n_steps = cts_div_up (w->width, STEP);
-  const int share = cts_prefetch_share (&next, n_steps);
-  const gint16 *rows[CTS_DOWN_TAPS];
-  gint16 weights[CTS_DOWN_TAPS];
-  guint8 *out = w->lines->filtered;
-#pragma GCC unroll 12
-  for (int t = 0; t < n_taps; t++) {
-    rows[t] = w->lines->ring[cts_mod (first + t, CTS_DOWN_TAPS)];
-    weights[t] = shared[t];
-  }
-
-  for (gsize at = 0; at < (gsize) n_steps * STEP; at += STEP) {
-    cts_prefetch_lines (&next, share);
-    CTS_INDEPENDENT
-    for (gsize x = 0; x < STEP; x++)
-      out[at + x] = weigh (rows, weights, n_taps, at + x);
-  }
-}
-
-/* Makes the filtered chroma that goes with the field's row of pixels @i. */
-static void
-filter_chroma (Walk *w, int i)
-{
-  const CtsMover *mover = w->mover;
-  const CtsConvert *convert = &mover->parent.step->convert;
-  const bool halves = mover->n_taps == CTS_DOWN_TAPS;
-  const int first = (halves ? i : (i + 1) / 2) - mover->n_taps / 2;
-  const int last = first + mover->n_taps - 1;
-  const gint16 *weights = mover->weights[w->field][i % 2];
-
-  for (int k = MAX (w->loaded + 1, first); k <= last; k++)
-    shuffle_row (w, &mover->widen, cts_field_row (convert, w->field, 1, k),
-        (guint8 *) w->lines->ring[cts_mod (k, CTS_DOWN_TAPS)]);
-  w->loaded = last;
-
-  const CtsRange range = convert->axes[1].chroma;
-  const int row = cts_field_row (convert, w->field, 1, last + 1);
-  const CtsPrefetch next = cts_prefetch_of (w->tile->src,
-      mover->parent.step->in.format->components[1], w->left / 2, row,
-      w->width / 2, MIN (1 + halves, range.hi - row));
-  if (halves)
-    sum_ring (w, first, weights, CTS_DOWN_TAPS, next);
-  else
-    sum_ring (w, first, weights, CTS_UP_TAPS, next);
-}
-
 /* Makes the field's row of pixels @i. Chroma comes with the last of its rows.
  */
 static void
@@ -202,7 +119,7 @@ make_row (Walk *w, int i)
   const CtsStep *step = mover->parent.step;
   const CtsFrame *dst = w->tile->dst;
 
-  if (mover->n_taps && (step->out.format->sub_y == 1 || i % 2))
+  if (mover->filters && (step->out.format->sub_y == 1 || i % 2))
     filter_chroma (w, i);
   for (int p = 0; p < mover->n_planes; p++) {
     const CtsShuffle *shuffle = &mover->planes[p];
@@ -225,8 +142,13 @@ MOVE (const CtsCpuKernel *kernel, const CtsTile *tile)
             bottom = top + 2 * cts_div_up (area.height, 2 * n_fields);
 
   for (int field = 0; field < n_fields; field++) {
-    Walk w = { (const CtsMover *) kernel, tile, (CtsMoveLines *) tile->scratch,
-      field, area.x, area.width, G_MININT };
+    Walk w = { .mover = (const CtsMover *) kernel,
+      .tile = tile,
+      .lines = (CtsMoveLines *) tile->scratch,
+      .field = field,
+      .left = area.x,
+      .width = area.width,
+      .loaded = G_MININT };
     for (int i = top; i < bottom; i++)
       make_row (&w, i);
   }

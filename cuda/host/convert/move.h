@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel for convert steps that change no code: each byte of the output is
- * a byte of the input, or a constant. Between 4:2:2 and 4:2:0 in 8 bits, chroma
- * is first filtered along y, in fixed point. */
+ * a byte of the input, or a constant. Chroma of 8 bits may first be halved or
+ * doubled along either axis, in fixed point. */
 #pragma once
 
 #include "host/kernel.h"
@@ -12,7 +12,7 @@
 #define CTS_CHUNK_BYTES 16
 #define CTS_MAX_LOADS 4
 
-/* Sources are the input's planes, and this row of filtered chroma. */
+/* Sources are the input's planes, and from here on the filtered chroma. */
 #define CTS_FILTERED CTS_MAX_PLANES
 
 /* In the row of a source, @offset + @step times the number of the unit. */
@@ -44,21 +44,44 @@ typedef struct {
 /* Weights have this many bits after the point. */
 #define CTS_MOVE_WEIGHT_BITS 14
 
+/* Those taps of a filter that have any weight. */
+typedef struct {
+  int count;
+  int places[CTS_DOWN_TAPS]; /* from the filter's first */
+  gint16 weights[CTS_DOWN_TAPS];
+} CtsMoveTaps;
+
+typedef enum {
+  CTS_CHROMA_KEPT,
+  CTS_CHROMA_HALVED,
+  CTS_CHROMA_DOUBLED,
+} CtsChromaChange;
+
 typedef struct {
   CtsCpuKernel parent;
   int n_planes;
   CtsShuffle planes[CTS_MAX_PLANES];
   int sub_y[CTS_MAX_PLANES], rows[CTS_MAX_PLANES];
 
-  int n_taps; /* 0 where chroma is not filtered */
-  CtsShuffle widen; /* to pairs of signed 16 bits: 256 (code - 128) */
-  gint16 weights[2][2][CTS_DOWN_TAPS]; /* by field and by the row's parity */
+  bool filters;
+  CtsChromaChange changes[2]; /* along x and y */
+  CtsMoveTaps taps[2][2][2]; /* by axis, by field, and by the output's parity */
 } CtsMover;
 
-/* A thread's working memory. The padding spreads the ring over the cache. */
+/* Samples on either side of a line, for the taps along x. */
+#define CTS_MOVE_MARGIN 32
+
+/* One component of a row of subsampled chroma, about 128, in fixed point. The
+ * padding holds what whole vectors overrun, and spreads lines over the cache.
+ */
+typedef gint16 CtsMoveLine[CTS_MOVE_WIDTH / 2 + 7 * CTS_MOVE_MARGIN];
+
+/* A thread's working memory. */
 typedef struct {
-  gint16 ring[CTS_DOWN_TAPS][CTS_MOVE_WIDTH + 3 * CTS_CACHE_LINE_BYTES / 2];
-  guint8 filtered[CTS_MOVE_WIDTH];
+  CtsMoveLine ring[CTS_DOWN_TAPS][2]; /* rows, of each component */
+  CtsMoveLine phases[2][2]; /* each component's even and odd pixels */
+  /* Pairs of both components, or if they are doubled along x, each apart. */
+  CtsMoveLine filtered[2];
 } CtsMoveLines;
 
 /* Returns whether the kernel can run @step. Leaves the parent alone. */

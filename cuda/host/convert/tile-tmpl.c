@@ -12,6 +12,7 @@
 
 #include "host/convert/curve-table.h"
 #include "host/convert/ops-tmpl.h"
+#include "host/pixel/word.h"
 
 /* One field of one tile. */
 typedef struct {
@@ -29,20 +30,32 @@ typedef struct {
   int loaded; /* the last row in the ring of the input's chroma */
 } Walk;
 
-/* Up to four of sum_rows()'s terms. */
+/* Rows are too short for the processor to see the next ones coming. */
+#define ROWS_AHEAD 2
+
+/* Lines have room for this, which spares loops their tails. */
+CTS_INLINE int
+whole_vectors (int count)
+{
+  return (count + 15) & -16;
+}
+
+/* Terms that sum_rows() adds at once. */
+#define TERMS 6
+
 CTS_INLINE void
 add_rows (float *out, const float *const *rows, const float *weights, int n,
     bool adds, int width)
 {
-  const float *row[4];
-  float weight[4];
+  const float *row[TERMS];
+  float weight[TERMS];
   CTS_UNROLL
   for (int t = 0; t < n; t++) {
     row[t] = rows[t];
     weight[t] = weights[t];
   }
   CTS_INDEPENDENT
-  for (int x = 0; x < width; x++) {
+  for (int x = 0; x < whole_vectors (width); x++) {
     float sum = adds ? out[x] : 0.f;
     CTS_UNROLL
     for (int t = 0; t < n; t++)
@@ -68,13 +81,30 @@ sum_rows (
 
   if (count == 1)
     memcpy (out, rows[0], width * sizeof *out);
+  else if (count <= CTS_SHORT_DOWN_TAPS)
+    add_rows (out, rows, used, CTS_SHORT_DOWN_TAPS, false, width);
   else
-    add_rows (out, rows, used, 4, false, width);
-  for (int t = 4; t < count; t += 4)
-    add_rows (out, rows + t, used + t, 4, true, width);
+    add_rows (out, rows, used, TERMS, false, width);
+  if (count > TERMS)
+    add_rows (out, rows + TERMS, used + TERMS, TERMS, true, width);
 }
 
-/* Reads @n components from @first, as far as they are in the picture. */
+/* Asks for the words of @n components from @first, some rows after @row. */
+CTS_INLINE void
+prefetch_line (const Walk *w, int first, int n, int x, int count, int row)
+{
+  const CtsComponent *components = w->step->in.format->components;
+  for (int c = first; c < first + n; c++) {
+    if (c > 0 && components[c].plane == components[c - 1].plane)
+      continue;
+    CtsPrefetch next = cts_prefetch_of (
+        w->tile->src, components[c], x, row + ROWS_AHEAD, count, 1);
+    cts_prefetch_lines (&next, G_MAXINT);
+  }
+}
+
+/* Reads @n components from @first, as far as they are in the picture. With
+ * colour operations, apply_ops() asks for the next pixels. */
 static void
 read_line (const Walk *w, int first, int n, CtsRange range, int start,
     int count, int row, CtsLine *to)
@@ -82,6 +112,8 @@ read_line (const Walk *w, int first, int n, CtsRange range, int start,
   const int lo = MAX (start, range.lo), hi = MIN (start + count, range.hi);
   if (lo >= hi)
     return;
+  if (!w->step->ops.count || first > 0)
+    prefetch_line (w, first, n, lo, hi - lo, row);
   w->dsp->unpack (&(CtsUnpackArgs){ .color = &w->color,
       .frame = w->tile->src,
       .components = w->step->in.format->components + first,
@@ -133,18 +165,19 @@ read_chroma (Walk *w, int row, CtsLine *to)
 static void
 double_chroma (const Walk *w, const float *from, float *to)
 {
-  const int half = (w->count + 1) / 2;
-  CtsLine *phases = w->lines->spare;
-  for (int p = 0; p < 2; p++) {
-    const float *rows[CTS_DOWN_TAPS];
-    for (int t = 0; t < CTS_UP_TAPS; t++)
-      rows[t] = from + p + t;
-    sum_rows (phases[p], rows, w->convert->axes[0].up[0][p], CTS_UP_TAPS, half);
-  }
+  const gssize half = whole_vectors ((w->count + 1) / 2);
+  float weights[2][CTS_UP_TAPS];
+  memcpy (weights, w->convert->axes[0].up[0], sizeof weights);
   CTS_INDEPENDENT
   for (gssize x = 0; x < half; x++) {
-    to[2 * x] = phases[0][x];
-    to[2 * x + 1] = phases[1][x];
+    CTS_UNROLL
+    for (int p = 0; p < 2; p++) {
+      float sum = 0;
+      CTS_UNROLL
+      for (int t = 0; t < CTS_UP_TAPS; t++)
+        sum += weights[p][t] * from[x + p + t];
+      to[2 * x + p] = sum;
+    }
   }
 }
 
@@ -156,7 +189,7 @@ halve_chroma (const Walk *w, float *from, float *to)
   const float *rows[CTS_DOWN_TAPS];
   cts_clamp_line (from, w->start, w->count, w->convert->axes[0].pixels);
   CTS_INDEPENDENT
-  for (gssize x = 0; x < (w->count + 1) / 2; x++) {
+  for (gssize x = 0; x < whole_vectors ((w->count + 1) / 2); x++) {
     phases[0][x] = from[2 * x];
     phases[1][x] = from[2 * x + 1];
   }
@@ -251,6 +284,50 @@ make_pixels (Walk *w, int i)
     mix_border (w, row);
 }
 
+/* Whether luma and chroma share the words of @step's output, as in YUY2. */
+static bool
+shares_words (const CtsStep *step)
+{
+  return step->out.format->sub_x > 1 && cts_layout_n_planes (&step->out) == 1;
+}
+
+/* For such an output, both passes leave their bytes in lines. Luma comes last,
+ * and then whole words are written. */
+static void
+store_shared (const Walk *w, int p, const CtsColor *color, CtsSums sums)
+{
+  const CtsComponent *components = w->step->out.format->components;
+  const CtsFrame *dst = w->tile->dst;
+  const CtsFrame lines = { .data = { w->lines->bytes[p] } };
+  CtsPass apart;
+  apart.n_stores = 1;
+  apart.stores[0] = p
+      ? (CtsStore){ { 0, 1, 1 << 8 }, .size_bytes = 2, .step_bytes = 2 }
+      : (CtsStore){ { 1 }, .size_bytes = 1, .step_bytes = 1 };
+  guint8 *out =
+      dst->data[0] + sums.y * dst->stride_bytes[0] + (gsize) 2 * w->left;
+  const gsize count = cts_div_up (w->width, 2);
+
+  G_STATIC_ASSERT (CTS_CONVERT_WIDTH % 16 == 0); /* so dither keeps its phase */
+  sums.x = 0;
+  w->dsp->store (color, &apart, &sums, &lines);
+  if (p > 0)
+    return;
+
+  guint8 *luma = w->lines->bytes[0], *chroma = w->lines->bytes[1];
+  luma[2 * count - 1] = luma[w->width - 1];
+  const int shifts[3] = { components[0].shift, components[1].shift,
+    components[2].shift };
+  CTS_INDEPENDENT
+  for (gsize x = 0; x < count; x++) {
+    const uint32_t y = cts_word_read (luma + 2 * x, 2),
+                   uv = cts_word_read (chroma + 2 * x, 2);
+    cts_word_write (out + 4 * x, 4,
+        ((y & 0xff) | y >> 8 << 16) << shifts[0] | (uv & 0xff) << shifts[1] |
+            uv >> 8 << shifts[2]);
+  }
+}
+
 /* Stores the field's row @i of pass @p, after it gives the bars their colour.
  */
 static void
@@ -277,7 +354,10 @@ store_line (const Walk *w, int p, const CtsColor *color, CtsLine *line, int i)
     fill_line (
         line[c], MAX (shown.hi - sums.x, 0), sums.width, color->border[c]);
   }
-  w->dsp->store (color, pass, &sums, w->tile->dst);
+  if (shares_words (w->step))
+    store_shared (w, p, color, sums);
+  else
+    w->dsp->store (color, pass, &sums, w->tile->dst);
 }
 
 /* Chroma that has been reduced is already converted, unless it was kept. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The store of host/dsp.h, written for the vectoriser as unpack-tmpl.h is. */
+/* The store of host/dsp.h, written for the vectoriser as unpack-tmpl.h is. It
+ * writes whole words, so passes that share them need the convert kernel. */
 #pragma once
 
 #include "host/dsp.h"
@@ -19,7 +20,6 @@ typedef struct {
 typedef struct {
   int first, last; /* they hold these components, and no others */
   int size_bytes;
-  gsize step_bytes;
   bool mixes;
   int float_bits;
 } Words;
@@ -68,7 +68,7 @@ store_words (const StoreArgs *shared, Words words)
             ? cts_pixel_keep (value, words.float_bits)
             : cts_pixel_round (value, args.color.max[c]);
       }
-      cts_word_write (out + x * words.step_bytes, words.size_bytes,
+      cts_word_write (out + x * words.size_bytes, words.size_bytes,
           cts_store_word (
               &args.store, words.first, words.last - words.first + 1, codes));
     }
@@ -76,14 +76,12 @@ store_words (const StoreArgs *shared, Words words)
 }
 
 CTS_INLINE void
-store_integers (const StoreArgs *args, int first, int last, int size_bytes,
-    gsize step_bytes)
+store_integers (const StoreArgs *args, int first, int last, int size_bytes)
 {
   if (args->color.mixes)
-    store_words (args, (Words){ first, last, size_bytes, step_bytes, true, 0 });
+    store_words (args, (Words){ first, last, size_bytes, true, 0 });
   else
-    store_words (
-        args, (Words){ first, last, size_bytes, step_bytes, false, 0 });
+    store_words (args, (Words){ first, last, size_bytes, false, 0 });
 }
 
 /* Components that the pass has not made may not be numbers, so they must not be
@@ -92,28 +90,23 @@ CTS_INLINE void
 store_floats (const StoreArgs *args, int c, int size_bytes)
 {
   if (args->color.mixes)
-    store_words (
-        args, (Words){ c, c, size_bytes, size_bytes, true, 8 * size_bytes });
+    store_words (args, (Words){ c, c, size_bytes, true, 8 * size_bytes });
   else
-    store_words (
-        args, (Words){ c, c, size_bytes, size_bytes, false, 8 * size_bytes });
+    store_words (args, (Words){ c, c, size_bytes, false, 8 * size_bytes });
 }
 
 /* For words of component @c alone. */
 CTS_INLINE void
 store_component (const StoreArgs *args, int c)
 {
-  const int step = args->store.step_bytes;
   if (args->color.float_bits == 32)
     store_floats (args, c, 4);
   else if (args->color.float_bits)
     store_floats (args, c, 2);
   else if (args->store.size_bytes == 2)
-    store_integers (args, c, c, 2, 2);
-  else if (step == 1)
-    store_integers (args, c, c, 1, 1);
+    store_integers (args, c, c, 2);
   else
-    store_integers (args, c, c, 1, step);
+    store_integers (args, c, c, 1);
 }
 
 /* Each kind of word has a loop of its own. */
@@ -134,15 +127,15 @@ store_plane (const StoreArgs *args)
   else if (components == 0x8)
     store_component (args, 3);
   else if (components == 0x6 && size == 2)
-    store_integers (args, 1, 2, 2, 2);
+    store_integers (args, 1, 2, 2);
   else if (components == 0x6)
-    store_integers (args, 1, 2, 4, 4);
+    store_integers (args, 1, 2, 4);
   else if (size == 3)
-    store_integers (args, 0, 2, 3, 3);
+    store_integers (args, 0, 2, 3);
   else if (components == 0x7)
-    store_integers (args, 0, 2, 4, 4);
+    store_integers (args, 0, 2, 4);
   else
-    store_integers (args, 0, 3, 4, 4);
+    store_integers (args, 0, 3, 4);
 }
 
 static void
@@ -157,7 +150,7 @@ store_planes (const CtsColor *color, const CtsPass *pass, const CtsSums *sums,
         .store = *store,
         .sums = *sums,
         .out = dst->data[store->plane] + sums->y * stride +
-            (gsize) sums->x * store->step_bytes + store->offset_bytes,
+            (gsize) sums->x * store->size_bytes,
         .stride_bytes = stride,
     });
   }
