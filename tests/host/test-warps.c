@@ -182,6 +182,50 @@ test_random_cameras (void)
     check_job (seed);
 }
 
+/* Footprints that are @length long and a few samples wide, as near a horizon.
+ * The middle ones lie on the picture, and the others reach it from beyond. */
+static void
+check_scatter (guint i, int side, double length, int limit)
+{
+  static const char *const formats[] = { "NV12", "RGBA", "RGB", "GBR_10LE",
+    "YUY2", "GRAY8" };
+  const char *format = formats[i % G_N_ELEMENTS (formats)];
+  const CtsLayout in = layout_of (format, side, side),
+                  out = layout_of (format, 22, 6);
+  const double x = .6 * length, y = .8 * length;
+  CtsSettings settings;
+  cts_settings_init (&settings);
+  settings.filter = CTS_FILTER_LINEAR + i % 5;
+  settings.address = CTS_ADDRESS_WRAP + i / 6 % 4;
+  settings.matrix_inverse = TRUE;
+  settings.matrix = (CtsNumbers){ 9,
+    { 2.4, x, .4 * side - 2 * x, -1.8, y, .6 * side - 2 * y, 0, 0, 1 } };
+  g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+
+  CtsFrame src = noise_new (&in, 0);
+  CtsFrame dst[2] = { frame_resample (plan, CTS_CPU_PLAIN, 1, &src, "warp-c"),
+    frame_resample (plan, CTS_CPU_BEST, 1, &src, "warp-") };
+  int n_over;
+  compare (&out, &dst[0], &dst[1], limit, &n_over);
+  if (n_over)
+    g_test_fail_printf (
+        "job %u, %g long: %d samples differ", i, length, n_over);
+  frame_clear (&src);
+  frame_clear (&dst[0]);
+  frame_clear (&dst[1]);
+}
+
+/* Both draw the same places, until floats are too coarse to tell them apart:
+ * then each estimate has noise of its own. */
+static void
+test_scatter (void)
+{
+  for (guint i = 0; i < 24; i++) {
+    check_scatter (i, 600, 400, 1);
+    check_scatter (i, 2, 1e6, 16);
+  }
+}
+
 /* Returns whether every pass is direct. Some rows are inside the picture, and
  * some meet its edge. */
 static gboolean
@@ -284,6 +328,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/warps/random-jobs", test_random_jobs);
   g_test_add_func ("/warps/random-cameras", test_random_cameras);
+  g_test_add_func ("/warps/scatter", test_scatter);
   g_test_add_func ("/warps/direct-rows", test_direct_rows);
   g_test_add_func ("/warps/overlap-and-poles", test_overlap_and_poles);
   return g_test_run ();

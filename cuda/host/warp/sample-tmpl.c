@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The filters of plan/filter/warp-sample.h for eight samples at a time, from a
  * row's positions, whatever map made them. */
-#include "host/warp/stretched-tmpl.h"
+#include "host/warp/scatter-tmpl.h"
 
 /* Footprints and weights, in loops left to the compiler's vectoriser */
 
@@ -278,6 +278,10 @@ sample_row (
     const guint lanes = wanted >> g * LANES & ALL_LANES;
     if (lanes)
       wanted ^= (guint64) sample_box (w, packing, g, lanes) << g * LANES;
+  }
+  for (guint64 rest = wanted; rest; rest &= rest - 1) {
+    const int i = __builtin_ctzll (rest);
+    wanted ^= (guint64) sample_scattered (w, packing, i) << i;
   }
   return wanted;
 }

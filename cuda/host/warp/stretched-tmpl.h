@@ -5,7 +5,7 @@
 #pragma once
 
 #include "host/warp/fetcher.h"
-#include "host/warp/lanes.h"
+#include "host/warp/fold-tmpl.h"
 
 #define MAX_TAPS \
   256 /* in a row, and in a column with one weight for each row */
@@ -28,16 +28,28 @@ typedef struct {
 } Box;
 
 CTS_INLINE void
-find_weights_as (
-    CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
+apply_kernel_as (CtsFilter filter, Floats *values, int n)
 {
   for (int k = 0; k < n; k++) {
-    weights[k] = first + step * (float) k;
-    float *each = (float *) &weights[k];
+    float *each = (float *) &values[k];
     /* Unrolled, it would not be vectorised. */
     _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++) each[l] =
         cts_filter_kernel (filter, each[l]);
   }
+}
+
+/* Replaces each x of @n @values by k(x). */
+CTS_INLINE void
+apply_kernel (CtsFilter filter, Floats *values, int n)
+{
+  if (filter == CTS_FILTER_CUBIC)
+    apply_kernel_as (CTS_FILTER_CUBIC, values, n);
+  else if (filter == CTS_FILTER_MITCHELL)
+    apply_kernel_as (CTS_FILTER_MITCHELL, values, n);
+  else if (filter == CTS_FILTER_LANCZOS)
+    apply_kernel_as (CTS_FILTER_LANCZOS, values, n);
+  else
+    apply_kernel_as (CTS_FILTER_LINEAR, values, n);
 }
 
 /* Sets @n weights to k(@first), k(@first + @step), and so on. */
@@ -45,14 +57,9 @@ CTS_INLINE void
 find_weights (
     CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
 {
-  if (filter == CTS_FILTER_CUBIC)
-    find_weights_as (CTS_FILTER_CUBIC, first, step, n, weights);
-  else if (filter == CTS_FILTER_MITCHELL)
-    find_weights_as (CTS_FILTER_MITCHELL, first, step, n, weights);
-  else if (filter == CTS_FILTER_LANCZOS)
-    find_weights_as (CTS_FILTER_LANCZOS, first, step, n, weights);
-  else
-    find_weights_as (CTS_FILTER_LINEAR, first, step, n, weights);
+  for (int k = 0; k < n; k++)
+    weights[k] = first + step * (float) k;
+  apply_kernel (filter, weights, n);
 }
 
 CTS_INLINE int
@@ -332,55 +339,27 @@ sample_inside (
       w, packing, r, g, lanes, sums, 1.f / (box->leans ? total : box->total));
 }
 
-/* cts_source_fold() for each lane. */
-CTS_INLINE Ints
-fold (const Work *w, int a, Ints places)
-{
-  const CtsAddress address = w->warp->address[a];
-  const int margin = w->plane->margin[a], n = cts_source_period (w->plane, a);
-  if (address == CTS_ADDRESS_BORDER)
-    return places | (places >= n);
-  if (!cts_address_repeats (address))
-    return (Ints) _mm256_min_epi32 (
-        _mm256_max_epi32 ((__m256i) places, _mm256_setzero_si256 ()),
-        _mm256_set1_epi32 (n - 1));
-
-  const int period = address == CTS_ADDRESS_WRAP ? n : 2 * n;
-  places -= margin;
-  places -= period *
-      ints_of (_mm256_floor_ps (floats_of (places) * (1.f / (float) period)));
-  places += (period & (places < 0)) - (period & (places >= period));
-  return margin +
-      (Ints) _mm256_min_epi32 (
-          (__m256i) places, (__m256i) (2 * n - 1 - places));
-}
-
 /* For a box that meets an edge: a word at a time. */
 CTS_INLINE void
 sample_folded (
     const Work *w, Packing packing, int r, int g, guint lanes, Box *box)
 {
   const Reader *reader = &w->readers[r];
+  const Folder folders[2] = { folder_of (w, 0), folder_of (w, 1) };
   Ints columns[MAX_TAPS];
   Floats sums[4] = { 0 }, total = { 0 }, coverage = { 0 };
 
   for (int y = 0; y < box->taps[1]; y++) {
     Floats line[4] = { 0 }, line_total = { 0 }, line_coverage = { 0 };
-    const Ints row = fold (w, 1, box->start[1] + y);
+    const Ints row = fold (&folders[1], box->start[1] + y);
     if (box->leans)
       box_weigh_row (box, w, g, lanes, y);
     for (int x = 0; (y == 0 || box->leans) && x < box->row_taps; x++)
-      columns[x] = fold (w, 0, box->row_start + x);
+      columns[x] = fold (&folders[0], box->row_start + x);
     for (int x = 0; x < box->row_taps; x++) {
-      const Ints read = (columns[x] | row) >= 0;
-      const Floats weight = keep (read, box->weights[0][x]);
-      guint64 at[LANES];
-      Ints loaded[4];
-      reader_find (reader, packing, columns[x] & read, row & read, at);
-      load_words (reader->data, at, packing, 1, loaded);
-      add_tap (reader, packing, loaded, 0, weight, line);
       line_total += box->weights[0][x];
-      line_coverage += weight;
+      line_coverage += add_folded (
+          reader, packing, columns[x], row, box->weights[0][x], line);
     }
     const Floats down = box_row_weight (box, y);
     CTS_UNROLL
