@@ -97,6 +97,7 @@ locate_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view)
   warp.address[0] = warp.mask_address[0] = kind.address[0];
   warp.address[1] = warp.mask_address[1] = kind.address[1];
   warp.filter = CTS_FILTER_LINEAR;
+  warp.camera.is_hard = false;
   locate_each (row, &warp, kind.other_lens);
 }
 
@@ -163,6 +164,9 @@ locate_anywhere (CtsWarpRow *row)
       locate_without_edges (row, CTS_SENSOR_EQUIRECT) ||
       locate_as (row, KIND (NONE, AUTO, AUTO)) ||
       locate_as (row, KIND (NONE, BORDER, BORDER)) ||
+      locate_as (row, KIND (NONE, CLAMP, CLAMP)) ||
+      locate_as (row, KIND (NONE, WRAP, WRAP)) ||
+      locate_as (row, KIND (NONE, MIRROR, MIRROR)) ||
       locate_as (row, KIND (NONE, AUTO, AUTO, .masked = true)) ||
       locate_as (row, KIND (PINHOLE, AUTO, AUTO)) ||
       locate_as (row, KIND (FISHEYE, AUTO, AUTO)) ||
