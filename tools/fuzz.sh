@@ -11,7 +11,7 @@ dev_fuzz() {
   done
 
   need_packages "${build_packages[@]}" clang:clang libclang-rt-dev
-  CC=clang configure_in "$tree" -Dcuda=disabled -Dtests=enabled -Dfuzz=true \
+  CC=clang CXX=clang++ configure_in "$tree" -Dcuda=disabled -Dtests=enabled -Dfuzz=true \
     -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1
   for target in "${targets[@]}"; do
     ninja -C "$tree" "tests/fuzz/fuzz-$target" >&2 || die "the build failed"
