@@ -16,7 +16,9 @@ if get_option('b_sanitize') != 'none'
   add_project_arguments('-DCTS_SANITIZED', language: 'c')
 endif
 if get_option('fuzz')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: ['c', 'cpp'])
+  # RapidJSON 1.1 adds to a null pointer to see that its stack has no room yet.
+  add_project_arguments('-fno-sanitize=pointer-overflow', language: 'cpp')
 endif
 
 gst_version = '>= 1.22'
