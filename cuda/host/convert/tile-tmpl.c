@@ -284,33 +284,25 @@ make_pixels (Walk *w, int i)
     mix_border (w, row);
 }
 
-/* Whether luma and chroma share the words of @step's output, as in YUY2. */
-static bool
-shares_words (const CtsStep *step)
-{
-  return step->out.format->sub_x > 1 && cts_layout_n_planes (&step->out) == 1;
-}
-
-/* For such an output, both passes leave their bytes in lines. Luma comes last,
- * and then whole words are written. */
+/* Where luma and chroma share words, as in YUY2, both passes leave their bytes
+ * in lines. Luma comes last, and then whole words are written. */
 static void
 store_shared (const Walk *w, int p, const CtsColor *color, CtsSums sums)
 {
   const CtsComponent *components = w->step->out.format->components;
   const CtsFrame *dst = w->tile->dst;
   const CtsFrame lines = { .data = { w->lines->bytes[p] } };
-  CtsPass apart;
-  apart.n_stores = 1;
-  apart.stores[0] = p
-      ? (CtsStore){ { 0, 1, 1 << 8 }, .size_bytes = 2, .step_bytes = 2 }
-      : (CtsStore){ { 1 }, .size_bytes = 1, .step_bytes = 1 };
+  static const CtsPass apart[2] = {
+    { .n_stores = 1, .stores = { { { 1 }, .size_bytes = 1 } } },
+    { .n_stores = 1, .stores = { { { 0, 1, 1 << 8 }, .size_bytes = 2 } } },
+  };
   guint8 *out =
       dst->data[0] + sums.y * dst->stride_bytes[0] + (gsize) 2 * w->left;
   const gsize count = cts_div_up (w->width, 2);
 
   G_STATIC_ASSERT (CTS_CONVERT_WIDTH % 16 == 0); /* so dither keeps its phase */
   sums.x = 0;
-  w->dsp->store (color, &apart, &sums, &lines);
+  w->dsp->store (color, &apart[p], &sums, &lines);
   if (p > 0)
     return;
 
@@ -354,7 +346,7 @@ store_line (const Walk *w, int p, const CtsColor *color, CtsLine *line, int i)
     fill_line (
         line[c], MAX (shown.hi - sums.x, 0), sums.width, color->border[c]);
   }
-  if (shares_words (w->step))
+  if (pass->stores[0].step_bytes > pass->stores[0].size_bytes)
     store_shared (w, p, color, sums);
   else
     w->dsp->store (color, pass, &sums, w->tile->dst);
