@@ -70,58 +70,111 @@ locate_within (CtsWarpRow *row, bool with_jacobian)
   }
 }
 
+/* What a row's positions need beside the row, to meet the picture's edges. */
+typedef float Bends[2][CTS_WARP_WIDTH];
+
+/* The positions before the picture's own address modes. */
 CTS_INLINE void
-locate_each (CtsWarpRow *row, const CtsWarp *warp, bool other_lens)
+project_each (
+    CtsWarpRow *row, const CtsWarp *warp, bool other_lens, Bends bends)
 {
   const CtsGrid grid = row->pass->grid;
   const int left = row->x, y = row->y;
-  for (int i = 0; i < CTS_WARP_WIDTH; i++)
-    cts_warp_row_set (row, i,
-        cts_warp_locate_on (warp, &grid, false, other_lens, left + i, y));
+  CTS_INDEPENDENT
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    const float back[2] = { cts_grid_overhang (&grid, 0, left + i),
+      cts_grid_overhang (&grid, 1, y) };
+    const CtsPosition pos = cts_warp_project (warp, false, other_lens,
+        cts_grid_position (&grid, 0, left + i), cts_grid_position (&grid, 1, y),
+        back);
+    cts_warp_row_set (row, i, pos);
+    bends[0][i] = pos.bend[0];
+    bends[1][i] = pos.bend[1];
+  }
 }
 
-/* The choices that a loop is made for. Its filter is any but `point`. */
+/* The choices that a loop is made for. Its filter is any but `point`, and its
+ * mask's address mode is `auto`. */
 typedef struct {
   CtsSensor sensor;
-  CtsAddress address[2];
   bool masked, other_lens;
 } Kind;
 
 CTS_INLINE void
-locate_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view)
+project_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view, Bends bends)
 {
   CtsWarp warp = row->step->warp;
   warp.camera.sensor = kind.sensor;
   warp.camera.view = view;
   warp.masked = kind.masked;
-  warp.address[0] = warp.mask_address[0] = kind.address[0];
-  warp.address[1] = warp.mask_address[1] = kind.address[1];
+  warp.mask_address[0] = warp.mask_address[1] = CTS_ADDRESS_AUTO;
   warp.filter = CTS_FILTER_LINEAR;
   warp.camera.is_hard = false;
-  locate_each (row, &warp, kind.other_lens);
+  project_each (row, &warp, kind.other_lens, bends);
 }
 
 /* Returns false if the row is not of this @kind. */
 CTS_INLINE bool
-locate_as (CtsWarpRow *row, Kind kind)
+project_as (CtsWarpRow *row, Kind kind, Bends bends)
 {
   const CtsWarp *warp = &row->step->warp;
   const CtsOutputProjection view = warp->camera.view;
   if (warp->camera.sensor != kind.sensor || warp->masked != kind.masked ||
-      warp->address[0] != kind.address[0] ||
-      warp->address[1] != kind.address[1] ||
-      row->is_other_lens != kind.other_lens || warp->filter == CTS_FILTER_POINT)
+      row->is_other_lens != kind.other_lens ||
+      warp->filter == CTS_FILTER_POINT ||
+      (kind.masked &&
+          (warp->mask_address[0] != CTS_ADDRESS_AUTO ||
+              warp->mask_address[1] != CTS_ADDRESS_AUTO)))
     return false;
 
   if (kind.sensor == CTS_SENSOR_NONE || view == CTS_OUTPUT_FLAT)
-    locate_view (row, kind, CTS_OUTPUT_FLAT);
+    project_view (row, kind, CTS_OUTPUT_FLAT, bends);
   else if (view == CTS_OUTPUT_EQUIRECT)
-    locate_view (row, kind, CTS_OUTPUT_EQUIRECT);
+    project_view (row, kind, CTS_OUTPUT_EQUIRECT, bends);
   else if (view == CTS_OUTPUT_CYLINDRICAL)
-    locate_view (row, kind, CTS_OUTPUT_CYLINDRICAL);
+    project_view (row, kind, CTS_OUTPUT_CYLINDRICAL, bends);
   else
-    locate_view (row, kind, CTS_OUTPUT_STEREOGRAPHIC);
+    project_view (row, kind, CTS_OUTPUT_STEREOGRAPHIC, bends);
   return true;
+}
+
+CTS_INLINE void
+address_as (
+    CtsWarpRow *row, int a, CtsAddress address, CtsFilter filter, Bends bends)
+{
+  const CtsWarp warp = { .address = { address, address }, .filter = filter };
+  const CtsGrid grid = row->pass->grid;
+  const float half = row->step->warp.half_size[a];
+  const int left = row->x, y = row->y;
+  CTS_INDEPENDENT
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    const float back[2] = { cts_grid_overhang (&grid, 0, left + i),
+      cts_grid_overhang (&grid, 1, y) };
+    CtsPosition pos = cts_warp_row_get (row, i);
+    pos.other_lens = row->other_lens[i];
+    pos.bend[0] = bends[0][i];
+    pos.bend[1] = bends[1][i];
+    if (!cts_position_is_within (&pos, a, half))
+      cts_position_address (&pos, &warp, a, half, false, back);
+    cts_warp_row_set (row, i, pos);
+  }
+}
+
+/* Each axis has a loop of its own, so any two modes go with any map. */
+CTS_INLINE void
+address_axis (CtsWarpRow *row, int a, Bends bends)
+{
+  const CtsWarp *warp = &row->step->warp;
+  if (warp->address[a] == CTS_ADDRESS_WRAP)
+    address_as (row, a, CTS_ADDRESS_WRAP, CTS_FILTER_LINEAR, bends);
+  else if (warp->address[a] == CTS_ADDRESS_MIRROR)
+    address_as (row, a, CTS_ADDRESS_MIRROR, CTS_FILTER_LINEAR, bends);
+  else if (warp->address[a] != CTS_ADDRESS_AUTO) /* left to the taps */
+    address_as (row, a, CTS_ADDRESS_CLAMP, CTS_FILTER_LINEAR, bends);
+  else if (warp->filter == CTS_FILTER_POINT)
+    address_as (row, a, CTS_ADDRESS_AUTO, CTS_FILTER_POINT, bends);
+  else
+    address_as (row, a, CTS_ADDRESS_AUTO, CTS_FILTER_LINEAR, bends);
 }
 
 /* Edges cost as much as a lens does, and most rows meet none. So a flat view is
@@ -151,30 +204,28 @@ locate_without_edges (CtsWarpRow *row, CtsSensor sensor)
   return n_within == CTS_WARP_WIDTH;
 }
 
-#define KIND(name, x, y, ...) \
-  ((Kind){ .sensor = CTS_SENSOR_##name, \
-      .address = { CTS_ADDRESS_##x, CTS_ADDRESS_##y }, \
-      __VA_ARGS__ })
+#define KIND(name, ...) ((Kind){ .sensor = CTS_SENSOR_##name, __VA_ARGS__ })
 
 static void
 locate_anywhere (CtsWarpRow *row)
 {
-  const bool done = locate_without_edges (row, CTS_SENSOR_PINHOLE) ||
+  if (locate_without_edges (row, CTS_SENSOR_PINHOLE) ||
       locate_without_edges (row, CTS_SENSOR_FISHEYE) ||
-      locate_without_edges (row, CTS_SENSOR_EQUIRECT) ||
-      locate_as (row, KIND (NONE, AUTO, AUTO)) ||
-      locate_as (row, KIND (NONE, BORDER, BORDER)) ||
-      locate_as (row, KIND (NONE, CLAMP, CLAMP)) ||
-      locate_as (row, KIND (NONE, WRAP, WRAP)) ||
-      locate_as (row, KIND (NONE, MIRROR, MIRROR)) ||
-      locate_as (row, KIND (NONE, AUTO, AUTO, .masked = true)) ||
-      locate_as (row, KIND (PINHOLE, AUTO, AUTO)) ||
-      locate_as (row, KIND (FISHEYE, AUTO, AUTO)) ||
-      locate_as (row, KIND (EQUIRECT, WRAP, MIRROR)) ||
-      locate_as (row, KIND (DUAL_FISHEYE, CLAMP, CLAMP)) ||
-      locate_as (row, KIND (DUAL_FISHEYE, CLAMP, CLAMP, .other_lens = true));
+      locate_without_edges (row, CTS_SENSOR_EQUIRECT))
+    return;
+
+  Bends bends;
+  const bool done = project_as (row, KIND (NONE, .masked = false), bends) ||
+      project_as (row, KIND (NONE, .masked = true), bends) ||
+      project_as (row, KIND (PINHOLE, .masked = false), bends) ||
+      project_as (row, KIND (FISHEYE, .masked = false), bends) ||
+      project_as (row, KIND (EQUIRECT, .masked = false), bends) ||
+      project_as (row, KIND (DUAL_FISHEYE, .other_lens = false), bends) ||
+      project_as (row, KIND (DUAL_FISHEYE, .other_lens = true), bends);
   if (!done)
-    locate_each (row, &row->step->warp, row->is_other_lens);
+    project_each (row, &row->step->warp, row->is_other_lens, bends);
+  address_axis (row, 0, bends);
+  address_axis (row, 1, bends);
 }
 
 void
