@@ -70,7 +70,7 @@ locate_within (CtsWarpRow *row, bool with_jacobian)
   }
 }
 
-/* What a row's positions need beside the row, to meet the picture's edges. */
+/* Each position's `bend`, which a row does not keep and address modes need. */
 typedef float Bends[2][CTS_WARP_WIDTH];
 
 /* The positions before the picture's own address modes. */

@@ -5,8 +5,6 @@
 
 #include "host/warp/stretched-tmpl.h"
 
-typedef guint32 Randoms __attribute__ ((vector_size (4 * LANES)));
-
 typedef struct {
   float at[2], axes[2][2];
   uint32_t seed;
@@ -73,25 +71,25 @@ draw_cells (const Work *w, const Scatter *scatter, int first_row, Cells *cells)
 {
   const CtsFilter filter = w->warp->filter;
   const float radius = w->warp->radius;
-  const float crowding = filter == CTS_FILTER_AREA ? 0.f : .7f;
-  const Ints rows = (Ints){ 0, 1, 2, 3, 4, 5, 6, 7 } + first_row;
   Floats e[2][CTS_SCATTER];
-  Randoms random = scatter->seed + (Randoms) rows * 0x85ebca6bu;
-  random = (random ^ random >> 15) * 0x2c1b3c6du;
-  random ^= random >> 13;
+  uint32_t random[LANES];
+  for (int l = 0; l < LANES; l++)
+    random[l] = cts_scatter_start (scatter->seed, first_row + l);
 
   for (int column = 0; column < CTS_SCATTER; column++) {
-    Floats weight = _mm256_set1_ps (1.f);
-    CTS_UNROLL
-    for (int a = 0; a < 2; a++) {
-      random = random * 1664525u + 1013904223u;
-      const Floats cell = floats_of (a ? rows : (Ints){ 0 } + column) +
-          floats_of ((Ints) (random >> 16)) / 65536.f;
-      const Floats t = cell * (2.f / CTS_SCATTER) - 1.f;
-      e[a][column] = radius * t * (1.f - crowding + crowding * t * t);
-      weight *= 1.f - crowding + 3.f * crowding * t * t;
+    float *x = (float *) &e[0][column], *y = (float *) &e[1][column];
+    float *weights = (float *) &cells->weights[column];
+    /* Unrolled, it would not be vectorised. */
+    _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
+    {
+      const CtsDraw across =
+          cts_scatter_draw (filter, radius, column, &random[l]);
+      const CtsDraw down =
+          cts_scatter_draw (filter, radius, first_row + l, &random[l]);
+      x[l] = across.place;
+      y[l] = down.place;
+      weights[l] = across.size * down.size;
     }
-    cells->weights[column] = weight;
   }
   for (int a = 0; a < 2; a++) {
     const Folder folder = folder_of (w, a);

@@ -168,22 +168,47 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
   return total;
 }
 
-/* An estimate from one random place in each cell of a grid over the kernel,
- * whose cells are smallest where it weighs most. What would alias becomes faint
- * noise. @axes maps the kernel to the picture. */
+/* The generator's first state for one @row of cells. */
+CTS_INLINE uint32_t
+cts_scatter_start (uint32_t seed, int row)
+{
+  uint32_t random = seed + (uint32_t) row * 0x85ebca6bu;
+  random = (random ^ random >> 15) * 0x2c1b3c6du;
+  return random ^ random >> 13;
+}
+
+/* Along one axis: a place in the kernel, and its cell's relative size there. */
+typedef struct {
+  float place, size;
+} CtsDraw;
+
+/* Draws from cell @index of an axis, and advances @random. Cells are smallest
+ * where the kernel weighs most. */
+CTS_INLINE CtsDraw
+cts_scatter_draw (CtsFilter filter, float radius, int index, uint32_t *random)
+{
+  const float crowding = filter == CTS_FILTER_AREA ? 0.f : .7f;
+  *random = *random * 1664525u + 1013904223u;
+  const float cell = (float) index + (float) (*random >> 16) / 65536.f;
+  const float t = cell * (2.f / CTS_SCATTER) - 1.f;
+  const CtsDraw draw = { radius * t * (1.f - crowding + crowding * t * t),
+    1.f - crowding + 3.f * crowding * t * t };
+  return draw;
+}
+
+/* An estimate from one random place in each cell of a grid over the kernel.
+ * What would alias becomes faint noise. @axes maps the kernel to the picture.
+ */
 CTS_SAMPLING float
 cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
     const float at[2], const float axes[2][2], uint32_t seed, CtsSample *sample)
 {
   const float radius = self->warp->radius;
-  const float crowding = filter == CTS_FILTER_AREA ? 0.f : .7f;
   float total = 0.f;
 
   CTS_NO_UNROLL
   for (int row = self->part; row < CTS_SCATTER; row += 1 << self->split) {
-    uint32_t random = seed + (uint32_t) row * 0x85ebca6bu;
-    random = (random ^ random >> 15) * 0x2c1b3c6du;
-    random ^= random >> 13;
+    uint32_t random = cts_scatter_start (seed, row);
     CtsSample part = { { 0.f }, 0.f };
     float quads[4] = { 0.f }, part_total = 0.f;
     CTS_NO_UNROLL
@@ -191,14 +216,11 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
       float e[2], weight = 1.f;
       CTS_UNROLL
       for (int a = 0; a < 2; a++) {
-        random = random * 1664525u + 1013904223u;
-        const float cell =
-            (float) (a ? row : column) + (float) (random >> 16) / 65536.f;
-        const float t = cell * (2.f / CTS_SCATTER) - 1.f;
-        e[a] = radius * t * (1.f - crowding + crowding * t * t);
+        const CtsDraw draw =
+            cts_scatter_draw (filter, radius, a ? row : column, &random);
+        e[a] = draw.place;
         if (filter != CTS_FILTER_AREA)
-          weight *= cts_sample_kernel (self, filter, e[a]) *
-              (1.f - crowding + 3.f * crowding * t * t);
+          weight *= cts_sample_kernel (self, filter, e[a]) * draw.size;
       }
       const float weights[4] = { weight, weight, weight, weight };
       int corner[2];
