@@ -182,13 +182,42 @@ test_random_cameras (void)
     check_job (seed);
 }
 
+/* Alpha weighs three other planes: of bytes in GBRA, and of floats in linear
+ * light. Every other pair of jobs gives alpha a stride of its own. */
+static void
+test_planar_alpha (void)
+{
+  const CtsLayout in = layout_of ("GBRA", 70, 40);
+  for (guint seed = 0; seed < 80; seed++) {
+    g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+    CtsSettings settings;
+    randomise (&settings, rand, &in);
+    settings.linear_light = (int) (seed & 1);
+    g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &in, NULL);
+    CtsFrame tight = noise_new (&in, 0), padded = noise_new (&in, 509);
+    CtsFrame src = tight;
+    if (seed & 2) {
+      src.data[3] = padded.data[3];
+      src.stride_bytes[3] = padded.stride_bytes[3];
+    }
+    CtsFrame dst[2] = { frame_resample (
+                            plan, CTS_CPU_PLAIN, 1, &tight, "warp-c"),
+      frame_resample (plan, CTS_CPU_BEST, 1, &src, "warp-") };
+    check_agreement (plan, dst, seed);
+    frame_clear (&dst[0]);
+    frame_clear (&dst[1]);
+    frame_clear (&tight);
+    frame_clear (&padded);
+  }
+}
+
 /* Footprints that are @length long and a few samples wide, as near a horizon.
  * The middle ones lie on the picture, and the others reach it from beyond. */
 static void
 check_scatter (guint i, int side, double length, int limit)
 {
   static const char *const formats[] = { "NV12", "RGBA", "RGB", "GBR_10LE",
-    "YUY2", "GRAY8" };
+    "YUY2", "GRAY8", "GBRA", "RGB10A2_LE" };
   const char *format = formats[i % G_N_ELEMENTS (formats)];
   const CtsLayout in = layout_of (format, side, side),
                   out = layout_of (format, 22, 6);
@@ -196,7 +225,7 @@ check_scatter (guint i, int side, double length, int limit)
   CtsSettings settings;
   cts_settings_init (&settings);
   settings.filter = CTS_FILTER_LINEAR + i % 5;
-  settings.address = CTS_ADDRESS_WRAP + i / 6 % 4;
+  settings.address = CTS_ADDRESS_WRAP + i / 8 % 4;
   settings.matrix_inverse = TRUE;
   settings.matrix = (CtsNumbers){ 9,
     { 2.4, x, .4 * side - 2 * x, -1.8, y, .6 * side - 2 * y, 0, 0, 1 } };
@@ -220,7 +249,7 @@ check_scatter (guint i, int side, double length, int limit)
 static void
 test_scatter (void)
 {
-  for (guint i = 0; i < 24; i++) {
+  for (guint i = 0; i < 32; i++) {
     check_scatter (i, 600, 400, 1);
     check_scatter (i, 2, 1e6, 16);
   }
@@ -328,6 +357,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/warps/random-jobs", test_random_jobs);
   g_test_add_func ("/warps/random-cameras", test_random_cameras);
+  g_test_add_func ("/warps/planar-alpha", test_planar_alpha);
   g_test_add_func ("/warps/scatter", test_scatter);
   g_test_add_func ("/warps/direct-rows", test_direct_rows);
   g_test_add_func ("/warps/overlap-and-poles", test_overlap_and_poles);

@@ -58,10 +58,10 @@ add_folded (const Reader *reader, Packing packing, Ints x, Ints y,
 {
   const Ints read = (x | y) >= 0;
   guint64 at[LANES];
-  Ints loaded[4];
+  Loaded loaded;
   weight = keep (read, weight);
   reader_find (reader, packing, x & read, y & read, at);
-  load_words (reader->data, at, packing, 1, loaded);
-  add_tap (reader, packing, loaded, 0, weight, sums);
+  load_taps (reader, packing, at, 0, 1, &loaded);
+  add_tap (reader, packing, &loaded, 0, weight, sums);
   return weight;
 }

@@ -177,12 +177,11 @@ sum_linear (const Work *w, const Reader *reader, Packing packing, int g,
 {
   CTS_UNROLL
   for (int y = 0; y < 2; y++) {
-    Ints loaded[4];
-    load_words (
-        reader->data + y * reader->stride_bytes, at, packing, 2, loaded);
+    Loaded loaded;
+    load_taps (reader, packing, at, y * reader->stride_bytes, 2, &loaded);
     CTS_UNROLL
     for (int x = 0; x < 2; x++)
-      add_tap (reader, packing, loaded, x, w->weights[y][x].groups[g], sums);
+      add_tap (reader, packing, &loaded, x, w->weights[y][x].groups[g], sums);
   }
   /* The texture unit cannot weigh by alpha. */
   if (packing.count == 4 && reader->color->premultiply &&
@@ -236,7 +235,8 @@ sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
       Floats sums[4] = { 0 };
       if (!lanes)
         continue;
-      prefetch_group (reader->data, at[g][0], ahead, below);
+      for (int p = 0; p < count_planes (packing); p++)
+        prefetch_group (reader->data[p], at[g][0], ahead, below);
       const guint right = cubic
           ? sum_cubic (w, reader, packing, g, at[g], sums)
           : sum_linear (w, reader, packing, g, at[g], sums);
@@ -256,12 +256,12 @@ sample_row (
   const CtsFrame *src = w->row->src;
   for (int r = 0; r < w->n_readers; r++) {
     Reader *reader = &w->readers[r];
-    reader->component = components[r];
     reader->color = &w->row->step->color;
     reader->stride_bytes = src->stride_bytes[components[r].plane];
-    reader->data = src->data[components[r].plane] +
-        w->plane->lo[1] * reader->stride_bytes +
-        (gsize) w->plane->lo[0] * packing.word_bytes;
+    for (int p = 0; p < count_planes (packing); p++)
+      reader->data[p] = src->data[components[r + p].plane] +
+          w->plane->lo[1] * reader->stride_bytes +
+          (gsize) w->plane->lo[0] * packing.word_bytes;
     reader_pick (reader, packing, components + r);
   }
 
@@ -286,7 +286,8 @@ sample_row (
   return wanted;
 }
 
-/* Bytes of one word are read together, and other components one by one. */
+/* Bytes of one word are read together, as are components that alpha weighs.
+ * Others are read one by one. */
 static guint64
 sample_components (
     Work *w, const CtsComponent *components, int count, guint64 wanted)
@@ -294,12 +295,15 @@ sample_components (
   const int size = components[0].word_bytes;
   if (cts_component_is_float (components[0]) && size != 4)
     return wanted;
-  bool bytes = true, together = true;
+  const CtsFrame *src = w->row->src;
+  bool bytes = true, together = true, one_stride = true;
   for (int c = 0; c < count; c++) {
     if (components[c].word_bytes != size)
       return wanted;
     bytes &= components[c].bits == 8 && components[c].shift % 8 == 0;
     together &= components[c].plane == components[0].plane;
+    one_stride &= src->stride_bytes[components[c].plane] ==
+        src->stride_bytes[components[0].plane];
   }
 
   w->n_readers = 1;
@@ -311,6 +315,16 @@ sample_components (
     return sample_row (w, (Packing){ 3, 3, .bytes = true }, components, wanted);
   if (bytes && together && size == 2 && count == 2)
     return sample_row (w, (Packing){ 2, 2, .bytes = true }, components, wanted);
+  if (together && size == 4 && count == 4)
+    return sample_row (
+        w, (Packing){ 4, 4, .bytes = false }, components, wanted);
+  const bool planes = count == 4 && !together && one_stride;
+  if (planes && bytes && size == 1)
+    return sample_row (w, (Packing){ 1, 4, .bytes = true, .planar = true },
+        components, wanted);
+  if (planes && cts_component_is_float (components[0]))
+    return sample_row (w, (Packing){ 4, 4, .floats = true, .planar = true },
+        components, wanted);
   if (count == 4)
     return wanted;
 

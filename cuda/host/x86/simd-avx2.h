@@ -21,19 +21,25 @@ typedef struct {
   int word_bytes;
   int count; /* of components; with 4, the last is alpha */
   bool bytes; /* each of them is one byte of the word */
-  bool floats; /* the word is its one component */
+  bool floats; /* a word is one component */
+  bool planar; /* each of them has a plane of its own */
 } Packing;
 
-/* Components that share a plane's words. */
+/* Components that share a plane's words, or planes that share a stride. */
 typedef struct {
   /* For each component, and each word of a 32-bit lane: the shuffle that takes
    * out its byte. */
   __m256i picks[4][4];
-  const guint8 *data; /* the picture's first word */
+  const guint8 *data[4]; /* the picture's first word in each plane */
   gsize stride_bytes;
-  CtsComponent component; /* of the first */
+  CtsComponent components[4];
   const CtsColor *color;
 } Reader;
+
+/* Words as they were loaded, four bytes a lane in each vector. */
+typedef struct {
+  Ints planes[4][4];
+} Loaded;
 
 CTS_INLINE Floats
 floats_of (Ints v)
@@ -73,6 +79,7 @@ reader_pick (Reader *reader, Packing packing, const CtsComponent *components)
   const Ints lanes = { 0, 4, 8, 12, 0, 4, 8, 12 };
   CTS_UNROLL
   for (int c = 0; c < packing.count; c++) {
+    reader->components[c] = components[c];
     CTS_UNROLL
     for (int k = 0; k < 4 / packing.word_bytes; k++)
       reader->picks[c][k] = (__m256i) (lanes +
@@ -176,38 +183,51 @@ load_words (const guint8 *base, const guint64 at[LANES], Packing packing, int n,
   }
 }
 
-/* The codes in word @k of what load_words() gave. */
+CTS_INLINE int
+count_planes (Packing packing)
+{
+  return packing.planar ? packing.count : 1;
+}
+
+/* load_words() from @offset into each of the reader's planes. */
 CTS_INLINE void
-unpack_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
-    Floats pixel[4])
+load_taps (const Reader *reader, Packing packing, const guint64 at[LANES],
+    gsize offset, int n, Loaded *loaded)
+{
+  CTS_UNROLL
+  for (int p = 0; p < count_planes (packing); p++)
+    load_words (reader->data[p] + offset, at, packing, n, loaded->planes[p]);
+}
+
+/* The code of component @c in word @k of what load_taps() gave. */
+CTS_INLINE Floats
+unpack_code (
+    const Reader *reader, Packing packing, const Loaded *loaded, int c, int k)
 {
   const int per_lane = 4 / packing.word_bytes;
-  const __m256i words = (__m256i) loaded[k / per_lane];
-  if (packing.floats) {
-    pixel[0] = (Floats) words;
-    return;
-  }
-  if (!packing.bytes) {
-    const int shift =
-        reader->component.shift + k % per_lane * 8 * packing.word_bytes;
-    pixel[0] =
-        floats_of ((Ints) _mm256_srlv_epi32 (words, _mm256_set1_epi32 (shift)) &
-            ((1 << reader->component.bits) - 1));
-    return;
-  }
-  CTS_UNROLL
-  for (int c = 0; c < packing.count; c++)
-    pixel[c] = floats_of (
+  const __m256i words =
+      (__m256i) loaded->planes[packing.planar ? c : 0][k / per_lane];
+  if (packing.floats)
+    return (Floats) words;
+  if (packing.bytes)
+    return floats_of (
         (Ints) _mm256_shuffle_epi8 (words, reader->picks[c][k % per_lane]));
+  const int shift =
+      reader->components[c].shift + k % per_lane * 8 * packing.word_bytes;
+  return floats_of (
+      (Ints) _mm256_srlv_epi32 (words, _mm256_set1_epi32 (shift)) &
+      ((1 << reader->components[c].bits) - 1));
 }
 
 /* Adds word @k to @sums, weighed as by cts_pixel_premultiply(). */
 CTS_INLINE void
-add_tap (const Reader *reader, Packing packing, const Ints loaded[4], int k,
+add_tap (const Reader *reader, Packing packing, const Loaded *loaded, int k,
     Floats weight, Floats sums[4])
 {
   Floats pixel[4];
-  unpack_tap (reader, packing, loaded, k, pixel);
+  CTS_UNROLL
+  for (int c = 0; c < packing.count; c++)
+    pixel[c] = unpack_code (reader, packing, loaded, c, k);
   if (packing.count == 4) {
     const Floats alpha = pixel[3] * reader->color->alpha_scale;
     if (reader->color->premultiply) {
@@ -227,10 +247,10 @@ CTS_INLINE void
 add_run (const Reader *reader, Packing packing, const guint64 at[LANES],
     gsize offset, const Floats *weights, int n, Floats sums[4])
 {
-  Ints loaded[4];
-  load_words (reader->data + offset, at, packing, RUN, loaded);
+  Loaded loaded;
+  load_taps (reader, packing, at, offset, RUN, &loaded);
   CTS_UNROLL
   for (int k = 0; k < RUN; k++)
     if (k < n)
-      add_tap (reader, packing, loaded, k, weights[k], sums);
+      add_tap (reader, packing, &loaded, k, weights[k], sums);
 }
