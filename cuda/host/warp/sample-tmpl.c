@@ -286,6 +286,25 @@ sample_row (
   return wanted;
 }
 
+/* In a function of its own, a packing's loops keep their registers. */
+#define SAMPLER(name, ...) \
+  G_GNUC_NO_INLINE static guint64 name ( \
+      Work *w, const CtsComponent *components, guint64 wanted) \
+  { \
+    return sample_row (w, (Packing){ __VA_ARGS__ }, components, wanted); \
+  }
+SAMPLER (sample_4_bytes, 4, 4, .bytes = true)
+SAMPLER (sample_3_of_4_bytes, 4, 3, .bytes = true)
+SAMPLER (sample_3_bytes, 3, 3, .bytes = true)
+SAMPLER (sample_2_bytes, 2, 2, .bytes = true)
+SAMPLER (sample_4_fields, 4, 4, .bytes = false)
+SAMPLER (sample_byte_planes, 1, 4, .bytes = true, .planar = true)
+SAMPLER (sample_float_planes, 4, 4, .floats = true, .planar = true)
+SAMPLER (sample_byte, 1, 1, .bytes = true)
+SAMPLER (sample_field_of_16, 2, 1, .bytes = false)
+SAMPLER (sample_float, 4, 1, .floats = true)
+SAMPLER (sample_field_of_32, 4, 1, .bytes = false)
+
 /* Bytes of one word are read together, as are components that alpha weighs.
  * Others are read one by one. */
 static guint64
@@ -308,38 +327,32 @@ sample_components (
 
   w->n_readers = 1;
   if (bytes && together && size == 4 && count == 4)
-    return sample_row (w, (Packing){ 4, 4, .bytes = true }, components, wanted);
+    return sample_4_bytes (w, components, wanted);
   if (bytes && together && size == 4 && count == 3)
-    return sample_row (w, (Packing){ 4, 3, .bytes = true }, components, wanted);
+    return sample_3_of_4_bytes (w, components, wanted);
   if (bytes && together && size == 3 && count == 3)
-    return sample_row (w, (Packing){ 3, 3, .bytes = true }, components, wanted);
+    return sample_3_bytes (w, components, wanted);
   if (bytes && together && size == 2 && count == 2)
-    return sample_row (w, (Packing){ 2, 2, .bytes = true }, components, wanted);
+    return sample_2_bytes (w, components, wanted);
   if (together && size == 4 && count == 4)
-    return sample_row (
-        w, (Packing){ 4, 4, .bytes = false }, components, wanted);
+    return sample_4_fields (w, components, wanted);
   const bool planes = count == 4 && !together && one_stride;
   if (planes && bytes && size == 1)
-    return sample_row (w, (Packing){ 1, 4, .bytes = true, .planar = true },
-        components, wanted);
+    return sample_byte_planes (w, components, wanted);
   if (planes && cts_component_is_float (components[0]))
-    return sample_row (w, (Packing){ 4, 4, .floats = true, .planar = true },
-        components, wanted);
+    return sample_float_planes (w, components, wanted);
   if (count == 4)
     return wanted;
 
   w->n_readers = count;
   if (bytes && size == 1)
-    return sample_row (w, (Packing){ 1, 1, .bytes = true }, components, wanted);
+    return sample_byte (w, components, wanted);
   if (size == 2)
-    return sample_row (
-        w, (Packing){ 2, 1, .bytes = false }, components, wanted);
+    return sample_field_of_16 (w, components, wanted);
   if (cts_component_is_float (components[0]))
-    return sample_row (
-        w, (Packing){ 4, 1, .floats = true }, components, wanted);
+    return sample_float (w, components, wanted);
   if (size == 4)
-    return sample_row (
-        w, (Packing){ 4, 1, .bytes = false }, components, wanted);
+    return sample_field_of_32 (w, components, wanted);
   return wanted;
 }
 
