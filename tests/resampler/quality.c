@@ -14,7 +14,6 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_ALIASING_DB (-30.0)
 #define MIN_OPENCV_DB 45.0
 /* Mipmaps have no bound. This one catches a wrong level, position or edge. */
 #define MIN_MIPMAP_DB 30.0
@@ -50,36 +49,54 @@ lowest_psnr (const RefImage *want, const RefImage *got)
 
 /* Aliasing */
 
-static double
-aliasing_db (Runner *runner, const char *text, const RefImage *plate)
+/* Past 1.5 times the output's limit, and past twice it. */
+static void
+expect_aliasing (Runner *runner, const char *text, const RefImage *plate,
+    const double least_db[2], const double most_db[2])
 {
   RefJob job = job_parse (text);
   g_autoptr (RefImage) got = runner_render (runner, text, plate);
-  double db = got ? zone_plate_warp_aliasing_db (&job, got->components) : NAN;
 
-  note ("zone plate, %s %s [%s]: %.1f dB", runner->spec.name,
-      runner_stats (runner).kernel, text, db);
-  return db;
+  for (int i = 0; got && i < 2; i++) {
+    const double times = i ? 2 : 1.5;
+    const double db =
+        zone_plate_warp_aliasing_db (&job, got->components, times);
+
+    note ("zone plate past %.1f times the limit, %s %s [%s]: %.1f dB", times,
+        runner->spec.name, runner_stats (runner).kernel, text, db);
+    g_assert_cmpfloat (db, >=, least_db[i]);
+    g_assert_cmpfloat (db, <=, most_db[i]);
+  }
 }
 
+/* The cubic's own response lets -38 dB through between 1.5 and 2 times the
+ * limit. Beyond that, what is left comes from the approximations. */
 static void
 test_zone_plates (Runner *runner)
 {
-  static const char *const jobs[] = {
-    "GRAY8 1200x720 -> 240x210 "
-    "matrix=<0.1443376,-0.0833333,63,0.0833333,0.1443376,3>",
-    "GRAY8 1200x720 -> 600x360 dest-corners=<225,0,375,0,600,360,0,360>",
-    "GRAY8 1200x720 -> 1200x400 dest-corners=<525,0,675,0,1200,400,0,400>",
+  static const struct {
+    const char *text;
+    double most_db[2];
+  } jobs[] = {
+    { "GRAY8 1200x720 -> 240x210 "
+      "matrix=<0.1443376,-0.0833333,63,0.0833333,0.1443376,3>",
+        { -36, -50 } },
+    { "GRAY8 1200x720 -> 600x360 dest-corners=<225,0,375,0,600,360,0,360>",
+        { -36, -45 } },
+    { "GRAY8 1200x720 -> 1200x400 dest-corners=<525,0,675,0,1200,400,0,400>",
+        { -36, -45 } },
   };
-  g_autoptr (RefImage) plate = pattern_for_job (jobs[0], PATTERN_ZONE_PLATE);
+  const double silence[2] = { -INFINITY, -INFINITY }, loud[2] = { -6, -6 },
+               whole[2] = { 3, 3 };
+  g_autoptr (RefImage) plate =
+      pattern_for_job (jobs[0].text, PATTERN_ZONE_PLATE);
 
   for (guint j = 0; j < (program_is_quick () ? 1 : G_N_ELEMENTS (jobs)); j++) {
-    g_autofree char *raw = g_strconcat (jobs[j], " antialias=false", NULL);
+    g_autofree char *raw = g_strconcat (jobs[j].text, " antialias=false", NULL);
 
-    g_assert_cmpfloat (
-        aliasing_db (runner, jobs[j], plate), <=, MAX_ALIASING_DB);
+    expect_aliasing (runner, jobs[j].text, plate, silence, jobs[j].most_db);
     /* Without this, a blind measure would pass. */
-    g_assert_cmpfloat (aliasing_db (runner, raw, plate), >, -6);
+    expect_aliasing (runner, raw, plate, loud, whole);
   }
 }
 

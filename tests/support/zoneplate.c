@@ -61,7 +61,8 @@ is_well_inside (const RefMap *map, const double at[2])
 }
 
 double
-zone_plate_warp_aliasing_db (const RefJob *job, const RefComponent *luma)
+zone_plate_warp_aliasing_db (
+    const RefJob *job, const RefComponent *luma, double times)
 {
   RefMap map = ref_map_of (job);
   double diagonal = hypot (job->in.width, job->in.height);
@@ -78,8 +79,8 @@ zone_plate_warp_aliasing_db (const RefJob *job, const RefComponent *luma)
        * own. */
       fx = (in[0] - job->in.width / 2.0) / diagonal;
       fy = (in[1] - job->in.height / 2.0) / diagonal;
-      if (fabs (fx * j[0][0] + fy * j[1][0]) > 0.75 ||
-          fabs (fx * j[0][1] + fy * j[1][1]) > 0.75) {
+      if (fabs (fx * j[0][0] + fy * j[1][0]) > times / 2 ||
+          fabs (fx * j[0][1] + fy * j[1][1]) > times / 2) {
         power += pow (luma->codes[y * luma->width + x] - MIDDLE, 2);
         count++;
       }

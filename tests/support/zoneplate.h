@@ -16,6 +16,7 @@ double zone_plate_aliasing_db (const guint8 *data, gsize stride_bytes,
     int width, int height, double reduction, int margin);
 
 /* The same for any map, which says at each pixel how fine the rings have
- * become. @luma is @job's result; only pixels well inside the picture count. */
+ * become, where they exceed the limit so many @times. @luma is @job's result;
+ * only pixels well inside the picture count. */
 double zone_plate_warp_aliasing_db (
-    const RefJob *job, const RefComponent *luma);
+    const RefJob *job, const RefComponent *luma, double times);
