@@ -253,6 +253,36 @@ test_host_does_not_wait (const Route *route)
   }
 }
 
+/* A producer with a private stream must not get a buffer back while a branch
+ * has yet to read it. */
+static void
+test_input_is_held (const Route *route)
+{
+  for (int queues = 0; queues < 2; queues++) {
+    const Setup setup = { STREAMS_PRIVATE, TRUE, queues, TRUE };
+    g_autoptr (GAsyncQueue) messages = g_async_queue_new ();
+    Ladder ladder;
+
+    ladder_open (&ladder, route, &setup);
+    ladder_push (&ladder, RING);
+    ladder_drain (&ladder);
+    gst_cuda_context_push (ladder.context);
+    GstBuffer *buffer =
+        side_produce (&ladder.producer, ladder.n_frames++, TRUE);
+    CUDA (cudaLaunchHostFunc (ladder.consumers[0].side.stream, gate, messages));
+    gst_cuda_context_pop (NULL);
+    gst_pad_push (ladder.feed, gst_buffer_ref (buffer));
+    g_usleep (G_USEC_PER_SEC / 5);
+    if (gst_buffer_is_writable (buffer))
+      fail_test ("the input was let go unread, with queues: %d", queues);
+    g_async_queue_push (messages, messages);
+    ladder_drain (&ladder);
+    g_assert_true (gst_buffer_is_writable (buffer));
+    gst_buffer_unref (buffer);
+    ladder_close (&ladder);
+  }
+}
+
 #endif
 
 void
@@ -266,5 +296,6 @@ add_tee_ordering_tests (void)
   add_route_test ("/ordering/tee/named", route, test_named);
   add_route_test ("/ordering/tee/named-queues", route, test_named_with_queues);
   add_route_test ("/ordering/tee/no-wait", route, test_host_does_not_wait);
+  add_route_test ("/ordering/tee/held", route, test_input_is_held);
 #endif
 }
