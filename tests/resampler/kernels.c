@@ -132,7 +132,7 @@ test_everyday_jobs_are_fast (Runner *runner)
 }
 
 /* Other than clamping progressive video, a launch of its own builds the tables.
- */
+ * A warp has a second launch only if it may queue samples. */
 static void
 test_table_launches (Runner *runner)
 {
@@ -144,6 +144,8 @@ test_table_launches (Runner *runner)
     { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=clamp", 1 },
     { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=mirror", 2 },
     { "NV12 134x72 interleaved -> 90x52", 2 },
+    { "NV12 134x70 -> rotation=10", 1 },
+    { "NV12 134x70 -> rotation=10 address-mode=wrap", 2 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {

@@ -9,8 +9,8 @@ namespace
 
 struct Choices {
   Kernel kernel;
-
   int rows, shared_bytes;
+  bool may_defer;
 };
 
 Kernel
@@ -45,6 +45,37 @@ count_rows (const CtsStep *step, const CtsCapabilities *gpu)
   return rows;
 }
 
+/* No sample is left to a further launch if the textures' own clamp serves every
+ * edge, and all kernels are as wide as one that a thread can afford. */
+bool
+may_defer (const CtsStep *step, int rows)
+{
+  const CtsWarp &warp = step->warp;
+  const bool is_affine = cts_warp_is_plain (&warp) && warp.first.m[2][0] == 0 &&
+      warp.first.m[2][1] == 0;
+  if (!textures_clamp_along (step, 0) || !textures_clamp_along (step, 1) ||
+      warp.filter == CTS_FILTER_POINT || warp.filter == CTS_FILTER_AREA ||
+      warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE ||
+      (warp.antialias && !is_affine))
+    return true;
+
+  const CtsPosition pos = cts_position_project (&warp.first, 0, 0);
+  for (int p = 0; p < step->n_passes && warp.antialias; p++)
+    for (const CtsSource &source : step->passes[p].sources) {
+      const CtsFootprint footprint =
+          cts_footprint_of (&pos, &step->passes[p].grid, &source.plane);
+      CtsStretch stretch;
+      cts_footprint_stretch (&footprint, &stretch);
+      /* The GPU's rounding may class the kernel as leaning. */
+      if (source.count &&
+          !(cts_stretch_count_taps (&stretch, warp.radius) * LEANING_COST *
+                  rows <
+              .9f * MOST_TAPS))
+        return true;
+    }
+  return false;
+}
+
 cudaError_t
 launch_warp_filter (const CtsLaunch *launch)
 {
@@ -53,7 +84,8 @@ launch_warp_filter (const CtsLaunch *launch)
   const cudaError_t status = launch_kernel (choices.kernel,
       params.launch_grid.grid (), dim3 (BLOCK_COLUMNS, BLOCK_LINES), launch,
       params, choices.shared_bytes);
-  return status == cudaSuccess ? launch_deferred (launch) : status;
+  return status == cudaSuccess && choices.may_defer ? launch_deferred (launch)
+                                                    : status;
 }
 
 } // namespace
@@ -79,7 +111,9 @@ cts_warp_filter_prepare (const CtsKernel *kernel, const CtsStep *step,
       kernel->tile == CTS_TILE_TALL ? MOST_ROWS : count_rows (step, gpu);
   choices.shared_bytes =
       sizeof (Line) * BLOCK_LINES * choices.rows * (channels + 1);
-  Queue::prepare (step, choices.rows, prepared);
+  choices.may_defer = may_defer (step, choices.rows);
+  if (choices.may_defer)
+    Queue::prepare (step, choices.rows, prepared);
   prepared->launch = launch_warp_filter;
   return true;
 }
