@@ -346,6 +346,7 @@ void cts_settings_init (CtsSettings *settings);
 
 /* Copies @settings into @kept, which holds references to what they point to. */
 void cts_settings_keep (CtsSettings *kept, const CtsSettings *settings);
+void cts_settings_release (CtsSettings *kept);
 
 /* The least and greatest value of the setting that has this property @name.
  * Leaves both alone for any other name. */

@@ -254,7 +254,7 @@ cts_element_stop (GstBaseTransform *base)
   gst_clear_caps (&state->in_caps);
   g_clear_pointer (&state->plan, cts_plan_unref);
   cts_properties_clear (&state->properties);
-  cts_settings_keep (&state->settings, &(CtsSettings){ 0 });
+  cts_settings_release (&state->settings);
   g_clear_pointer (&state->sized_with.map, cts_remap_table_unref);
   g_free (state->refusal);
   *state = (CtsState){ 0 };

@@ -83,21 +83,31 @@ hold_still (CtsStepRequest *request, const double lo[2], const double hi[2],
   request->settings.texture_memory = CTS_TEXTURE_AUTO;
 }
 
+/* Whether light in 16 bits, rounded before the filter and after it, could be
+ * off by half a code of the output. The curve's slope at black magnifies that
+ * error, and a LUT's may be 8 times as steep. */
+static gboolean
+light_needs_floats (const CtsStepRequest *job)
+{
+  const CtsCurve curve = cts_layout_get_curve (&job->in);
+  const int bits = MIN (job->shown.format->components[0].bits, 12);
+  const float error = 1.25f * 0x1p-16f * curve.slope;
+  return curve.toe == 0 || cts_request_keeps_alpha (job) ||
+      ldexpf (error, bits + (job->settings.lut ? 3 : 0)) > .5f;
+}
+
 /* Gives @rest an input of linear light, and returns the request that makes it.
- * 16 bits are enough for video of 10, unless its curve is steep at black. */
+ */
 static CtsStepRequest
 split_linear_light (CtsStepRequest *rest)
 {
   CtsStepRequest first = *rest;
   const gboolean is_gray = rest->in.format->model == CTS_MODEL_GRAY;
-  const gboolean needs_floats = cts_layout_get_curve (&rest->in).toe == 0 ||
-      rest->shown.format->components[0].bits > 10 || rest->recolors ||
-      cts_request_keeps_alpha (rest);
 
   first.out = rest->in;
   first.out.format =
       cts_format_scratch (is_gray ? CTS_MODEL_GRAY : CTS_MODEL_RGB,
-          cts_request_keeps_alpha (rest), needs_floats);
+          cts_request_keeps_alpha (rest), light_needs_floats (rest));
   first.out.full_range = TRUE;
   first.dither = first.recolors = FALSE;
   first.to_linear = TRUE;
@@ -246,7 +256,7 @@ cts_plan_ref (CtsPlan *plan)
 static void
 clear_plan (gpointer plan)
 {
-  cts_settings_keep (&((CtsPlan *) plan)->settings, &(CtsSettings){ 0 });
+  cts_settings_release (&((CtsPlan *) plan)->settings);
 }
 
 void

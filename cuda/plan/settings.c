@@ -24,16 +24,20 @@ cts_settings_init (CtsSettings *settings)
 }
 
 void
+cts_settings_release (CtsSettings *kept)
+{
+  g_clear_pointer (&kept->lut, cts_lut_unref);
+  g_clear_pointer (&kept->map, cts_remap_table_unref);
+}
+
+void
 cts_settings_keep (CtsSettings *kept, const CtsSettings *settings)
 {
-
   if (settings->lut)
     cts_lut_ref (settings->lut);
   if (settings->map)
     cts_remap_table_ref (settings->map);
-
-  g_clear_pointer (&kept->lut, cts_lut_unref);
-  g_clear_pointer (&kept->map, cts_remap_table_unref);
+  cts_settings_release (kept);
   *kept = *settings;
 }
 

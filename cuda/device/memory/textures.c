@@ -173,7 +173,8 @@ cts_textures_bind (CtsTextures *self, const CtsFrame *frame,
 {
   self->clock++;
   for (int i = 0; i < self->n_bindings; i++) {
-    CtsBinding *binding = &self->bindings[i];
+    self->next = self->next < self->n_bindings ? self->next : 0;
+    CtsBinding *binding = &self->bindings[self->next++];
     if (binding->texel_mode == texel_mode &&
         is_same_frame (&binding->frame, frame, layout)) {
       binding->last_use = self->clock;

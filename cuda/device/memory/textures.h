@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   CtsBinding bindings[CTS_MAX_BINDINGS];
   int n_bindings;
+  int next; /* after the last one used, since a pool's buffers come in turn */
   guint64 clock, created, live;
 } CtsTextures;
 
