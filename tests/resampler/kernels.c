@@ -91,7 +91,8 @@ test_every_kernel (Runner *runner)
     g_autoptr (GPtrArray) jobs = job_expand (row);
 
     for (guint j = 0; j < jobs->len; j++)
-      force_each (runner, jobs->pdata[j], n_runs);
+      if (program_takes_job (jobs->pdata[j]))
+        force_each (runner, jobs->pdata[j], n_runs);
   }
   /* A mipmap has no tolerance, and tests of its own. */
   for (guint k = 0; (name = cts_backend_nth_kernel (runner->backend, k)); k++) {

@@ -51,6 +51,18 @@ program_is_quick (void)
   return is_set ("CTS_TEST_QUICK");
 }
 
+gboolean
+program_takes_job (const char *text)
+{
+  const char *part = g_getenv ("CTS_TEST_PART");
+  char *slash = NULL;
+  const guint64 own = part ? g_ascii_strtoull (part, &slash, 10) : 0;
+  const guint64 all =
+      slash && *slash ? g_ascii_strtoull (slash + 1, NULL, 10) : 0;
+
+  return all == 0 || g_str_hash (text) / 7 % all + 1 == own;
+}
+
 void
 skip_gpu_test (const char *reason)
 {

@@ -15,6 +15,9 @@ int program_run (void (*clean_up) (void));
 /* CTS_TEST_QUICK=1: leave out huge frames and long loops. */
 gboolean program_is_quick (void);
 
+/* CTS_TEST_PART=2/8 takes the second eighth of a long table's jobs. */
+gboolean program_takes_job (const char *text);
+
 /* Returns TRUE if there is no GPU, having skipped the running test, or failed
  * it under CTS_REQUIRE_GPU=1. */
 gboolean skip_without_gpu (void);

@@ -270,7 +270,8 @@ run_row (Trial *trial, const Case *row)
   trial->row = row;
   memset (trial->n_row_failures, 0, sizeof trial->n_row_failures);
   for (guint j = 0; j < jobs->len; j++)
-    run_job (trial, jobs->pdata[j]);
+    if (program_takes_job (jobs->pdata[j]))
+      run_job (trial, jobs->pdata[j]);
   g_clear_pointer (&trial->input, ref_image_free);
 
   for (guint r = 0; r < N_RUNNERS; r++)
