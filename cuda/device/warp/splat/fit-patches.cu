@@ -11,7 +11,7 @@ constexpr float LEAST_REDUCTION = 1.05f, LEAST_FOR_AREA = 2;
 /* In output samples. Either moves a step from black to white by under 3 of 255.
  */
 constexpr float MOST_MISS = .012f, MOST_RAMP_MISS = .065f;
-constexpr int MOST_ROUNDS = 512; /* more would hold up the frame */
+constexpr int MOST_ROUNDS = 160; /* more would hold up the frame */
 
 __host__ __device__ __forceinline__ bool
 reduces (CtsFilter filter, const CtsFootprint &footprint, float margin = 1)
