@@ -14,6 +14,7 @@ drop_frames (CtsBackend *self, GError **error)
 {
   const gboolean ok = cts_backend_wait (self, error);
   self->klass->forget_frames (self);
+  self->has_shared = FALSE;
   for (int slot = 0; slot < CTS_MAX_SLOTS; slot++) {
     self->klass->free_frame (&self->frames[slot]);
     self->layouts[slot] = (CtsLayout){ 0 };
@@ -58,6 +59,8 @@ cts_backend_free (CtsBackend *self)
     return;
   drop_frames (self, NULL);
   g_clear_pointer (&self->plan, cts_plan_unref);
+  g_clear_pointer (&self->unbatched, cts_plan_unref);
+  g_clear_pointer (&self->batched, cts_plan_unref);
   self->klass->free (self);
 }
 
@@ -147,6 +150,25 @@ check_frame (const CtsBackend *self, const CtsFrame *frame,
 }
 
 gboolean
+cts_backend_run_steps (
+    CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error)
+{
+  const CtsPlan *plan = self->plan;
+  const CtsFrame *frames[CTS_MAX_SLOTS] = { src, dst };
+  gboolean ok =
+      check_frame (self, src, &plan->slots[CTS_SLOT_INPUT], "input", error);
+
+  for (int slot = CTS_SLOT_SCRATCH; slot < CTS_MAX_SLOTS; slot++)
+    frames[slot] = &self->frames[slot];
+  for (int i = src->is_repeat && self->has_shared ? plan->n_shared : 0;
+       ok && i < plan->n_steps; i++)
+    ok = self->klass->run (self, i, frames[plan->steps[i].input],
+        frames[plan->steps[i].output], error);
+  self->has_shared = ok && plan->n_shared > 0;
+  return ok;
+}
+
+gboolean
 cts_backend_run (
     CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error)
 {
@@ -156,18 +178,10 @@ cts_backend_run (
         error, CTS_ERROR, CTS_ERROR_SETTINGS, "The back end has no plan");
     return FALSE;
   }
-  if (!check_frame (self, src, &plan->slots[CTS_SLOT_INPUT], "input", error) ||
-      !check_frame (self, dst, &plan->slots[CTS_SLOT_OUTPUT], "output", error))
+  if (!check_frame (self, dst, &plan->slots[CTS_SLOT_OUTPUT], "output", error))
     return FALSE;
 
-  const CtsFrame *frames[CTS_MAX_SLOTS] = { src, dst };
-  gboolean ok = TRUE;
-  for (int slot = CTS_SLOT_SCRATCH; slot < CTS_MAX_SLOTS; slot++)
-    frames[slot] = &self->frames[slot];
-  for (int i = 0; ok && i < plan->n_steps; i++)
-    ok = self->klass->run (self, i, frames[plan->steps[i].input],
-        frames[plan->steps[i].output], error);
-
+  gboolean ok = cts_backend_run_steps (self, src, dst, error);
   /* After a failure too: a queued copy must not outlive the caller's memory. */
   if (!ok || !src->on_device || !dst->on_device)
     ok = cts_backend_wait (self, ok ? error : NULL) && ok;

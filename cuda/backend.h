@@ -3,17 +3,19 @@
  * the scratch frames, and goes through the plan's steps. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/tensor/batch.h"
+#include "plan/tensor/store.h"
 
 typedef struct {
   const char *name;
   gboolean takes_device_frames;
+  gboolean runs_batches; /* it has kernels for steps that are batches */
 
   const char *(*nth_kernel) (guint index);
   /* Makes ready for one step of self->plan, and returns its kernel's name, or
    * NULL with an error. */
   const char *(*prepare) (CtsBackend *self, int step, GError **error);
-  /* May only queue the work. */
+  /* May only queue the work. A batch has no @dst. */
   gboolean (*run) (CtsBackend *self, int step, const CtsFrame *src,
       const CtsFrame *dst, GError **error);
   /* Drops all that was made for the frames so far. No work is queued. */
@@ -25,6 +27,16 @@ typedef struct {
       CtsFrame *frame, const CtsLayout *layout, GError **error);
   /* Takes an empty frame too. */
   void (*free_frame) (CtsFrame *frame);
+
+  /* A tensor is written between these two. The first returns where, or NULL
+   * with an error. The second zeroes all from byte @used on, and fills @dst. */
+  guint8 *(*begin_tensor) (
+      CtsBackend *self, const CtsFrame *dst, GError **error);
+  gboolean (*end_tensor) (
+      CtsBackend *self, const CtsFrame *dst, gsize used, GError **error);
+  /* Writes the plan's output @frame as that @item. */
+  gboolean (*pack) (
+      CtsBackend *self, const CtsFrame *frame, int item, GError **error);
 
   /* Optional. */
   gboolean (*wait) (CtsBackend *self, GError **error);
@@ -43,9 +55,22 @@ struct CtsBackend {
   guint n_threads;
   const char *preferred; /* see cts_backend_prefer_kernel() */
 
-  /* By slot: the layouts that all is made for, and the scratch frames. */
+  /* By slot: the layouts that all is made for, and the scratch frames. An item
+   * of a tensor has one in the output's slot. */
   CtsLayout layouts[CTS_MAX_SLOTS];
   CtsFrame frames[CTS_MAX_SLOTS];
+  gboolean
+      has_shared; /* the shared steps' frames are those of the last input */
+
+  /* While a tensor is made. */
+  const CtsBatch *batch;
+  CtsTensorWriter writer;
+  /* A plan for one item, and its form for a batch. */
+  CtsPlan *unbatched, *batched;
 };
 
 void cts_backend_init (CtsBackend *self, const CtsBackendClass *klass);
+
+/* Checks @src, and queues the steps of the plan that is set. */
+gboolean cts_backend_run_steps (
+    CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error);

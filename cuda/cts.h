@@ -300,6 +300,16 @@ typedef struct {
   int x, y, width, height;
 } CtsRect;
 
+/* In the input frame's pixels. It may overhang the frame, or have no area. */
+typedef struct {
+  double x, y, width, height;
+} CtsRegion;
+
+typedef enum {
+  CTS_CHANNELS_RGB,
+  CTS_CHANNELS_BGR,
+} CtsChannelOrder;
+
 typedef struct {
   CtsFilter filter;
   gboolean antialias;
@@ -315,6 +325,8 @@ typedef struct {
 
   CtsRect crop_meta; /* the crop meta; all zero where there is none */
   double crop_left, crop_right, crop_top, crop_bottom;
+  gboolean has_region; /* it is placed, and not all that the crops leave */
+  CtsRegion region;
   CtsDirection direction;
   CtsNumbers matrix;
   gboolean matrix_inverse;
@@ -335,8 +347,11 @@ typedef struct {
   CtsToneMapping tone_mapping;
   double peak_luminance, reference_white;
   CtsLutInterpolation lut_interpolation;
-  /* NULL, or borrowed: a plan takes its own references. */
 
+  CtsNumbers tensor_mean, tensor_std;
+  CtsChannelOrder tensor_channels;
+
+  /* NULL, or borrowed: a plan takes its own references. */
   CtsLut *lut;
   CtsRemapTable *map;
 } CtsSettings;
@@ -369,6 +384,24 @@ typedef struct {
 gboolean cts_settings_get_shape (const CtsSettings *settings,
     const CtsLayout *in, CtsShape *shape, GError **error);
 
+/* Tensors */
+
+#define CTS_MAX_ITEMS 4096
+#define CTS_MAX_TENSOR_BYTES 2000000000
+
+/* Dense pictures of R'G'B' or grey, one after another. */
+typedef struct {
+  int element_bytes; /* 1 for uint8, and otherwise those of a float */
+  int width, height, channels, n_items;
+  gboolean interleaved;
+} CtsTensor;
+
+/* Reads NNStreamer's spellings, such as "float16" and "640:640:3:1". Fails for
+ * a tensor past the limits too. */
+gboolean cts_tensor_parse (CtsTensor *tensor, const char *type,
+    const char *dimensions, GError **error);
+gsize cts_tensor_bytes (const CtsTensor *tensor);
+
 /* Plans: checked, immutable, counted, and usable from any thread. Making one
  * takes microseconds, whatever the frame size. */
 
@@ -376,6 +409,9 @@ typedef struct CtsPlan CtsPlan;
 
 CtsPlan *cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
     const CtsLayout *out, GError **error);
+/* Its output is one item of @tensor, for cts_backend_run_tensor(). */
+CtsPlan *cts_plan_new_for_tensor (const CtsSettings *settings,
+    const CtsLayout *in, const CtsTensor *tensor, GError **error);
 CtsPlan *cts_plan_ref (CtsPlan *plan);
 void cts_plan_unref (CtsPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsPlan, cts_plan_unref)
@@ -408,6 +444,31 @@ gboolean cts_plan_map_rect (
 /* The map from input to output positions, by rows; FALSE if it is not one. */
 gboolean cts_plan_get_homography (const CtsPlan *plan, double matrix[9]);
 
+/* The output's pinhole camera, by rows and as OpenCV counts it; FALSE unless it
+ * is a flat view through a lens. */
+gboolean cts_plan_get_camera_matrix (const CtsPlan *plan, double matrix[9]);
+
+/* Batches: the items of one output buffer. Immutable, counted, and usable from
+ * any thread. An item costs far less than a plan. */
+
+typedef struct CtsBatch CtsBatch;
+
+/* Each item is what @plan would make of a region. With none, the one item is
+ * @plan's own picture. */
+CtsBatch *cts_batch_new (
+    CtsPlan *plan, const CtsRegion *regions, int n_regions, GError **error);
+CtsBatch *cts_batch_ref (CtsBatch *batch);
+void cts_batch_unref (CtsBatch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsBatch, cts_batch_unref)
+
+int cts_batch_get_length (const CtsBatch *batch);
+CtsPlan *cts_batch_plan_item (const CtsBatch *batch, int item, GError **error);
+
+/* The map from an item's positions to the input's, by rows; FALSE if it is not
+ * a homography, or the item is all border. */
+gboolean cts_batch_get_homography (
+    const CtsBatch *batch, int item, double matrix[9]);
+
 /* Back ends. One thread at a time may use one. */
 
 typedef struct {
@@ -417,6 +478,9 @@ typedef struct {
   /* Device input only: a number that changes when the memory behind @data has
    * been freed and allocated again. Textures are kept for each number. */
   guint64 memory_id;
+  /* Input only: the last run had this frame too, and settings that differ in
+   * their region at most. What that made of the whole frame is used again. */
+  gboolean is_repeat;
 } CtsFrame;
 
 /* The most that the CPU back end may use of what the processor has. */
@@ -475,6 +539,12 @@ gboolean cts_backend_set_plan (CtsBackend *self, CtsPlan *plan, GError **error);
  * complete. The CPU takes host frames only. Allocates nothing once steady. */
 gboolean cts_backend_run (
     CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error);
+
+/* Makes the tensor of @batch, whose plan is for one, at @dst's first plane.
+ * Spare items are zeros. It sets plans itself, and returns when @dst is
+ * complete. */
+gboolean cts_backend_run_tensor (CtsBackend *self, const CtsBatch *batch,
+    const CtsFrame *src, const CtsFrame *dst, GError **error);
 
 /* Returns when all queued frames are complete. */
 gboolean cts_backend_wait (CtsBackend *self, GError **error);

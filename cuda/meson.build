@@ -2,6 +2,7 @@ cts_include = include_directories('.')
 
 plan_sources = files(
   'backend.c',
+  'run-tensor.c',
   'thread-pool.c',
   'plan/build-step.c',
   'plan/color/compile.c',
@@ -24,6 +25,8 @@ plan_sources = files(
   'plan/plan.c',
   'plan/reduction.c',
   'plan/settings.c',
+  'plan/tensor/batch.c',
+  'plan/tensor/tensor.c',
 )
 
 subdir('host')
@@ -31,7 +34,8 @@ subdir('device')
 
 cts_lib = static_library('cts', plan_sources, device_sources,
   include_directories: cts_include,
-  c_args: '-D_GNU_SOURCE',
+  # The second lets the compiler round without calling the library.
+  c_args: ['-D_GNU_SOURCE', cc.get_supported_arguments('-fno-trapping-math')],
   link_whole: host_libs,
   dependencies: [glib_dep, m_dep, cudart_dep, dependency('threads')],
   pic: true)

@@ -10,6 +10,8 @@
 #include "negotiation.h"
 #include "transform.h"
 #include "messages.h"
+#include "metadata/item-meta.h"
+#include "output.h"
 
 enum {
   PROP_STATS = 1,
@@ -70,6 +72,14 @@ static GstStructure *
 gst_cuda_tex_scale_unmap_point (GstCudaTexScale *self, double x, double y)
 {
   return cts_points_map (&self->points, x, y, TRUE);
+}
+
+static GstStructure *
+gst_cuda_tex_scale_unmap_buffer_point (
+    GstCudaTexScale *self, GstBuffer *buffer, guint item, double x, double y)
+{
+  return buffer ? cts_points_unmap_buffer (buffer, self->serial, item, x, y)
+                : NULL;
 }
 
 static void
@@ -192,6 +202,9 @@ gst_cuda_tex_scale_src_event (GstBaseTransform *base, GstEvent *event)
 static void
 gst_cuda_tex_scale_init (GstCudaTexScale *self)
 {
+  static gsize instances;
+
+  self->serial = g_atomic_pointer_add (&instances, 1);
   cts_properties_init (&self->properties);
   cts_points_init (&self->points);
   self->gpu = cts_gpu_new (GST_ELEMENT_CAST (self));
@@ -209,14 +222,20 @@ gst_cuda_tex_scale_finalize (GObject *object)
 }
 
 static void
-describe_element (GstElementClass *klass)
+add_template (
+    GstElementClass *klass, const char *name, GstPadDirection direction)
 {
-  g_autoptr (GstCaps) caps = cts_caps_new_supported (TRUE);
+  g_autoptr (GstCaps) caps = cts_caps_new_supported (direction, TRUE);
   GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template (
-      klass, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template (
-      klass, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+      klass, gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
+}
+
+static void
+describe_element (GstElementClass *klass)
+{
+  add_template (klass, "sink", GST_PAD_SINK);
+  add_template (klass, "src", GST_PAD_SRC);
   gst_element_class_set_static_metadata (klass, "CUDA texture scaler",
       "Filter/Converter/Video/Scaler/Colorspace",
       "Crops, scales, turns, warps and converts video with anti-aliasing, "
@@ -243,6 +262,12 @@ gst_cuda_tex_scale_class_init (GstCudaTexScaleClass *klass)
       object, "map-point", G_CALLBACK (gst_cuda_tex_scale_map_point));
   add_point_signal (
       object, "unmap-point", G_CALLBACK (gst_cuda_tex_scale_unmap_point));
+  g_signal_new_class_handler ("unmap-buffer-point", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION,
+      G_CALLBACK (gst_cuda_tex_scale_unmap_buffer_point), NULL, NULL, NULL,
+      GST_TYPE_STRUCTURE, 4, GST_TYPE_BUFFER, G_TYPE_UINT, G_TYPE_DOUBLE,
+      G_TYPE_DOUBLE);
+  cts_item_meta_register ();
 
   describe_element (element);
   element->change_state = gst_cuda_tex_scale_change_state;
@@ -260,6 +285,7 @@ gst_cuda_tex_scale_class_init (GstCudaTexScaleClass *klass)
   base->sink_event = cts_element_sink_event;
   base->before_transform = cts_element_before_transform;
   base->submit_input_buffer = cts_element_submit_input_buffer;
+  base->generate_output = cts_element_generate_output;
   base->prepare_output_buffer = cts_element_prepare_output_buffer;
   base->transform = cts_element_transform;
   base->transform_meta = cts_element_transform_meta;

@@ -99,7 +99,7 @@ fixate_views (GstCaps *caps, const GstCaps *allowed, const CtsVideo *frame,
 {
   CtsVideo out;
   if (!cts_multiview_is_packed (frame) ||
-      !cts_video_from_caps (&out, caps, NULL))
+      !cts_video_from_caps (&out, caps, NULL) || out.is_tensor)
     return caps;
   g_autoptr (CtsPlan) plan =
       cts_plan_new (settings, &frame->layout, &out.layout, NULL);
@@ -146,6 +146,8 @@ cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
   }
   GstCaps *out = cts_caps_fixate (caps, &in, kept ? kept : allowed,
       &state->sized_for, state->properties.settings.fit);
+  state->size_is_fixed =
+      !gst_caps_is_empty (out) && cts_caps_fix_size (allowed, out);
   return fixate_views (out, allowed, frame, &settings);
 }
 
@@ -221,7 +223,7 @@ cts_element_set_caps (
       cts_caps_check_pair (&state->in, &state->out, &error) &&
       cts_update_plan (self, &error)) {
     if (!cts_is_flowing (self))
-      cts_publish_map (self, FALSE);
+      cts_publish_map (self, state->whole, FALSE);
     return TRUE;
   }
 
@@ -273,7 +275,8 @@ cts_element_decide_allocation (GstBaseTransform *base, GstQuery *query)
 
   self->state.plain_downstream = !cts_allocation_takes_video_meta (query);
   self->state.new_pool = TRUE;
-  if (cts_allocation_decide (self->gpu, base, query, &error))
+  if (cts_allocation_decide (
+          self->gpu, base, query, &self->state.own_pool, &error))
     return TRUE;
   post_refusal (self, error);
   return FALSE;

@@ -37,6 +37,7 @@ can_pass_through (GstCudaTexScale *self)
 {
   const CtsState *state = &self->state;
   return cts_plan_get_choices (state->plan)->identity && !state->must_copy &&
+      !cts_properties_have_regions (&state->properties) &&
       state->in.cuda_caps == state->out.cuda_caps &&
       !gst_object_has_active_control_bindings (GST_OBJECT_CAST (self));
 }
@@ -74,13 +75,17 @@ try_settings (GstCudaTexScale *self, CtsSettings settings, GError **error)
 {
   CtsState *state = &self->state;
   settings.crop_meta = state->crop_meta;
-  CtsPlan *plan =
-      cts_plan_new (&settings, &state->frame.layout, &state->out.layout, error);
+  const CtsLayout *in = &state->frame.layout;
+  CtsPlan *plan = state->out.is_tensor
+      ? cts_plan_new_for_tensor (&settings, in, &state->out.tensor, error)
+      : cts_plan_new (&settings, in, &state->out.layout, error);
   if (!plan)
     return FALSE;
 
   g_clear_pointer (&state->plan, cts_plan_unref);
+  g_clear_pointer (&state->whole, cts_batch_unref);
   state->plan = plan;
+  state->whole = cts_batch_new (plan, NULL, 0, NULL);
   cts_settings_keep (&state->settings, &settings);
   state->stale = FALSE;
   state->keeps_views = cts_multiview_is_kept (plan, &state->frame, &state->out);
@@ -119,10 +124,10 @@ cts_update_plan (GstCudaTexScale *self, GError **error)
 }
 
 void
-cts_publish_map (GstCudaTexScale *self, gboolean shown)
+cts_publish_map (GstCudaTexScale *self, CtsBatch *batch, gboolean shown)
 {
   const CtsState *state = &self->state;
-  CtsPointMap map = { .plan = state->plan, .shown = shown };
+  CtsPointMap map = { .batch = batch, .shown = shown };
   if (state->frame.info.width != state->in.info.width ||
       state->frame.info.height != state->in.info.height) {
     map.origin[0] = state->crop_meta.x;

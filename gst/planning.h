@@ -10,4 +10,4 @@ void cts_read_properties (GstCudaTexScale *self);
 gboolean cts_update_plan (GstCudaTexScale *self, GError **error);
 void cts_set_passthrough (GstCudaTexScale *self, gboolean passthrough);
 /* Gives other threads the map; @shown once a frame has gone through it. */
-void cts_publish_map (GstCudaTexScale *self, gboolean shown);
+void cts_publish_map (GstCudaTexScale *self, CtsBatch *batch, gboolean shown);

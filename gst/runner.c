@@ -8,7 +8,6 @@ struct CtsRunner {
   CtsGpu *gpu;
   gboolean cuda;
   CtsBackend *backend; /* made when a frame needs it */
-  CtsPlan *plan;
   guint n_threads;
 
   GMutex lock; /* guards the rest */
@@ -130,7 +129,6 @@ void
 cts_runner_stop (CtsRunner *self)
 {
   drop_backend (self);
-  g_clear_pointer (&self->plan, cts_plan_unref);
 }
 
 gboolean
@@ -141,11 +139,8 @@ cts_runner_follow_buffer (CtsRunner *self, GstBuffer *buffer)
 }
 
 void
-cts_runner_configure (CtsRunner *self, CtsPlan *plan, guint n_threads)
+cts_runner_configure (CtsRunner *self, const CtsPlan *plan, guint n_threads)
 {
-  cts_plan_ref (plan);
-  g_clear_pointer (&self->plan, cts_plan_unref);
-  self->plan = plan;
   self->n_threads = n_threads;
   if (self->backend)
     cts_backend_set_threads (self->backend, n_threads);
@@ -160,18 +155,24 @@ cts_runner_configure (CtsRunner *self, CtsPlan *plan, guint n_threads)
 
 /* Needs the context pushed. */
 static gboolean
-resample (CtsRunner *self, const CtsMappedFrame *src, const CtsMappedFrame *dst,
-    GError **error)
+resample (CtsRunner *self, const CtsOutput *output, const CtsMappedFrame *src,
+    const CtsMappedFrame *dst, GError **error)
 {
   if (!ensure_backend (self, error))
     return FALSE;
   CtsBackend *backend = self->backend;
 
-  gboolean done = cts_backend_set_plan (backend, self->plan, error) &&
-      cts_gpu_begin_frame (
-          self->gpu, backend, &src->access, &dst->access, error) &&
-      cts_backend_run (backend, &src->frame, &dst->frame, error) &&
-      cts_gpu_end_frame (self->gpu, backend, &src->access, &dst->access, error);
+  gboolean done = cts_gpu_begin_frame (
+      self->gpu, backend, &src->access, &dst->access, error);
+  if (output->out->is_tensor)
+    done = done &&
+        cts_backend_run_tensor (
+            backend, output->batch, &src->frame, &dst->frame, error);
+  else
+    done = done && cts_backend_set_plan (backend, output->plan, error) &&
+        cts_backend_run (backend, &src->frame, &dst->frame, error) &&
+        cts_gpu_end_frame (
+            self->gpu, backend, &src->access, &dst->access, error);
   /* Both buffers are about to be released, perhaps with work still queued. */
   if (!done)
     cts_backend_wait (backend, NULL);
@@ -183,22 +184,27 @@ resample (CtsRunner *self, const CtsMappedFrame *src, const CtsMappedFrame *dst,
 }
 
 gboolean
-cts_runner_run (CtsRunner *self, const CtsVideo *in, GstBuffer *in_buffer,
-    const CtsVideo *out, GstBuffer *out_buffer, GError **error)
+cts_runner_run (CtsRunner *self, CtsOutput *output, GError **error)
 {
   CtsGpu *gpu = self->gpu;
+  const CtsVideo *out = output->out;
   CtsMappedFrame src, dst;
   gboolean done = FALSE;
 
-  if (!cts_mapped_frame_map (&src, in_buffer, in, gpu, GST_MAP_READ, error))
+  if (!cts_mapped_frame_map (
+          &src, output->in_buffer, output->in, gpu, GST_MAP_READ, error))
     return FALSE;
-  if (cts_mapped_frame_map (&dst, out_buffer, out, gpu, GST_MAP_WRITE, error)) {
+  src.frame.is_repeat = output->is_repeat;
+  if (cts_mapped_frame_map (
+          &dst, output->out_buffer, out, gpu, GST_MAP_WRITE, error)) {
     if (cts_gpu_push (gpu, error)) {
-      done = resample (self, &src, &dst, error);
+      done = resample (self, output, &src, &dst, error);
       cts_gpu_pop (gpu);
     }
     if (done)
       cts_mapped_frame_pad_fields (&dst, out);
+    if (out->is_tensor && dst.frame.on_device)
+      output->device_pointer = (guintptr) dst.frame.data[0];
     cts_mapped_frame_unmap (&dst);
   }
   cts_mapped_frame_unmap (&src);

@@ -20,21 +20,30 @@ void cts_runner_close (CtsRunner *self);
 /* Moves to a context that the pipeline has gained since opening, if any. */
 void cts_runner_start (CtsRunner *self);
 
-/* Waits for queued frames, and frees the plan and all working memory. */
+/* Waits for queued frames, and frees all working memory. */
 void cts_runner_stop (CtsRunner *self);
 
 /* Moves to the context or the stream of @buffer if it is another that may be
  * used. Returns TRUE if it did: the pools should then be replaced. */
 gboolean cts_runner_follow_buffer (CtsRunner *self, GstBuffer *buffer);
 
-/* Takes a reference to @plan. The back end sees it at the next frame. */
-void cts_runner_configure (CtsRunner *self, CtsPlan *plan, guint n_threads);
+/* The stats show @plan's choices from now on. */
+void cts_runner_configure (
+    CtsRunner *self, const CtsPlan *plan, guint n_threads);
 
-/* @in and @out are those of the plan. The output is ready for downstream on
- * return, though it may still be queued on its memory's stream. */
-gboolean cts_runner_run (CtsRunner *self, const CtsVideo *in,
-    GstBuffer *in_buffer, const CtsVideo *out, GstBuffer *out_buffer,
-    GError **error);
+/* One output buffer. @in and @out are those of the plan. */
+typedef struct {
+  const CtsVideo *in, *out;
+  GstBuffer *in_buffer, *out_buffer;
+  const CtsBatch *batch;
+  CtsPlan *plan; /* for video: that of the batch's one item */
+  gboolean is_repeat; /* the last output was of the same input */
+  guint64 device_pointer; /* set for a tensor in CUDA memory */
+} CtsOutput;
+
+/* The output is ready for downstream on return, though video may still be
+ * queued on its memory's stream. */
+gboolean cts_runner_run (CtsRunner *self, CtsOutput *output, GError **error);
 
 /* The value of the `stats` property. Any thread. */
 GstStructure *cts_runner_get_stats (CtsRunner *self);

@@ -1,18 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "transform.h"
 
-#include "memory/allocation.h"
 #include "messages.h"
 #include "negotiation.h"
+#include "output.h"
 #include "planning.h"
 #include "memory/map-buffer.h"
 #include "metadata/metas.h"
 
 #include <string.h>
-
-#define parent_class \
-  ((GstBaseTransformClass *) g_type_class_peek_parent ( \
-      G_OBJECT_GET_CLASS (base)))
 
 /* Events */
 
@@ -41,6 +37,8 @@ cts_element_sink_event (GstBaseTransform *base, GstEvent *event)
       gst_event_unref (event);
       return TRUE;
     }
+  } else if (type == GST_EVENT_FLUSH_STOP) {
+    cts_end_output (&state->progress);
   } else if (type == GST_EVENT_TAG || type == GST_EVENT_STREAM_START) {
     const CtsDirection before = state->orientation.direction;
     if (type == GST_EVENT_TAG && !cts_is_flowing (self)) {
@@ -50,7 +48,7 @@ cts_element_sink_event (GstBaseTransform *base, GstEvent *event)
     event = cts_orientation_filter (&state->orientation, event);
     state->stale |= state->orientation.direction != before;
   }
-  return parent_class->sink_event (base, event);
+  return cts_parent_class (base)->sink_event (base, event);
 }
 
 /* Frames */
@@ -125,18 +123,6 @@ prepare_frame (GstCudaTexScale *self, GstBuffer *buffer, GError **error)
   return TRUE;
 }
 
-/* Consumes a buffer that only marks a time with no picture. */
-static GstFlowReturn
-forward_gap (GstBaseTransform *base, GstBuffer *buffer)
-{
-  if (GST_BUFFER_PTS_IS_VALID (buffer))
-    gst_pad_push_event (base->srcpad,
-        gst_event_new_gap (
-            GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
-  gst_buffer_unref (buffer);
-  return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_OK;
-}
-
 /* The base class renegotiates next, so new caps and a new pool serve this very
  * frame. */
 GstFlowReturn
@@ -149,8 +135,9 @@ cts_element_submit_input_buffer (
 
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
       gst_buffer_get_size (buffer) == 0)
-    return forward_gap (base, buffer);
+    return cts_forward_gap (base, buffer);
 
+  const gboolean was_flowing = cts_is_flowing (self);
   cts_read_properties (self);
   /* After a failed negotiation, a reconfigure gives it another try. */
   if (!state->plan && !gst_base_transform_reconfigure (base)) {
@@ -167,7 +154,7 @@ cts_element_submit_input_buffer (
     gst_base_transform_reconfigure_src (base);
 
   GstFlowReturn flow =
-      parent_class->submit_input_buffer (base, discont, buffer);
+      cts_parent_class (base)->submit_input_buffer (base, discont, buffer);
   if (flow != GST_FLOW_OK)
     return flow;
   g_clear_pointer (&state->refusal, g_free);
@@ -175,59 +162,7 @@ cts_element_submit_input_buffer (
   if (state->passthrough)
     base->queued_buf = cts_metas_remove_crop (base->queued_buf);
   state->fresh = FALSE;
-  cts_publish_map (self, state->plan != NULL);
-  return GST_FLOW_OK;
-}
-
-/* The base class names no cause when a pool does not start, and says nothing
- * when it cannot allocate. */
-GstFlowReturn
-cts_element_prepare_output_buffer (
-    GstBaseTransform *base, GstBuffer *in_buffer, GstBuffer **out_buffer)
-{
-  CtsState *state = &SELF (base)->state;
-  g_autoptr (GstBufferPool) pool =
-      state->new_pool ? gst_base_transform_get_buffer_pool (base) : NULL;
-  g_autoptr (GError) error = NULL;
-  GstFlowReturn flow = GST_FLOW_ERROR;
-
-  if (!pool || gst_buffer_pool_set_active (pool, TRUE)) {
-    state->new_pool = FALSE;
-    flow = parent_class->prepare_output_buffer (base, in_buffer, out_buffer);
-  }
-  if (flow == GST_FLOW_ERROR) {
-    cts_allocation_set_error (
-        &error, state->out.info.size, state->out.cuda_caps);
-    cts_post_error (SELF (base), error);
-  }
-  return flow;
-}
-
-GstFlowReturn
-cts_element_transform (
-    GstBaseTransform *base, GstBuffer *in_buffer, GstBuffer *out_buffer)
-{
-  GstCudaTexScale *self = SELF (base);
-  const CtsState *state = &self->state;
-  g_autoptr (GError) error = NULL;
-
-  if (!state->plan)
-    return GST_FLOW_NOT_NEGOTIATED;
-  if (cts_runner_run (self->runner, &state->frame, in_buffer, &state->out,
-          out_buffer, &error))
-    return GST_FLOW_OK;
-  cts_post_error (self, error);
-  return GST_FLOW_ERROR;
-}
-
-gboolean
-cts_element_transform_meta (GstBaseTransform *base, GstBuffer *out_buffer,
-    GstMeta *meta, GstBuffer *in_buffer)
-{
-  const CtsState *state = &SELF (base)->state;
-  const CtsMetaRoute route = { state->plan, &state->frame, &state->out,
-    in_buffer, out_buffer, state->settings.lut != NULL };
-  return state->plan && cts_metas_carry (&route, meta);
+  return cts_begin_output (self, was_flowing);
 }
 
 /* Starting and stopping */
@@ -253,6 +188,9 @@ cts_element_stop (GstBaseTransform *base)
   cts_orientation_clear (&state->orientation);
   gst_clear_caps (&state->in_caps);
   g_clear_pointer (&state->plan, cts_plan_unref);
+  g_clear_pointer (&state->whole, cts_batch_unref);
+  cts_end_output (&state->progress);
+  cts_regions_clear (&state->progress.regions);
   cts_properties_clear (&state->properties);
   cts_settings_release (&state->settings);
   g_clear_pointer (&state->sized_with.map, cts_remap_table_unref);

@@ -11,9 +11,3 @@ gboolean cts_element_sink_event (GstBaseTransform *base, GstEvent *event);
 void cts_element_before_transform (GstBaseTransform *base, GstBuffer *buffer);
 GstFlowReturn cts_element_submit_input_buffer (
     GstBaseTransform *base, gboolean discont, GstBuffer *buffer);
-GstFlowReturn cts_element_prepare_output_buffer (
-    GstBaseTransform *base, GstBuffer *in_buffer, GstBuffer **out_buffer);
-GstFlowReturn cts_element_transform (
-    GstBaseTransform *base, GstBuffer *in_buffer, GstBuffer *out_buffer);
-gboolean cts_element_transform_meta (GstBaseTransform *base,
-    GstBuffer *out_buffer, GstMeta *meta, GstBuffer *in_buffer);

@@ -44,12 +44,14 @@ subdir('bench')
 foreach script, modules : {
   'docs/test_example.py': 'gi',
   'docs/test_launch_lines.py': 'numpy',
+  'docs/test_model_input.py': 'gi,numpy',
   'docs/test_property_reference.py': 'sys',
   'peers/test_ffmpeg_color.py': 'cv2',
   'peers/test_ffmpeg_views.py': 'cv2',
   'peers/test_opencv_lens.py': 'cv2',
   'peers/test_opencv_resize.py': 'cv2',
   'peers/test_opencv_warp.py': 'cv2',
+  'peers/test_preprocessing.py': 'cv2,PIL',
 }
   configure_file(input: 'python-test.in',
     output: import('fs').stem(script).replace('_', '-'),

@@ -5,7 +5,7 @@
 dev_fuzz() {
   local seconds=${1:-600} targets=("${@:2}") tree=$build-fuzz target
   [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "fuzz takes a number of seconds, then targets"
-  [ ${#targets[@]} -gt 0 ] || targets=(calibration cube npy plan)
+  [ ${#targets[@]} -gt 0 ] || targets=(calibration cube npy plan tensor)
   for target in "${targets[@]}"; do
     [ -d "$root/tests/fuzz/seeds/$target" ] || die "there is no fuzz target $target"
   done

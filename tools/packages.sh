@@ -11,7 +11,7 @@ demo_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-x fonts-dejavu-core)
 test_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good libzimg-dev python3-gi gir1.2-gstreamer-1.0
-  python3-opencv python3-numpy ffmpeg:ffmpeg locales gstreamer1.0-x
+  python3-opencv python3-numpy python3-pil ffmpeg:ffmpeg locales gstreamer1.0-x
   fonts-dejavu-core)
 # Real photographs, which the tests read where they are installed.
 sample_packages=(opencv-doc python3-imageio)

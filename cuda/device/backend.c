@@ -1,35 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The GPU back end: takes each step through upload, binding, launch and
  * download. */
-#include "backend.h"
-
-#include "device/capabilities.h"
-#include "device/memory/arrays.h"
 #include "device/kernel-table.h"
-#include "device/memory/lookup-tables.h"
-#include "device/memory/upload.h"
-
-/* What is kept for one step of the plan. */
-typedef struct {
-  CtsPrepared prepared;
-  CtsIo io;
-  CtsDeviceBuffer table_memory, work_memory;
-  int table_half; /* the one in use; the other is built while it is read */
-  CtsTextures textures;
-  CtsArrays arrays;
-  CtsLookupTables lookup_tables;
-} StepState;
-
-typedef struct {
-  CtsBackend base;
-  CtsCapabilities gpu;
-  cudaStream_t stream, own_stream;
-  cudaEvent_t event; /* made when streams are first ordered */
-  guint64 n_placings;
-  CtsFrame upload, download; /* stand in for frames that kernels cannot use */
-  CtsUploader uploader;
-  StepState steps[CTS_MAX_STEPS];
-} Device;
+#include "device/tensor/output.h"
 
 static gboolean
 device_wait (CtsBackend *base, GError **error)
@@ -66,10 +39,10 @@ device_count (const CtsBackend *base, CtsStats *stats)
 {
   const Device *self = (const Device *) base;
 
-  stats->device_bytes =
+  stats->device_bytes = self->tensor.bytes +
       cts_frame_count_bytes (&self->upload, &base->layouts[CTS_SLOT_INPUT]) +
       cts_frame_count_bytes (&self->download, &base->layouts[CTS_SLOT_OUTPUT]);
-  for (int slot = CTS_SLOT_SCRATCH; slot < CTS_MAX_SLOTS; slot++)
+  for (int slot = CTS_SLOT_OUTPUT; slot < CTS_MAX_SLOTS; slot++)
     stats->device_bytes +=
         cts_frame_count_bytes (&base->frames[slot], &base->layouts[slot]);
   for (const StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS;
@@ -228,9 +201,10 @@ bind_input (Device *self, const CtsStep *step, StepState *state,
   const gboolean arrays = step->texture_memory == CTS_TEXTURE_ARRAY;
   if (arrays ? !cts_arrays_can_fill (&state->arrays, &self->gpu, src)
              : !cts_textures_can_bind (&self->gpu, src, &step->in)) {
-    if (!cts_frame_alloc (&self->upload, &step->in, error) ||
-        !cts_uploader_copy (&self->uploader, &self->upload, src, &step->in,
-            self->base.n_threads, self->stream, error))
+    if (!(src->is_repeat && self->upload.data[0]) &&
+        !(cts_frame_alloc (&self->upload, &step->in, error) &&
+            cts_uploader_copy (&self->uploader, &self->upload, src, &step->in,
+                self->base.n_threads, self->stream, error)))
       return NULL;
     src = &self->upload;
   }
@@ -258,6 +232,23 @@ bind_input (Device *self, const CtsStep *step, StepState *state,
   return src;
 }
 
+/* Points the writers at @dst, or at its stand-in. @src is what is read. */
+static gboolean
+bind_output (Device *self, const CtsStep *step, CtsIo *io, const CtsFrame *src,
+    const CtsFrame *dst, GError **error)
+{
+  if (!dst->on_device && !cts_frame_alloc (&self->download, &step->out, error))
+    return FALSE;
+  aim_at (io, step, dst->on_device ? dst : &self->download);
+  if (step->in.has_coverage || step->out.has_coverage) {
+    const gboolean reads = step->in.has_coverage;
+    const int plane = cts_layout_n_planes (reads ? &step->in : &step->out) - 1;
+    io->coverage = (reads ? src : dst)->data[plane];
+    io->coverage_stride_bytes = (int) (reads ? src : dst)->stride_bytes[plane];
+  }
+  return TRUE;
+}
+
 static gboolean
 device_run (CtsBackend *base, int index, const CtsFrame *src,
     const CtsFrame *dst, GError **error)
@@ -272,19 +263,16 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
       !(reserve_work (self, state, error) &&
           place_tables (self, step, state, error)))
     return FALSE;
+  if (step->is_batch &&
+      !(cts_device_describe_batch (
+            self, step, &state->prepared.work_bytes, error) &&
+          reserve_work (self, state, error)))
+    return FALSE;
   src = bind_input (self, step, state, src, error);
   if (!src ||
-      (!dst->on_device &&
-          !cts_frame_alloc (&self->download, &step->out, error)))
+      (!step->is_batch &&
+          !bind_output (self, step, &state->io, src, dst, error)))
     return FALSE;
-  aim_at (&state->io, step, dst->on_device ? dst : &self->download);
-  if (step->in.has_coverage || step->out.has_coverage) {
-    const gboolean reads = step->in.has_coverage;
-    const int plane = cts_layout_n_planes (reads ? &step->in : &step->out) - 1;
-    state->io.coverage = (reads ? src : dst)->data[plane];
-    state->io.coverage_stride_bytes =
-        (int) (reads ? src : dst)->stride_bytes[plane];
-  }
 
   const CtsLaunch launch = {
     .step = step,
@@ -295,6 +283,9 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .color_tables = &state->lookup_tables.tables,
     .map = (const float *) state->lookup_tables.map_memory.data,
     .work = state->work_memory.data,
+    .writer = &base->writer,
+    .items = self->items,
+    .n_items = step->is_batch ? base->batch->n_regions : 0,
     .stream = self->stream,
     .n_launches = &base->stats.launches,
     .gpu = &self->gpu,
@@ -305,7 +296,7 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     return FALSE;
   state->prepared.tables.are_built = TRUE;
   state->table_half ^= builds;
-  return dst->on_device ||
+  return step->is_batch || dst->on_device ||
       cts_frame_copy (dst, &self->download, &step->out, self->stream, error);
 }
 
@@ -315,6 +306,7 @@ device_free (CtsBackend *base)
   Device *self = (Device *) base;
 
   cts_uploader_clear (&self->uploader);
+  cts_device_clear_tensor (self);
   if (self->event)
     CTS_CUDA (NULL, cudaEventDestroy, self->event);
   CTS_CUDA (NULL, cudaStreamDestroy, self->own_stream);
@@ -327,6 +319,7 @@ cts_backend_new_cuda (GError **error)
   static const CtsBackendClass klass = {
     .name = "cuda",
     .takes_device_frames = TRUE,
+    .runs_batches = TRUE,
     .nth_kernel = cts_kernel_table_nth,
     .prepare = device_prepare,
     .run = device_run,
@@ -334,6 +327,9 @@ cts_backend_new_cuda (GError **error)
     .free = device_free,
     .alloc_frame = cts_frame_alloc,
     .free_frame = cts_frame_free,
+    .begin_tensor = cts_device_begin_tensor,
+    .end_tensor = cts_device_end_tensor,
+    .pack = cts_device_pack,
     .wait = device_wait,
     .set_stream = device_set_stream,
     .order_streams = device_order_streams,

@@ -26,6 +26,8 @@ static const CtsKernel kernels[] = {
   { "warp-splat", .prepare = cts_warp_splat_prepare, cts_warp_splat_suits },
   { "warp-filter-tall", cts_warp_filter_prepare, cts_warp_filter_tall_suits, .tile = CTS_TILE_TALL },
   { "warp-filter-short", .prepare = cts_warp_filter_prepare },
+  { "batch-filter", .prepare = cts_batch_filter_prepare },
+  { "batch-warp", .prepare = cts_batch_warp_prepare },
   { "mipmap", .prepare = cts_mipmap_prepare },
 };
 /* clang-format on */
@@ -43,9 +45,12 @@ try_kernel (const CtsKernel *kernel, const CtsStep *step,
   const CtsComponent component = step->in.format->components[0];
   const bool reads_words = step->read_mode == CTS_READ_ELEMENT_TYPE;
 
-  /* Only its own kernel reads a mipmap. */
+  /* Only their own kernels read a mipmap, or make a batch. */
   if ((step->texture_memory == CTS_TEXTURE_MIPMAP) !=
-      (kernel->prepare == cts_mipmap_prepare))
+          (kernel->prepare == cts_mipmap_prepare) ||
+      step->is_batch !=
+          (kernel->prepare == cts_batch_filter_prepare ||
+              kernel->prepare == cts_batch_warp_prepare))
     return false;
   prepared->texel_mode = reads_words ? CTS_TEXELS_WORDS : CTS_TEXELS_NORMALIZED;
   prepared->gathers = gpu->can_gather && component.word_bytes != 3 &&

@@ -4,7 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
-#include "plan/step.h"
+#include "plan/tensor/batch.h"
+#include "plan/tensor/store.h"
 
 G_BEGIN_DECLS
 
@@ -178,6 +179,10 @@ struct CtsLaunch {
   const CtsColorTables *color_tables;
   const float *map; /* the camera's table */
   guint8 *work;
+  /* For a tensor. A batch's items are in pinned memory. */
+  const CtsTensorWriter *writer;
+  const CtsItem *items;
+  int n_items;
   cudaStream_t stream;
   guint64 *n_launches;
   const CtsCapabilities *gpu;
@@ -218,7 +223,7 @@ struct CtsKernel {
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
     cts_two_stage_prepare, cts_warp_linear_prepare, cts_warp_splat_prepare,
-    cts_warp_filter_prepare;
+    cts_warp_filter_prepare, cts_batch_filter_prepare, cts_batch_warp_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_two_stage_suits,
     cts_warp_splat_suits, cts_warp_filter_tall_suits;
 
@@ -234,6 +239,15 @@ cudaError_t cts_kernels_load (int *built_for);
 gsize cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base);
 /* The launchers that read tables call this. */
 cudaError_t cts_tables_launch (const CtsLaunch *launch);
+
+/* Gives a batch's @items their places in its work memory, and returns the bytes
+ * of that. */
+gsize cts_batch_place (const CtsStep *step, CtsItem *items, int n_items);
+
+/* Writes the launch's source, a frame of @format, as that @item of its tensor.
+ */
+cudaError_t cts_pack_launch (
+    const CtsLaunch *launch, const CtsFormat *format, int item);
 
 #define CTS_PROBED_GUARD_BITS 2
 

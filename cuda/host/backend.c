@@ -4,6 +4,9 @@
 #include "backend.h"
 #include "thread-pool.h"
 #include "host/kernel.h"
+#include "host/pack.h"
+
+#include <string.h>
 
 /* Where each thread needs much scratch memory, fewer of them work. */
 #define MAX_SCRATCH_BYTES ((gsize) 128 << 20)
@@ -219,6 +222,37 @@ cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
       self->pool, n_tiles, n_workers, fill_tile, &job, error);
 }
 
+static guint8 *
+cpu_begin_tensor (CtsBackend *backend, const CtsFrame *dst, GError **error)
+{
+  if (dst->on_device)
+    g_set_error_literal (error, CTS_ERROR, CTS_ERROR_LAYOUT,
+        "The tensor is in device memory, which the cpu back end cannot reach");
+  return dst->on_device ? NULL : dst->data[0];
+}
+
+static gboolean
+cpu_end_tensor (
+    CtsBackend *backend, const CtsFrame *dst, gsize used, GError **error)
+{
+  memset (dst->data[0] + used, 0,
+      cts_tensor_bytes (&backend->writer.tensor) - used);
+  return TRUE;
+}
+
+/* The steps that made @frame have acquired the pool. */
+static gboolean
+cpu_pack (CtsBackend *backend, const CtsFrame *frame, int item, GError **error)
+{
+  CtsThreadPool *pool = ((Cpu *) backend)->pool;
+  CtsPackJob job = { &backend->writer, frame,
+    backend->layouts[CTS_SLOT_OUTPUT].format, item };
+  const int n_tasks = cts_div_up (backend->writer.tensor.height, CTS_PACK_ROWS);
+
+  return cts_thread_pool_run (pool, n_tasks,
+      MIN (cts_thread_pool_size (pool), n_tasks), cts_pack_rows, &job, error);
+}
+
 static void
 cpu_forget_frames (CtsBackend *backend)
 {
@@ -276,6 +310,9 @@ cts_backend_new_cpu (CtsCpuLevel level)
     .free = cpu_free,
     .alloc_frame = cpu_alloc_frame,
     .free_frame = cpu_free_frame,
+    .begin_tensor = cpu_begin_tensor,
+    .end_tensor = cpu_end_tensor,
+    .pack = cpu_pack,
   };
   Cpu *self = g_new0 (Cpu, 1);
 

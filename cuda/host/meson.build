@@ -24,6 +24,8 @@ foreach name, args : isa_args
     kwargs: host_kwargs)
 endforeach
 
+host_libs += static_library('cts-pack', 'pack.c', c_args: loop_args, kwargs: host_kwargs)
+
 avx512_args = ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mprefer-vector-width=512']
 convert_args = isa_args
 if 'avx2' in isa_args

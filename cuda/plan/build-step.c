@@ -93,7 +93,7 @@ add_passes (CtsStep *step)
 {
   const CtsFormat *out = step->out.format;
   const CtsColor *color = &step->color;
-  gboolean per_plane = !color->mixes && !step->ops.count &&
+  gboolean per_plane = !step->is_batch && !color->mixes && !step->ops.count &&
       !out->components[3].bits && has_separate_luma (step->in.format) &&
       has_separate_luma (out);
 
@@ -195,6 +195,7 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
   *step = (CtsStep){ .in = request->in,
     .out = request->out,
     .geometry = request->geometry,
+    .is_batch = request->is_batch,
     .final_bits = request->shown.format->components[0].bits,
     .lut = request->recolors ? settings.lut : NULL,
     .map = request->geometry.camera.table ? settings.map : NULL };
@@ -219,7 +220,8 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
       !check_scan (step, error))
     return FALSE;
   choose_read_mode (step, &settings);
-  if ((step->ops.count ||
+  if (!step->is_batch &&
+      (step->ops.count ||
           (!step->interpolate && !request->isolates &&
               cts_step_is_still (step))) &&
       cts_convert_init (step, &settings))

@@ -111,7 +111,7 @@ split_linear_light (CtsStepRequest *rest)
   first.out.full_range = TRUE;
   first.dither = first.recolors = FALSE;
   first.to_linear = TRUE;
-  hold_still (&first, rest->geometry.picture_lo, rest->geometry.picture_hi,
+  hold_still (&first, rest->geometry.cropped_lo, rest->geometry.cropped_hi,
       CTS_ADDRESS_CLAMP);
 
   rest->in = first.out;
@@ -166,14 +166,28 @@ split_packing (CtsStepRequest *rest)
   return last;
 }
 
+static gboolean
+needs_recoloring (const CtsStepRequest *job)
+{
+  return job->settings.lut ||
+      cts_spaces_differ (&job->in.space, &job->out.space, &job->settings);
+}
+
+static gboolean
+add_linear_light (CtsPlan *plan, CtsStepRequest *job, GError **error)
+{
+  const CtsStepRequest first = split_linear_light (job);
+  plan->n_shared++;
+  return add_step (plan, &first, FALSE, error) != NULL;
+}
+
 /* One step applies the map. Linear light and a reduced copy are made before
  * that, and all other colour operations come after it. */
 static gboolean
 add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
   const CtsSettings *settings = &job->settings;
-  const gboolean recolors = settings->lut ||
-      cts_spaces_differ (&job->in.space, &job->out.space, settings);
+  const gboolean recolors = needs_recoloring (job);
 
   if (!(plan->mapping = add_step (plan, job, TRUE, error)))
     return FALSE;
@@ -192,11 +206,8 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   job->recolors = recolors;
   if (recolors && !mixes_light && cts_step_is_still (&plain))
     return add_step (plan, job, TRUE, error) != NULL;
-  if (mixes_light) {
-    const CtsStepRequest first = split_linear_light (job);
-    if (!add_step (plan, &first, FALSE, error))
-      return FALSE;
-  }
+  if (mixes_light && !add_linear_light (plan, job, error))
+    return FALSE;
   const gboolean ends = !has_ops && !packs;
   const CtsStepRequest last = has_ops ? split_color (job, &plain)
                                       : (packs ? split_packing (job) : *job);
@@ -209,9 +220,20 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   return plan->mapping && (ends || add_step (plan, &last, TRUE, error));
 }
 
-CtsPlan *
-cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
-    const CtsLayout *out, GError **error)
+static gboolean
+add_batch_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
+{
+  job->recolors = needs_recoloring (job);
+  if (job->settings.linear_light && !add_linear_light (plan, job, error))
+    return FALSE;
+  job->is_batch = TRUE;
+  plan->mapping = add_step (plan, job, TRUE, error);
+  return plan->mapping != NULL;
+}
+
+static CtsPlan *
+make_plan (const CtsSettings *settings, const CtsLayout *in,
+    const CtsLayout *out, gboolean is_batch, GError **error)
 {
   if (!check_layout (in, "input", error) ||
       !check_layout (out, "output", error) ||
@@ -233,7 +255,7 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
   job.shown = job.out;
   cts_settings_keep (&plan->settings, settings);
   if (!cts_geometry_init (&job.geometry, settings, in, out, error) ||
-      !add_steps (plan, &job, error))
+      !(is_batch ? add_batch_steps : add_steps) (plan, &job, error))
     return NULL;
 
   const CtsStep *step = plan->mapping;
@@ -245,6 +267,20 @@ cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
     .texture_memory = step->texture_memory,
   };
   return g_steal_pointer (&plan);
+}
+
+CtsPlan *
+cts_plan_new (const CtsSettings *settings, const CtsLayout *in,
+    const CtsLayout *out, GError **error)
+{
+  return make_plan (settings, in, out, FALSE, error);
+}
+
+CtsPlan *
+cts_plan_new_batched (const CtsPlan *plan, GError **error)
+{
+  return make_plan (&plan->settings, &plan->slots[CTS_SLOT_INPUT],
+      &plan->slots[CTS_SLOT_OUTPUT], TRUE, error);
 }
 
 CtsPlan *

@@ -19,9 +19,14 @@ struct CtsPlan {
   CtsSettings settings; /* holds the tables that the steps point to */
   CtsChoices choices;
   CtsLayout slots[CTS_MAX_SLOTS]; /* those not in use have no format */
+  CtsTensor tensor; /* all zero unless the output is an item of one */
   int n_steps;
+  int n_shared; /* the first steps, which are the same for every region */
   const CtsStep *mapping; /* the step that applies the map */
   CtsStep steps[CTS_MAX_STEPS];
 };
+
+/* The same job with a step that makes a whole batch. */
+CtsPlan *cts_plan_new_batched (const CtsPlan *plan, GError **error);
 
 G_END_DECLS

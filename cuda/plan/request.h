@@ -13,7 +13,9 @@ typedef struct {
   CtsLayout source, shown;
   gboolean dither;
   gboolean isolates; /* a later step mixes the border in */
-  /* The colour operations. A step that has any must not move pixels. */
+  gboolean is_batch; /* see CtsStep */
+  /* The colour operations. Unless it is a batch, a step that has any must not
+   * move pixels. */
   gboolean to_linear, from_linear;
   gboolean recolors; /* by the table, or else to the output's colour space */
 } CtsStepRequest;

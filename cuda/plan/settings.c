@@ -90,6 +90,7 @@ static const Range ranges[] = {
   REAL ("peak-luminance", peak_luminance, 0, CTS_PQ_PEAK, 0),
   REAL ("reference-white", reference_white, 40, CTS_PQ_PEAK, 0),
   INT ("lut-interpolation", lut_interpolation, 0, CTS_LUT_TRILINEAR),
+  INT ("tensor-channels", tensor_channels, 0, CTS_CHANNELS_BGR),
 };
 /* clang-format on */
 
@@ -214,6 +215,27 @@ check_corners (const CtsNumbers *numbers, const char *name, GError **error)
   return TRUE;
 }
 
+/* @least bounds each number's size from below. Both bounds keep the results
+ * finite in single precision. */
+static gboolean
+check_channels (
+    const CtsNumbers *numbers, const char *name, double least, GError **error)
+{
+  if (numbers->count == 2 || numbers->count > 3)
+    return cts_refuse (
+        error, "%s takes 1 or 3 numbers, not %d", name, numbers->count);
+  if (!check_finite (numbers, name, error))
+    return FALSE;
+  for (int i = 0; i < numbers->count; i++) {
+    const double size = fabs (numbers->values[i]);
+    if (size < least || size > 1e15)
+      return cts_refuse (error, "Value %d of %s is %g, which is %s", i + 1,
+          name, numbers->values[i],
+          size < least ? "too near zero" : "too large");
+  }
+  return TRUE;
+}
+
 gboolean
 cts_settings_check (const CtsSettings *settings, GError **error)
 {
@@ -221,5 +243,7 @@ cts_settings_check (const CtsSettings *settings, GError **error)
       check_lens (&settings->lens, error) &&
       check_matrix (&settings->matrix, error) &&
       check_corners (&settings->src_corners, "src-corners", error) &&
-      check_corners (&settings->dest_corners, "dest-corners", error);
+      check_corners (&settings->dest_corners, "dest-corners", error) &&
+      check_channels (&settings->tensor_mean, "tensor-mean", 0, error) &&
+      check_channels (&settings->tensor_std, "tensor-std", 1e-15, error);
 }

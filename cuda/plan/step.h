@@ -84,7 +84,10 @@ typedef struct {
   bool interpolate;
   bool read_mode_forced; /* the user chose @read_mode, not `auto` */
   CtsColor color;
-  CtsColorOps ops; /* only a convert step has any */
+  /* It makes all the items of a batch, each by its own geometry, from the
+   * filter through any colour operations to the tensor. It has one pass. */
+  bool is_batch;
+  CtsColorOps ops; /* only a convert step or a batch has any */
   CtsConvert convert;
   int final_bits; /* of the plan's output, whose tolerance the step must keep */
   /* NULL, or borrowed from the plan's settings. */

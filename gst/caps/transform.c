@@ -6,6 +6,7 @@
 #include "gpu/gpu.h"
 #include "caps/multiview.h"
 #include "caps/fixate-size.h"
+#include "caps/tensor.h"
 
 static void
 open_size (GstStructure *structure)
@@ -85,7 +86,7 @@ append_supported (GstCaps *caps, Kind kind)
 }
 
 GstCaps *
-cts_caps_new_supported (gboolean with_cuda)
+cts_caps_new_supported (GstPadDirection direction, gboolean with_cuda)
 {
   GstCaps *caps = gst_caps_new_empty ();
   for (int overlay = 0; overlay < 2; overlay++)
@@ -93,6 +94,8 @@ cts_caps_new_supported (gboolean with_cuda)
       for (int cuda = with_cuda; cuda >= 0; cuda--)
         append_supported (caps, (Kind){ cuda, alternate, overlay, FALSE });
   append_supported (caps, (Kind){ .overlay = TRUE, .bare = TRUE });
+  if (direction == GST_PAD_SRC)
+    cts_tensor_caps_append (caps, with_cuda);
   return caps;
 }
 
@@ -102,6 +105,9 @@ add_opened (GstCaps *opened, const GstCaps *caps, GstPadDirection direction,
     gboolean other_memory, gboolean any_format)
 {
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (gst_structure_has_name (
+            gst_caps_get_structure (caps, i), CTS_TENSOR_CAPS))
+      continue;
     GstStructure *structure =
         gst_structure_copy (gst_caps_get_structure (caps, i));
     Kind kind = kind_of (caps, i);
@@ -127,17 +133,20 @@ GstCaps *
 cts_caps_transform (GstPadDirection direction, GstCaps *caps, GstCaps *filter,
     gboolean with_cuda)
 {
-  g_autoptr (GstCaps) supported = cts_caps_new_supported (with_cuda);
+  g_autoptr (GstCaps) own = cts_caps_new_supported (direction, with_cuda);
+  g_autoptr (GstCaps) supported = cts_caps_new_supported (
+      direction == GST_PAD_SRC ? GST_PAD_SINK : GST_PAD_SRC, with_cuda);
   g_autoptr (GstCaps) usable =
-      gst_caps_intersect_full (caps, supported, GST_CAPS_INTERSECT_FIRST);
+      gst_caps_intersect_full (caps, own, GST_CAPS_INTERSECT_FIRST);
   g_autoptr (GstCaps) opened = gst_caps_new_empty ();
 
   for (int any_format = 0; any_format < 2; any_format++)
     for (int other_memory = 0; other_memory < 2; other_memory++)
       opened = add_opened (opened, usable, direction, other_memory, any_format);
 
-  g_autoptr (GstCaps) result =
-      gst_caps_intersect_full (opened, supported, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) result = cts_tensor_caps_transform (
+      gst_caps_intersect_full (opened, supported, GST_CAPS_INTERSECT_FIRST),
+      direction, usable, supported);
   if (filter)
     return gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST);
   return g_steal_pointer (&result);
@@ -157,6 +166,8 @@ GstCaps *
 cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
     const GstCaps *allowed, const CtsShape *picture, CtsFit fit)
 {
+  if (cts_tensor_caps_are_only (allowed))
+    return cts_tensor_caps_fixate (allowed, in, picture);
   GstCaps *caps = cts_choice_pick_format (allowed, in);
   if (gst_caps_is_empty (caps))
     return caps;
@@ -176,6 +187,21 @@ cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
     gst_structure_fixate_field_string (out, "interlace-mode",
         gst_video_interlace_mode_to_string (in->info.interlace_mode));
   return gst_caps_fixate (caps);
+}
+
+gboolean
+cts_caps_fix_size (const GstCaps *allowed, const GstCaps *chosen)
+{
+  const GstStructure *out = gst_caps_get_structure (chosen, 0);
+  for (guint i = 0; i < gst_caps_get_size (allowed); i++) {
+    const GstStructure *own = gst_caps_get_structure (allowed, i);
+    if (gst_structure_can_intersect (own, out) &&
+        (gst_structure_has_field (own, "dimensions") ||
+            (gst_structure_has_field_typed (own, "width", G_TYPE_INT) &&
+                gst_structure_has_field_typed (own, "height", G_TYPE_INT))))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean

@@ -5,7 +5,7 @@
 #include "caps/video-info.h"
 
 /* Everything a pad takes, with or without CUDA memory. */
-GstCaps *cts_caps_new_supported (gboolean with_cuda);
+GstCaps *cts_caps_new_supported (GstPadDirection direction, gboolean with_cuda);
 
 /* What the other pad can be while the one of @direction has @caps. Lists @caps'
  * formats first, and their kind of memory before the other. @filter may be
@@ -21,3 +21,6 @@ GstCaps *cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
 /* Fails if @out asks for a conversion that the element does not make. */
 gboolean cts_caps_check_pair (
     const CtsVideo *in, const CtsVideo *out, GError **error);
+
+/* Whether @allowed names the size of the fixed caps @chosen. */
+gboolean cts_caps_fix_size (const GstCaps *allowed, const GstCaps *chosen);

@@ -119,10 +119,47 @@ cts_video_set_frame_size (CtsVideo *self, int width, int height)
   }
 }
 
+/* A launch line's 640 or 640:640 is not read as a string. */
+static char *
+get_text (const GstStructure *fields, const char *name)
+{
+  const GValue *value = gst_structure_get_value (fields, name);
+  const char *text = gst_structure_get_string (fields, name);
+  if (text || !value || G_VALUE_HOLDS_STRING (value))
+    return g_strdup (text ? text : "");
+  return gst_value_serialize (value);
+}
+
+static gboolean
+tensor_from_caps (CtsVideo *self, const GstStructure *fields, GError **error)
+{
+  g_autofree char *type = get_text (fields, "types");
+  g_autofree char *dimensions = get_text (fields, "dimensions");
+
+  if (!cts_tensor_parse (
+          &self->tensor, GST_STR_NULL (type), GST_STR_NULL (dimensions), error))
+    return FALSE;
+  self->is_tensor = TRUE;
+  gst_video_info_init (&self->info);
+  self->info.width = self->tensor.width;
+  self->info.height = self->tensor.height;
+  self->info.size = cts_tensor_bytes (&self->tensor);
+  return TRUE;
+}
+
 gboolean
 cts_video_from_caps (CtsVideo *self, const GstCaps *caps, GError **error)
 {
   const CtsFormat *format = NULL;
+
+  *self = (CtsVideo){ 0 };
+  if (gst_caps_is_fixed (caps)) {
+    const GstStructure *fields = gst_caps_get_structure (caps, 0);
+    self->cuda_caps = gst_caps_features_contains (
+        gst_caps_get_features (caps, 0), CTS_CUDA_FEATURE);
+    if (gst_structure_has_name (fields, CTS_TENSOR_CAPS))
+      return tensor_from_caps (self, fields, error);
+  }
   if (gst_caps_is_fixed (caps) && gst_video_info_from_caps (&self->info, caps))
     format = cts_format_find (GST_VIDEO_INFO_NAME (&self->info));
   if (!format) {
@@ -140,8 +177,6 @@ cts_video_from_caps (CtsVideo *self, const GstCaps *caps, GError **error)
     self->info.chroma_site = gst_video_chroma_site_from_string (site);
 
   self->layout = layout_from_info (&self->info, format);
-  self->cuda_caps = gst_caps_features_contains (
-      gst_caps_get_features (caps, 0), CTS_CUDA_FEATURE);
   cts_video_set_frame_size (self, self->info.width, self->info.height);
   return TRUE;
 }

@@ -6,15 +6,22 @@
 
 #include "cts.h"
 
+#define CTS_TENSOR_CAPS "other/tensors"
+
 typedef struct {
   GstVideoInfo info;
   CtsLayout layout;
   gboolean cuda_caps; /* the caps have memory:CUDAMemory */
   /* Of each plane. Kept so that checking a buffer costs next to nothing. */
   int row_bytes[CTS_MAX_PLANES], rows[CTS_MAX_PLANES];
+  /* Of a tensor, @info has only the sides and the size, and the rest is zero.
+   */
+  gboolean is_tensor;
+  CtsTensor tensor;
 } CtsVideo;
 
-/* Fails if @caps do not describe frames in one of the resampler's formats.
+/* Fails if @caps describe no frames in one of the resampler's formats, and no
+ * tensor that it can make.
  * Leaves the peak at 0, since its meaning depends on the pad: see hdr.h. */
 gboolean cts_video_from_caps (
     CtsVideo *self, const GstCaps *caps, GError **error);

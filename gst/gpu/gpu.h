@@ -76,6 +76,7 @@ void cts_gpu_forget_backend (CtsGpu *self);
 /* Pools. The constructors return NULL unless @self is open. */
 
 GstBufferPool *cts_gpu_new_pool (CtsGpu *self);
+GstBufferPool *cts_gpu_new_tensor_pool (CtsGpu *self);
 GstAllocator *cts_gpu_new_pinned_allocator (CtsGpu *self);
 
 /* Whether @pool gives CUDA memory on our context. */

@@ -3,6 +3,7 @@
 #include "gpu/private.h"
 
 #include "gpu/pinned-allocator.h"
+#include "memory/tensor-pool.h"
 
 gboolean
 cts_gpu_can_allocate (const char *format)
@@ -262,6 +263,38 @@ GstBufferPool *
 cts_gpu_new_pool (CtsGpu *self)
 {
   return self->context ? gst_cuda_buffer_pool_new (self->context) : NULL;
+}
+
+/* CUDA memory is always a frame. One of a single row has no padding within. It
+ * names no stream, which tells readers that it is complete. */
+static GstMemory *
+alloc_dense (GstObject *context, gsize size)
+{
+  g_autoptr (GstAllocator) allocator =
+      gst_allocator_find (GST_CUDA_MEMORY_TYPE_NAME);
+  GstVideoInfo row;
+
+  /* GStreamer would refuse so wide a frame, for its own padding's sake. */
+  gst_video_info_set_format (&row, GST_VIDEO_FORMAT_RGBA, 1, 1);
+  row.width = (int) ((size + 3) / 4);
+  row.size = row.stride[0] = 4 * row.width;
+  GstMemory *memory = gst_cuda_allocator_alloc (GST_CUDA_ALLOCATOR (allocator),
+      GST_CUDA_CONTEXT (context),
+#if HAVE_STREAMS
+      NULL,
+#endif
+      &row);
+  if (memory)
+    gst_memory_resize (memory, 0, size);
+  return memory;
+}
+
+GstBufferPool *
+cts_gpu_new_tensor_pool (CtsGpu *self)
+{
+  return self->context
+      ? cts_tensor_pool_new (alloc_dense, GST_OBJECT_CAST (self->context))
+      : NULL;
 }
 
 GstAllocator *

@@ -114,6 +114,12 @@ cts_gpu_new_pool (CtsGpu *self)
   return NULL;
 }
 
+GstBufferPool *
+cts_gpu_new_tensor_pool (CtsGpu *self)
+{
+  return NULL;
+}
+
 GstAllocator *
 cts_gpu_new_pinned_allocator (CtsGpu *self)
 {

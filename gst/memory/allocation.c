@@ -4,13 +4,14 @@
 #include "memory/system-allocator.h"
 #include "caps/video-info.h"
 #include "memory/buffer-pool.h"
+#include "memory/tensor-pool.h"
 
 /* Frames that start on a cache line suit vector loads and DMA alike. */
 #define ALIGN_MASK 63
 
 typedef struct {
   GstCaps *caps; /* the query's */
-  gboolean cuda, video_meta;
+  gboolean cuda, video_meta, is_tensor;
   guint size, min_buffers, max_buffers;
   GstAllocator *allocator; /* owned; may be NULL */
   GstAllocationParams params;
@@ -36,13 +37,15 @@ request_init (Request *request, GstQuery *query, GError **error)
   }
   if (!cts_video_from_caps (&video, request->caps, error))
     return FALSE;
-  if (video.cuda_caps && !cts_gpu_can_allocate (video.layout.format->name)) {
+  if (video.cuda_caps && !video.is_tensor &&
+      !cts_gpu_can_allocate (video.layout.format->name)) {
     g_set_error (error, CTS_ERROR, CTS_ERROR_LAYOUT,
         "%s cannot be held in CUDA memory", video.layout.format->name);
     return FALSE;
   }
 
   request->cuda = video.cuda_caps;
+  request->is_tensor = video.is_tensor;
   request->size = (guint) video.info.size;
   gst_allocation_params_init (&request->params);
   request->params.align = ALIGN_MASK;
@@ -94,7 +97,7 @@ configure (CtsGpu *gpu, GstBufferPool *pool, Request *request)
   GstStructure *config = gst_buffer_pool_get_config (pool);
   gst_buffer_pool_config_set_params (config, request->caps, request->size,
       request->min_buffers, request->max_buffers);
-  if (request->video_meta || request->cuda)
+  if ((request->video_meta || request->cuda) && !request->is_tensor)
     gst_buffer_pool_config_add_option (
         config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (cts_gpu_owns_pool (gpu, pool))
@@ -124,16 +127,29 @@ cts_allocation_set_error (GError **error, gsize size, gboolean cuda)
       size, cuda ? "CUDA" : "system");
 }
 
+static GstMemory *
+alloc_aligned (GstObject *allocator, gsize size)
+{
+  return gst_allocator_alloc (GST_ALLOCATOR_CAST (allocator), size,
+      &(GstAllocationParams){ .align = ALIGN_MASK });
+}
+
+static GstBufferPool *
+new_pool (CtsGpu *gpu, const Request *request)
+{
+  if (request->cuda)
+    return (request->is_tensor ? cts_gpu_new_tensor_pool : cts_gpu_new_pool) (
+        gpu);
+  g_autoptr (GstAllocator) allocator = new_system_allocator (gpu);
+  return request->is_tensor
+      ? cts_tensor_pool_new (alloc_aligned, GST_OBJECT_CAST (allocator))
+      : cts_video_pool_new (allocator);
+}
+
 static GstBufferPool *
 make_pool (CtsGpu *gpu, Request *request, GError **error)
 {
-  GstBufferPool *pool;
-  if (request->cuda) {
-    pool = cts_gpu_new_pool (gpu);
-  } else {
-    g_autoptr (GstAllocator) allocator = new_system_allocator (gpu);
-    pool = cts_video_pool_new (allocator);
-  }
+  GstBufferPool *pool = new_pool (gpu, request);
   if (pool && configure (gpu, pool, request))
     return pool;
 
@@ -193,7 +209,8 @@ read_answer (Request *request, GstQuery *query)
     guint size;
     gst_query_parse_nth_allocation_pool (
         query, 0, &pool, &size, &request->min_buffers, &request->max_buffers);
-    request->size = MAX (request->size, size);
+    request->size =
+        request->is_tensor ? request->size : MAX (request->size, size);
   }
   return pool;
 }
@@ -217,17 +234,19 @@ configure_offered (
 }
 
 gboolean
-cts_allocation_decide (
-    CtsGpu *gpu, GstBaseTransform *base, GstQuery *query, GError **error)
+cts_allocation_decide (CtsGpu *gpu, GstBaseTransform *base, GstQuery *query,
+    gboolean *is_own, GError **error)
 {
   g_auto (Request) request = { 0 };
   if (!request_init (&request, query, error))
     return FALSE;
 
   g_autoptr (GstBufferPool) pool = read_answer (&request, query);
-  if (pool && request.cuda && !cts_gpu_owns_pool (gpu, pool))
+  if (pool &&
+      (request.is_tensor || (request.cuda && !cts_gpu_owns_pool (gpu, pool))))
     gst_clear_object (&pool);
-  if (!pool || !configure_offered (gpu, base, pool, &request)) {
+  *is_own = !pool || !configure_offered (gpu, base, pool, &request);
+  if (*is_own) {
     gst_clear_object (&pool);
     /* Such an allocator works only through its own pool. */
     if (request.allocator &&

@@ -15,9 +15,10 @@ void cts_allocation_offer_metas (GstQuery *query);
 
 gboolean cts_allocation_takes_video_meta (GstQuery *query);
 
-/* Leaves the output's pool, configured, first in downstream's answer. */
-gboolean cts_allocation_decide (
-    CtsGpu *gpu, GstBaseTransform *base, GstQuery *query, GError **error);
+/* Leaves the output's pool, configured, first in downstream's answer. @is_own
+ * says that the element made it, so that nothing else takes buffers from it. */
+gboolean cts_allocation_decide (CtsGpu *gpu, GstBaseTransform *base,
+    GstQuery *query, gboolean *is_own, GError **error);
 
 /* Says that a pool has no memory for its frames. */
 void cts_allocation_set_error (GError **error, gsize size, gboolean cuda);

@@ -132,6 +132,21 @@ map_planes (CtsMappedFrame *self, const CtsVideo *video, gboolean only_check,
   return TRUE;
 }
 
+/* Its buffer is from the element's own pool. */
+static gboolean
+map_tensor (CtsMappedFrame *self, const CtsVideo *video, GError **error)
+{
+  gsize start;
+  const GstMapInfo *map = map_range (self, 0, video->info.size, &start);
+
+  if (map)
+    self->frame.data[0] = map->data;
+  else
+    g_set_error_literal (
+        error, CTS_ERROR, CTS_ERROR_MEMORY, "its memory could not be mapped");
+  return map != NULL;
+}
+
 gboolean
 cts_mapped_frame_map (CtsMappedFrame *self, GstBuffer *buffer,
     const CtsVideo *video, CtsGpu *gpu, GstMapFlags flags, GError **error)
@@ -143,7 +158,8 @@ cts_mapped_frame_map (CtsMappedFrame *self, GstBuffer *buffer,
     .on_device = self->access.device != NULL,
     .memory_id = self->access.id,
   };
-  if (map_planes (self, video, !flags, error))
+  if (video->is_tensor ? map_tensor (self, video, error)
+                       : map_planes (self, video, !flags, error))
     return TRUE;
 
   cts_mapped_frame_unmap (self);

@@ -157,7 +157,32 @@ cts_analytics_carry (
   copy_relations (entries, to);
 }
 
+void
+cts_analytics_for_each_box (GstMeta *meta,
+    void (*visit) (gpointer data, int id, CtsRect bounds), gpointer data)
+{
+  GstAnalyticsRelationMeta *all = (GstAnalyticsRelationMeta *) meta;
+
+  for (guint id = 0; id < gst_analytics_relation_get_length (all); id++) {
+    Entry entry = { .from = { id, all } };
+    CtsRect bounds;
+    float confidence;
+
+    entry.kind = kind_of (&entry.from);
+    if (is_box (&entry) &&
+        gst_analytics_od_mtd_get_location (&entry.from, &bounds.x, &bounds.y,
+            &bounds.width, &bounds.height, &confidence))
+      visit (data, (int) id, bounds);
+  }
+}
+
 #else
+
+void
+cts_analytics_for_each_box (GstMeta *meta,
+    void (*visit) (gpointer data, int id, CtsRect bounds), gpointer data)
+{
+}
 
 gboolean
 cts_analytics_is_meta (const GstMeta *meta)

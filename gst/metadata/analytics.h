@@ -13,3 +13,7 @@ gboolean cts_analytics_is_meta (const GstMeta *meta);
  * @transformed holds what GStreamer's own transform made of @meta, if any. */
 void cts_analytics_carry (
     GstMeta *meta, GstBuffer *transformed, const CtsPlan *plan, GstBuffer *out);
+
+/* Gives @visit the id and the bounds of each detected object. */
+void cts_analytics_for_each_box (GstMeta *meta,
+    void (*visit) (gpointer data, int id, CtsRect bounds), gpointer data);

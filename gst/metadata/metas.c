@@ -3,6 +3,7 @@
 
 #include "metadata/analytics.h"
 #include "metadata/box.h"
+#include "metadata/item-meta.h"
 
 #include <math.h>
 
@@ -234,11 +235,17 @@ gboolean
 cts_metas_carry (const CtsMetaRoute *route, GstMeta *meta)
 {
   const GType api = meta->info->api;
-  const gboolean moves = !cts_plan_get_choices (route->plan)->identity;
   gboolean sized = FALSE, oriented = FALSE;
 
-  if (api == GST_VIDEO_CROP_META_API_TYPE)
+  if (api == GST_VIDEO_CROP_META_API_TYPE || cts_item_meta_is (meta))
     return FALSE;
+  if (route->out->is_tensor) {
+    const char *const *tags = gst_meta_api_type_get_tags (api);
+    return !(tags && *tags) && !cts_analytics_is_meta (meta) &&
+        api != GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;
+  }
+
+  const gboolean moves = !cts_plan_get_choices (route->plan)->identity;
   if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
     carry_region (route, (const GstVideoRegionOfInterestMeta *) meta);
     return FALSE;

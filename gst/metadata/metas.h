@@ -22,7 +22,7 @@ gboolean cts_metas_agree_with_caps (
     GstBuffer *buffer, const CtsVideo *caps, gboolean in_layout);
 
 typedef struct {
-  const CtsPlan *plan;
+  const CtsPlan *plan; /* not needed for a tensor */
   const CtsVideo *in, *out;
   GstBuffer *in_buffer, *out_buffer;
   gboolean recolored; /* the plan applies a LUT */

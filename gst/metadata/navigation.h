@@ -8,9 +8,9 @@
 #include "cts.h"
 
 typedef struct {
-  CtsPlan *plan; /* NULL until caps are set */
+  CtsBatch *batch; /* NULL until caps are set; its first item counts */
   int origin[2]; /* where the frame that the caps describe lies in the buffer */
-  gboolean shown; /* a frame has gone through @plan */
+  gboolean shown; /* a frame has gone through @batch */
 } CtsPointMap;
 
 typedef struct {
@@ -21,13 +21,18 @@ typedef struct {
 void cts_points_init (CtsPoints *self);
 void cts_points_clear (CtsPoints *self);
 
-/* Takes a reference to the map's plan, if it has one. */
+/* Takes a reference to the map's batch, if it has one. */
 void cts_points_set (CtsPoints *self, CtsPointMap map);
 
 /* Takes a position to the output, or with @back to the input. Returns a new
  * structure with `x` and `y`, or NULL where there is no such point. */
 GstStructure *cts_points_map (
     CtsPoints *self, double x, double y, gboolean back);
+
+/* The same through an @item of the batch that @maker made @buffer from. Any
+ * other buffer maps to itself. */
+GstStructure *cts_points_unmap_buffer (
+    GstBuffer *buffer, guint64 maker, guint item, double x, double y);
 
 /* Consumes a navigation event, and returns the one to send upstream: NULL if it
  * points at no place in the input's plane. */

@@ -71,6 +71,9 @@ DEFINE_ENUM (tone_mappings, "ToneMapping",
 DEFINE_ENUM (lut_interpolations, "LutInterpolation",
   { CTS_LUT_TETRAHEDRAL, "From four entries, which keeps grays gray", "tetrahedral" },
   { CTS_LUT_TRILINEAR, "From eight entries, as a 3D texture does", "trilinear" });
+DEFINE_ENUM (tensor_channels, "TensorChannels",
+  { CTS_CHANNELS_RGB, "Red first", "rgb" },
+  { CTS_CHANNELS_BGR, "Blue first", "bgr" });
 DEFINE_ENUM (backends, "Backend",
   { CTS_BACKEND_AUTO, "The GPU if it can be used, else the CPU", "auto" },
   { CTS_BACKEND_CUDA, "The GPU, or an error", "cuda" },

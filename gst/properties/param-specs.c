@@ -57,28 +57,49 @@ count_kept (const CtsNumbers *numbers)
   return MIN (numbers->count, (int) G_N_ELEMENTS (numbers->values));
 }
 
+/* NaN for what is not a number. */
+static double
+nth_number (const GValue *array, guint i)
+{
+  g_auto (GValue) item = G_VALUE_INIT;
+  g_value_init (&item, G_TYPE_DOUBLE);
+  return g_value_transform (gst_value_array_get_value (array, i), &item)
+      ? g_value_get_double (&item)
+      : NAN;
+}
+
+void
+cts_array_append_doubles (GValue *array, const double *values, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    GValue item = G_VALUE_INIT;
+    g_value_set_double (g_value_init (&item, G_TYPE_DOUBLE), values[i]);
+    gst_value_array_append_and_take_value (array, &item);
+  }
+}
+
 void
 cts_numbers_from_value (CtsNumbers *numbers, const GValue *array)
 {
   memset (numbers, 0, sizeof *numbers);
   numbers->count = (int) gst_value_array_get_size (array);
-  for (int i = 0; i < count_kept (numbers); i++) {
-    g_auto (GValue) item = G_VALUE_INIT;
-    g_value_init (&item, G_TYPE_DOUBLE);
-    numbers->values[i] =
-        g_value_transform (gst_value_array_get_value (array, i), &item)
-        ? g_value_get_double (&item)
-        : NAN;
-  }
+  for (int i = 0; i < count_kept (numbers); i++)
+    numbers->values[i] = nth_number (array, i);
 }
 
 void
 cts_numbers_to_value (const CtsNumbers *numbers, GValue *array)
 {
-  for (int i = 0; i < count_kept (numbers); i++) {
-    GValue item = G_VALUE_INIT;
-    g_value_set_double (
-        g_value_init (&item, G_TYPE_DOUBLE), numbers->values[i]);
-    gst_value_array_append_and_take_value (array, &item);
-  }
+  cts_array_append_doubles (array, numbers->values, count_kept (numbers));
+}
+
+GArray *
+cts_list_from_value (const GValue *array)
+{
+  const guint count = gst_value_array_get_size (array);
+  GArray *list =
+      count ? g_array_sized_new (FALSE, FALSE, sizeof (double), count) : NULL;
+  for (guint i = 0; i < count; i++)
+    g_array_append_vals (list, &(double){ nth_number (array, i) }, 1);
+  return list;
 }

@@ -19,3 +19,8 @@ GParamSpec *cts_param_spec_numbers (
 /* An item that is not a number is read as NaN. Zeroes all that is not set. */
 void cts_numbers_from_value (CtsNumbers *numbers, const GValue *array);
 void cts_numbers_to_value (const CtsNumbers *numbers, GValue *array);
+
+/* All of an array's numbers, as doubles; NULL if it has none. */
+GArray *cts_list_from_value (const GValue *array);
+void cts_array_append_doubles (
+    GValue *array, const double *values, guint count);

@@ -3,6 +3,7 @@
  * and a row here. */
 #include "properties/table.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "properties/param-specs.h"
@@ -17,6 +18,7 @@ typedef enum {
   KIND_ENUM,
   KIND_DIRECTION, /* the enum of the GstVideoDirection interface */
   KIND_NUMBERS,
+  KIND_LIST, /* any count of numbers */
   KIND_BORDERS, /* a CtsFit, shown as a boolean */
   KIND_FILE, /* a CtsUserFile, shown as its path */
 } Kind;
@@ -147,6 +149,18 @@ static const Row rows[] = {
     PATH (CTS_FILE_LUT) },
   { "lut-interpolation", "LUT interpolation", "How a 3D table is read between its entries",
     ENUM (settings.lut_interpolation, lut_interpolations) },
+  { "tensor-mean", "Tensor mean", "1 or 3 numbers that are taken from a float tensor's values of 0 to 1",
+    NUMBERS (settings.tensor_mean) },
+  { "tensor-std", "Tensor deviation", "1 or 3 numbers by which those are then divided",
+    NUMBERS (settings.tensor_std) },
+  { "tensor-channels", "Tensor channels", "The order of a tensor's channels",
+    ENUM (settings.tensor_channels, tensor_channels) },
+  { "regions", "Regions", "x, y, width and height of each region, which becomes an item or a frame",
+    .offset = offsetof (CtsProperties, regions), .size = sizeof (gpointer), .kind = KIND_LIST },
+  { "region-metas", "Region metas", "Take the regions from each buffer's regions of interest and detections",
+    BOOLEAN (region_metas) },
+  { "region-margin", "Region margin", "Widens each region on every side by this share of its size",
+    NUMBER (DOUBLE, region_margin, 0, 100) },
   { "backend", "Back end", "Where to run; read on entering READY",
     ENUM (backend, backends), .fixed = TRUE },
   { "cuda-device-id", "CUDA device ID", "The GPU to use (-1 = any); read on entering READY",
@@ -163,6 +177,7 @@ typedef union {
   double d;
   CtsNumbers numbers;
   CtsUserFile *file;
+  GArray *list;
 } Member;
 
 static Member
@@ -185,6 +200,7 @@ cts_properties_clear (CtsProperties *self)
 {
   for (int i = 0; i < CTS_N_FILES; i++)
     g_clear_pointer (&self->files[i], cts_user_file_unref);
+  g_clear_pointer (&self->regions, g_array_unref);
 }
 
 void
@@ -192,6 +208,8 @@ cts_properties_copy (CtsProperties *self, const CtsProperties *other)
 {
   for (int i = 0; i < CTS_N_FILES; i++)
     cts_user_file_ref (other->files[i]);
+  if (other->regions)
+    g_array_ref (other->regions);
   cts_properties_clear (self);
   *self = *other;
 }
@@ -206,7 +224,8 @@ new_spec (const Row *row, Member initial)
   cts_settings_get_range (name, &min, &max);
   if (!row->fixed)
     flags |= GST_PARAM_MUTABLE_PLAYING;
-  if (!row->fixed && row->kind != KIND_NUMBERS && row->kind != KIND_FILE)
+  if (!row->fixed && row->kind != KIND_NUMBERS && row->kind != KIND_LIST &&
+      row->kind != KIND_FILE)
     flags |= GST_PARAM_CONTROLLABLE;
 
   switch (row->kind) {
@@ -228,6 +247,7 @@ new_spec (const Row *row, Member initial)
       return g_param_spec_enum (name, nick, blurb,
           GST_TYPE_VIDEO_ORIENTATION_METHOD, initial.i, flags);
     case KIND_NUMBERS:
+    case KIND_LIST:
       return cts_param_spec_numbers (name, nick, blurb, flags);
     case KIND_BORDERS:
       return g_param_spec_boolean (
@@ -272,6 +292,11 @@ cts_properties_get (const CtsProperties *self, guint index, GValue *value)
     case KIND_NUMBERS:
       cts_numbers_to_value (&member.numbers, value);
       break;
+    case KIND_LIST:
+      if (member.list)
+        cts_array_append_doubles (
+            value, &g_array_index (member.list, double, 0), member.list->len);
+      break;
     case KIND_BORDERS:
       g_value_set_boolean (value, member.i == CTS_FIT_CONTAIN);
       break;
@@ -310,6 +335,8 @@ member_from_value (Kind kind, const GValue *value, CtsUserFile *file)
       cts_numbers_from_value (&member.numbers, value);
       return member;
     }
+    case KIND_LIST:
+      return (Member){ .list = cts_list_from_value (value) };
     case KIND_BORDERS:
       return (Member){ .i = g_value_get_boolean (value) ? CTS_FIT_CONTAIN
                                                         : CTS_FIT_STRETCH };
@@ -326,6 +353,11 @@ check_own_values (const CtsProperties *self, GError **error)
   if (self->direction == GST_VIDEO_ORIENTATION_CUSTOM) {
     g_set_error_literal (error, CTS_ERROR, CTS_ERROR_SETTINGS,
         "video-direction=custom is not supported; use rotation or matrix");
+    return FALSE;
+  }
+  if (isnan (self->region_margin)) {
+    g_set_error_literal (error, CTS_ERROR, CTS_ERROR_SETTINGS,
+        "region-margin is not a finite number");
     return FALSE;
   }
   for (int i = 0; i < CTS_N_FILES; i++)
@@ -401,7 +433,9 @@ cts_properties_set (CtsProperties *self, guint index, const GValue *value,
         "%s can change only in the NULL state, and keeps its value", row->name);
     return FALSE;
   }
-  if (phase == CTS_PHASE_FLOWING && !check_alone (row, &member, error))
+  if (row->kind == KIND_LIST)
+    g_clear_pointer ((GArray **) place, g_array_unref);
+  else if (phase == CTS_PHASE_FLOWING && !check_alone (row, &member, error))
     return FALSE;
   if (row->kind == KIND_FILE) {
     cts_user_file_ref (member.file);

@@ -16,10 +16,14 @@ typedef enum {
   CTS_PHASE_FLOWING, /* a frame has been accepted since starting */
 } CtsPhase;
 
-/* Holds references to @files. A plain copy serves for reading the rest. */
+/* Holds references to @files and @regions. A plain copy serves for reading the
+ * rest. */
 typedef struct {
   CtsSettings settings; /* but for what cts_properties_resolve() adds */
   CtsUserFile *files[CTS_N_FILES]; /* NULL where there is none */
+  GArray *regions; /* of doubles, never changed; NULL if there are none */
+  gboolean region_metas;
+  double region_margin;
   guint lens_camera;
   CtsLensModel lens_model; /* CTS_LENS_NONE stands for auto */
   GstVideoOrientationMethod direction;
@@ -48,7 +52,8 @@ CtsUserFile *cts_properties_read_file (guint index, const GValue *value);
  * anything. Once open, a change to a property that is read only on entering
  * READY fails instead; once flowing, so does a value that is bad in itself.
  * Until then such a value is stored, to fail the first plan: there may be no
- * bus yet to report it on. */
+ * bus yet to report it on. Bad regions are always stored, since the old ones
+ * must not stand in for them. */
 gboolean cts_properties_set (CtsProperties *self, guint index,
     const GValue *value, CtsUserFile *file, CtsPhase phase, GError **error);
 
@@ -56,6 +61,12 @@ gboolean cts_properties_set (CtsProperties *self, guint index,
  * LUT and the map. */
 gboolean cts_properties_resolve (const CtsProperties *self, CtsDirection tagged,
     CtsSettings *settings, GError **error);
+
+static inline gboolean
+cts_properties_have_regions (const CtsProperties *self)
+{
+  return self->regions || self->region_metas;
+}
 
 /* The name of another property that shows the same setting, or NULL. */
 const char *cts_properties_get_twin (guint index);

@@ -65,6 +65,7 @@ typedef struct {
   /* Input in system memory is pageable, unless the source takes the pool that
    * the element proposes. Ours is then pinned. */
   gboolean takes_pool;
+  int regions; /* each frame has this many metas, of 60 to 400 pixels a side */
   int lut_size; /* above 0: ours applies a 3D table of this size */
   /* A ladder: the caps of further outputs behind a tee, and then NULL. A tee
    * proposes no pool, and the source's own may name a stream, as a decoder's
@@ -91,7 +92,8 @@ typedef struct {
   guint ring_frames; /* distinct inputs: enough to overflow the cache */
 } BenchWork;
 
-/* Fixes the fields that jobs leave out. */
+/* Fixes the fields that jobs leave out. Of a tensor, @info has only the size.
+ */
 GstCaps *bench_parse_caps (
     const char *text, GstVideoInfo *info, gboolean *in_cuda_memory);
 

@@ -151,9 +151,25 @@ take_proposed_pool (ElementRunner *self, GError **error)
   return TRUE;
 }
 
+static void
+add_regions (const BenchWork *work, GstBuffer *buffer, GRand *rand)
+{
+  for (int i = 0; i < work->job->regions; i++) {
+    const int width = g_rand_int_range (rand, 60, 401);
+    const int height = g_rand_int_range (rand, 60, 401);
+    const int x = g_rand_int_range (rand, 0, work->in.width - width);
+    const int y = g_rand_int_range (rand, 0, work->in.height - height);
+
+    gst_buffer_add_video_region_of_interest_meta (
+        buffer, "box", x, y, width, height);
+  }
+}
+
 static gboolean
 make_ring (ElementRunner *self, GError **error)
 {
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
   for (guint i = 0; i < self->work->ring_frames; i++) {
     GstBuffer *buffer = NULL;
 
@@ -161,6 +177,7 @@ make_ring (ElementRunner *self, GError **error)
       buffer = gst_buffer_new_allocate (NULL, self->work->in.size, NULL);
     else if (gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL))
       return fail (self, "the proposed pool gave no buffer", error);
+    add_regions (self->work, buffer, rand);
     g_ptr_array_add (self->ring, buffer);
   }
   return TRUE;

@@ -5,6 +5,10 @@
 #define FRAME(f, w, h) "format=" #f ",width=" #w ",height=" #h
 #define CUDA(f, w, h) "video/x-raw(memory:CUDAMemory)," FRAME (f, w, h)
 #define HOST(f, w, h) "video/x-raw," FRAME (f, w, h)
+#define HALVES(dimensions) \
+  "other/tensors(memory:CUDAMemory),types=float16,dimensions=" dimensions
+#define IMAGENET \
+  "tensor-mean=\"<0.485,0.456,0.406>\" tensor-std=\"<0.229,0.224,0.225>\""
 #define PQ ",colorimetry=bt2100-pq"
 
 /* For 4K. It enlarges the top by 12% and shrinks the bottom by 5%, and the
@@ -138,6 +142,17 @@ static const BenchJob jobs[] = {
   { "pq-4k-sdr-1080p", BENCH_GPU,
     CUDA (P010_10LE, 3840, 2160) PQ, CUDA (NV12, 1920, 1080),
     "", .target = 4, .against_floor = TRUE, .ramps = TRUE },
+
+  { "tensor-1080p-640", BENCH_GPU,
+    CUDA (NV12, 1920, 1080), HALVES ("640:640:3:1"),
+    IMAGENET, .limit = 25 },
+  { "tensor-32-regions", BENCH_GPU,
+    CUDA (NV12, 1920, 1080), HALVES ("224:224:3:32"),
+    IMAGENET " region-metas=true fit=stretch", .limit = 60, .regions = 32 },
+  { "tensor-320-regions", BENCH_GPU,
+    CUDA (NV12, 1920, 1080), HALVES ("224:224:3:320"),
+    IMAGENET " region-metas=true fit=stretch",
+    .baseline = "tensor-32-regions", .target = 10, .regions = 320 },
 
   { "nv12-4k-quarter-turn", BENCH_GPU,
     CUDA (NV12, 3840, 2160), CUDA (NV12, 2160, 3840),

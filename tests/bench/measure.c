@@ -4,6 +4,7 @@
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ROUND_US 15000.0
 #define BRIEF_ROUND_US 2000.0
@@ -20,6 +21,20 @@
 static const char *const role_names[BENCH_N_ROLES] = { "ours", "peer",
   "floor" };
 
+static gsize
+tensor_bytes (const GstStructure *fields)
+{
+  const char *type = gst_structure_get_string (fields, "types");
+  g_auto (GStrv) sizes =
+      g_strsplit (gst_structure_get_string (fields, "dimensions"), ":", -1);
+  gsize bytes =
+      g_str_equal (type, "float32") ? 4 : 1 + g_str_equal (type, "float16");
+
+  for (char **size = sizes; *size; size++)
+    bytes *= g_ascii_strtoull (*size, NULL, 10);
+  return bytes;
+}
+
 /* YUV that names no colorimetry is BT.709: GStreamer's defaults go by frame
  * size, and would add a colour conversion to the job. */
 GstCaps *
@@ -28,6 +43,12 @@ bench_parse_caps (
 {
   GstCaps *caps = gst_caps_from_string (text);
 
+  *in_cuda_memory = strstr (text, "memory:CUDAMemory") != NULL;
+  if (caps && g_str_has_prefix (text, "other/tensors")) {
+    gst_video_info_init (info);
+    info->size = tensor_bytes (gst_caps_get_structure (caps, 0));
+    return caps;
+  }
   if (!caps || !gst_video_info_from_caps (info, caps))
     g_error ("a job has bad caps: %s", text);
   gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, 30, 1,
@@ -38,8 +59,6 @@ bench_parse_caps (
           gst_caps_get_structure (caps, 0), "colorimetry"))
     gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, "bt709", NULL);
   gst_video_info_from_caps (info, caps);
-  *in_cuda_memory = gst_caps_features_contains (
-      gst_caps_get_features (caps, 0), "memory:CUDAMemory");
   return caps;
 }
 

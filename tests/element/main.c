@@ -28,6 +28,9 @@ main (int argc, char **argv)
   add_crop_meta_tests ();
   add_animation_tests ();
   add_bad_setting_tests ();
+  add_tensor_caps_tests ();
+  add_tensor_pixel_tests ();
+  add_region_tests ();
   add_example_tests ();
   return program_run (rig_release_shared_context);
 }

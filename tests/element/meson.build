@@ -19,4 +19,7 @@ executable('test-element',
   'picture/views.c',
   'properties.c',
   'stream.c',
+  'tensor/caps.c',
+  'tensor/pixels.c',
+  'tensor/regions.c',
   dependencies: [rig_dep, gst_analytics_dep, gst_controller_dep])

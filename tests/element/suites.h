@@ -21,3 +21,6 @@ void add_crop_meta_tests (void);
 void add_animation_tests (void);
 void add_bad_setting_tests (void);
 void add_example_tests (void);
+void add_tensor_caps_tests (void);
+void add_tensor_pixel_tests (void);
+void add_region_tests (void);

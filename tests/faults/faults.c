@@ -36,40 +36,49 @@ typedef struct {
   const char *jobs[MAX_JOBS];
   OpticsFile file;
   Source source;
+  const char *tensor, *regions; /* the job's output is the first item */
 } Scenario;
 
 static const Scenario scenarios[] = {
   { "scale",
       { "NV12 64x48 -> 32x24 n-threads=2", "I420 48x32 -> RGBA 48x32",
           "RGB 30x20 -> 50x30 address-mode=wrap" },
-      FILE_NONE, SOURCE_POOL },
+      FILE_NONE, .source = SOURCE_POOL },
   { "two-stage",
       { "Y444_16LE 200x100 -> 8x4", "Y444_16LE 200x100 -> 8x40 fit=stretch" },
-      FILE_NONE, SOURCE_POOL },
+      FILE_NONE, .source = SOURCE_POOL },
   { "arrays",
       { "NV12 32x24 -> 20x16 rotation=10 texture-memory=array",
           "NV12 8x6 -> 6x4 texture-memory=mipmap" },
-      FILE_NONE, SOURCE_POOL },
+      FILE_NONE, .source = SOURCE_POOL },
   { "looks",
       { "NV12 32x24 -> 16x12 linear-light=true lut-file=both",
           "RGBx 16x12 -> 8x6 filter-mode=linear antialias=false "
           "read-mode=normalized-float" },
-      FILE_NONE, SOURCE_POOL },
+      FILE_NONE, .source = SOURCE_POOL },
   { "trilinear",
       { "NV12 32x24 -> RGBx 16x12 lut-file=3d lut-interpolation=trilinear" },
-      FILE_NONE, SOURCE_POOL },
+      FILE_NONE, .source = SOURCE_POOL },
   { "hdr",
       { "P010_10LE 32x24 pq primaries:bt2020 -> NV12 16x12 gamma709 "
         "primaries:bt709",
           "P010_10LE 16x12 pq peak:4000 -> 16x12 hlg" },
-      FILE_NONE, SOURCE_POOL },
-  { "map", { "NV12 32x24 -> 16x12" }, FILE_MAP, SOURCE_POOL },
-  { "lens", { "NV12 32x24 -> 16x12" }, FILE_PINHOLE, SOURCE_POOL },
+      FILE_NONE, .source = SOURCE_POOL },
+  { "map", { "NV12 32x24 -> 16x12" }, FILE_MAP, .source = SOURCE_POOL },
+  { "lens", { "NV12 32x24 -> 16x12" }, FILE_PINHOLE, .source = SOURCE_POOL },
   { "upload", { "RGBx 1024x512 -> 32x16 filter-mode=point n-threads=2" },
-      FILE_NONE, SOURCE_PAGEABLE },
-  { "no-stream", { "NV12 32x24 -> 16x12" }, FILE_NONE, SOURCE_NO_STREAM },
+      FILE_NONE, .source = SOURCE_PAGEABLE },
+  { "no-stream", { "NV12 32x24 -> 16x12" }, FILE_NONE,
+      .source = SOURCE_NO_STREAM },
   { "other-streams", { "NV12 32x24 -> 16x12" }, FILE_NONE,
-      SOURCE_OTHER_STREAMS },
+      .source = SOURCE_OTHER_STREAMS },
+  { "tensor", { "NV12 32x24 -> RGBP 16x12" }, FILE_NONE, .source = SOURCE_POOL,
+      .tensor = "types=uint8,dimensions=16:12:3:2" },
+  { "batch",
+      { "NV12 32x24 -> RGBP 16x12", "NV12 32x24 -> RGBP 16x12 rotation=10" },
+      FILE_NONE, .source = SOURCE_POOL,
+      .tensor = "types=uint8,dimensions=16:12:3:3",
+      .regions = "regions=<0,0,9,9,4,4,40,40>" },
 };
 
 /* Calls whose failure need not stop the stream: there is another way, or there
@@ -122,6 +131,9 @@ play_job (Trial *trial, Line *line, int j)
   optics_set_file (
       &(Optics){ .file = scenario->file, .map_width = 16, .map_height = 12 },
       line->scaler);
+  line->tensor = scenario->tensor;
+  if (scenario->regions)
+    scaler_set_properties (line->scaler, scenario->regions);
   line_set_job (line, scenario->jobs[j]);
   GstBufferPool *offer = line_ask_for_pool (line);
   gst_clear_object (&offer);

@@ -1,4 +1,4 @@
-foreach name : ['calibration', 'cube', 'npy', 'plan']
+foreach name : ['calibration', 'cube', 'npy', 'plan', 'tensor']
   if get_option('fuzz')
     executable('fuzz-' + name, name + '.c', 'fuzz.c',
       link_args: '-fsanitize=fuzzer',

@@ -73,7 +73,12 @@ def launch(words: list[str]) -> None:
 
 
 def run_raw(
-    backend: str, frames: bytes, in_caps: str, out_caps: str, properties: str
+    backend: str,
+    frames: bytes,
+    in_caps: str,
+    out_caps: str,
+    properties: str,
+    out_type: str = "video/x-raw,pixel-aspect-ratio=1/1",
 ) -> bytes:
     """Resamples frames that are in GStreamer's default layout for their caps.
 
@@ -89,7 +94,7 @@ def run_raw(
             # Without the queue the parser would pull, and never see the caps.
             + ["!", "queue", "!", "rawvideoparse", "use-sink-caps=true"]
             + ["!", "cudatexscale", f"backend={backend}", *shlex.split(properties)]
-            + ["!", f"video/x-raw,pixel-aspect-ratio=1/1,{out_caps}"]
+            + ["!", f"{out_type},{out_caps}"]
             + ["!", "filesink", f"location={result}"]
         )
         return result.read_bytes()

@@ -41,14 +41,24 @@ crop (const RefJob *job, RefMap *map)
   map->low[1] = window.y + settings->crop_top * unit_y;
   map->high[0] = window.x + window.width - settings->crop_right * unit_x;
   map->high[1] = window.y + window.height - settings->crop_bottom * unit_y;
+  map->placed = (CtsRegion){ map->low[0], map->low[1],
+    map->high[0] - map->low[0], map->high[1] - map->low[1] };
+  if (settings->has_region) {
+    const CtsRegion region = map->placed = settings->region;
+
+    map->low[0] = fmax (map->low[0], region.x);
+    map->low[1] = fmax (map->low[1], region.y);
+    map->high[0] = fmin (map->high[0], region.x + region.width);
+    map->high[1] = fmin (map->high[1], region.y + region.height);
+  }
 }
 
 static RefMatrix
 turn (const RefJob *job, const RefMap *map, Shape *shape)
 {
   gboolean viewed = map->view.kind != REF_VIEW_NONE;
-  double w = viewed ? map->view.size[0] : map->high[0] - map->low[0];
-  double h = viewed ? map->view.size[1] : map->high[1] - map->low[1];
+  double w = viewed ? map->view.size[0] : map->placed.width;
+  double h = viewed ? map->view.size[1] : map->placed.height;
   const RefMatrix turns[] = {
     [CTS_DIRECTION_IDENTITY] = ref_matrix_affine (1, 0, 0, 0, 1, 0),
     [CTS_DIRECTION_90R] = ref_matrix_affine (0, -1, h, 1, 0, 0),
@@ -64,8 +74,9 @@ turn (const RefJob *job, const RefMap *map, Shape *shape)
   *shape = chosen.m[0][0] != 0
       ? (Shape){ { w, h }, job->in.par_n, job->in.par_d }
       : (Shape){ { h, w }, job->in.par_d, job->in.par_n };
-  return viewed ? chosen
-                : ref_matrix_then (shift (-map->low[0], -map->low[1]), chosen);
+  return viewed
+      ? chosen
+      : ref_matrix_then (shift (-map->placed.x, -map->placed.y), chosen);
 }
 
 /* Returns the picture's size in the output along @axis. */

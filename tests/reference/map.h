@@ -11,6 +11,7 @@
 
 typedef struct {
   double low[2], high[2]; /* the picture, in the input */
+  CtsRegion placed; /* the same, or all of a region that overhangs */
   CtsAddress address[2]; /* along the input's axes */
   RefView view; /* if there is one, the matrices take it for the input */
   RefMatrix back, forth; /* output to input, and back; w > 0 where drawn */

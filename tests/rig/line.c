@@ -3,6 +3,7 @@
 
 #include "support/job.h"
 #include "support/program.h"
+#include "tensor.h"
 
 #include <string.h>
 
@@ -177,8 +178,10 @@ line_set_job (Line *line, const char *text)
 
   line_drop_pool (line);
   gst_clear_caps (&line->out_caps);
-  line->out_caps = caps_with_peak (
-      caps_of (&line->job.out, line->route->cuda_out), line->job.out_peak);
+  line->out_caps = line->tensor
+      ? tensor_caps (line->route, line->tensor)
+      : caps_with_peak (caps_of (&line->job.out, line->route->cuda_out),
+            line->job.out_peak);
   g_autoptr (GstCaps) caps = caps_with_peak (
       caps_of (&line->job.in, line->route->cuda_in), line->job.in_peak);
   gst_segment_init (&segment, GST_FORMAT_TIME);

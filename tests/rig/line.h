@@ -14,6 +14,7 @@ typedef struct {
   GstBufferPool *in_pool; /* the element's offer for this job, once asked for */
   GstBufferPool *out_pool; /* borrowed; downstream offers it, if it is set */
   GstBuffer *output; /* from the last push */
+  const char *tensor; /* if set, the fields of the next job's output */
   char *text;
   RefJob job;
 } Line;

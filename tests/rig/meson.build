@@ -7,6 +7,7 @@ rig_dep = declare_dependency(
     'rig.c',
     'route.c',
     'spot.c',
+    'tensor.c',
     'view-rig.c',
     dependencies: [test_support_dep, gst_check_dep]),
   dependencies: [test_support_dep, gst_check_dep])

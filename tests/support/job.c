@@ -105,6 +105,20 @@ parse_color (RefJob *job, const char *name, const char *value)
   return TRUE;
 }
 
+static gboolean
+parse_tensor (CtsSettings *settings, const char *name, const char *value)
+{
+  if (g_str_equal (name, "tensor-mean"))
+    settings->tensor_mean = parse_numbers (value);
+  else if (g_str_equal (name, "tensor-std"))
+    settings->tensor_std = parse_numbers (value);
+  else if (g_str_equal (name, "tensor-channels"))
+    settings->tensor_channels = choice (value, "rgb bgr");
+  else
+    return g_str_has_prefix (name, "region");
+  return TRUE;
+}
+
 static void
 parse_setting (RefJob *job, const char *name, const char *value)
 {
@@ -152,7 +166,7 @@ parse_setting (RefJob *job, const char *name, const char *value)
     settings->premultiplied_alpha = choice (value, "false true");
   else if (!parse_scalar (settings, name, value) &&
       !parse_color (job, name, value) && !parse_view (job, name, value) &&
-      !g_str_equal (name, "n-threads"))
+      !parse_tensor (settings, name, value) && !g_str_equal (name, "n-threads"))
     g_error ("no setting is called '%s'", name);
 }
 

@@ -6,8 +6,6 @@
 /* Past this, a float holds a position less finely than the texture unit. */
 #define MAX_INTERPOLATED_SIDE 8192
 
-/* A kernel as wide as this many pictures only costs time. */
-#define MAX_PICTURES_A_PIXEL 16
 /* Past this many pixels from the picture, a double misses CTS_TIE. */
 #define MAX_DISTANCE 1e12
 
@@ -189,9 +187,12 @@ static gboolean
 check_line (const CtsStep *step, int a, Line line, GError **error)
 {
   const CtsGeometry *geometry = &step->geometry;
-  const double size = geometry->picture_hi[a] - geometry->picture_lo[a];
+  /* A sliver of a region may be all that is in the frame. */
+  const double size = geometry->is_region
+      ? (a ? step->in.height : step->in.width)
+      : geometry->picture_hi[a] - geometry->picture_lo[a];
   const char *causes = "zoom, pan-x, pan-y, matrix or the corners";
-  if (fabs (line.scale) > MAX_PICTURES_A_PIXEL * MAX (size, 1))
+  if (fabs (line.scale) > CTS_MAX_PICTURES_A_PIXEL * MAX (size, 1))
     return cts_refuse (error,
         "The picture would be %.2g of a pixel across: check %s",
         size / fabs (line.scale), causes);

@@ -8,6 +8,8 @@
 typedef struct {
   CtsRect window; /* the frame after the crop meta */
   double lo[2], hi[2]; /* the picture in the whole frame */
+  /* What stands for the picture in placement: more, if a region overhangs. */
+  double start[2], size[2];
   double par;
 } CtsPicture;
 

@@ -20,6 +20,8 @@ has_camera (const CtsPlan *plan)
 gboolean
 cts_plan_map_point (const CtsPlan *plan, const double in[2], double out[2])
 {
+  if (plan->mapping->geometry.is_empty)
+    return FALSE;
   if (has_camera (plan))
     return cts_camera_map_point (plan->mapping, in, out);
   const CtsMatrix map = cts_matrix_invert (plan->mapping->geometry.to_input);
@@ -29,6 +31,8 @@ cts_plan_map_point (const CtsPlan *plan, const double in[2], double out[2])
 gboolean
 cts_plan_unmap_point (const CtsPlan *plan, const double out[2], double in[2])
 {
+  if (plan->mapping->geometry.is_empty)
+    return FALSE;
   if (has_camera (plan))
     return cts_camera_unmap_point (plan->mapping, out, in);
   return cts_matrix_project (&plan->mapping->geometry.to_input, out, in);
@@ -37,11 +41,23 @@ cts_plan_unmap_point (const CtsPlan *plan, const double out[2], double in[2])
 gboolean
 cts_plan_get_homography (const CtsPlan *plan, double matrix[9])
 {
-  const CtsMatrix map = cts_matrix_invert (plan->mapping->geometry.to_input);
-  const double unit = fabs (map.m[2][2]) > 1e-100 ? fabs (map.m[2][2]) : 1;
-  for (int i = 0; i < 9; i++)
-    matrix[i] = map.m[i / 3][i % 3] / unit;
-  return !has_camera (plan);
+  const CtsGeometry *geometry = &plan->mapping->geometry;
+  cts_matrix_export (cts_matrix_invert (geometry->to_input), matrix);
+  return !has_camera (plan) && !geometry->is_empty;
+}
+
+/* A flat view's positions are its rays. */
+gboolean
+cts_plan_get_camera_matrix (const CtsPlan *plan, double matrix[9])
+{
+  const CtsGeometry *geometry = &plan->mapping->geometry;
+  if (plan->settings.lens.model == CTS_LENS_NONE ||
+      !cts_camera_is_lens (&geometry->camera))
+    return FALSE;
+  cts_matrix_export (cts_matrix_multiply (cts_matrix_stretch (1, 1, -.5, -.5),
+                         cts_matrix_invert (geometry->to_input)),
+      matrix);
+  return TRUE;
 }
 
 /* Keeps the part where side[0] x + side[1] y + side[2] is not negative. */

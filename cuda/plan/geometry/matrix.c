@@ -113,6 +113,14 @@ cts_matrix_from_corners (const double corners[8])
   return map;
 }
 
+void
+cts_matrix_export (CtsMatrix map, double values[9])
+{
+  const double unit = fabs (map.m[2][2]) > 1e-100 ? fabs (map.m[2][2]) : 1;
+  for (int i = 0; i < 9; i++)
+    values[i] = map.m[i / 3][i % 3] / unit;
+}
+
 CtsHomography
 cts_homography_of (CtsMatrix map)
 {

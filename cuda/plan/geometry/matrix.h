@@ -42,6 +42,9 @@ CtsMatrix cts_matrix_from_corners (const double corners[8]);
 /* The `matrix` property's 6 or 9 numbers, scaled so that the largest is 1. */
 CtsMatrix cts_matrix_from_numbers (const CtsNumbers *numbers);
 
+/* By rows, scaled so that the last is 1 or -1 unless it is 0. */
+void cts_matrix_export (CtsMatrix map, double values[9]);
+
 /* In single precision. */
 CtsHomography cts_homography_of (CtsMatrix map);
 

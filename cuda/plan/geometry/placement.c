@@ -47,13 +47,50 @@ find_picture (CtsPicture *picture, const CtsSettings *settings,
     double unit = settings->normalized_coords ? size : 1;
     picture->lo[a] = start + crops[a][0] * unit;
     picture->hi[a] = start + size - crops[a][1] * unit;
-    if (!(picture->hi[a] - picture->lo[a] >= MIN_PICTURE))
+    picture->start[a] = picture->lo[a];
+    picture->size[a] = picture->hi[a] - picture->lo[a];
+    if (!(picture->size[a] >= MIN_PICTURE))
       return cts_refuse (error, "%s=%g and %s=%g leave nothing of %d pixels%s",
           a ? "crop-top" : "crop-left", crops[a][0],
           a ? "crop-bottom" : "crop-right", crops[a][1], size,
           settings->normalized_coords ? ", with normalized-coords=true" : "");
   }
   return TRUE;
+}
+
+/* FALSE if @region shows nothing of the picture, or is so large that the whole
+ * frame would be a speck in @out. */
+static gboolean
+cut_region (CtsPicture *picture, const CtsRegion *region, const CtsLayout *in,
+    const CtsLayout *out)
+{
+  const double start[2] = { region->x, region->y },
+               size[2] = { region->width, region->height };
+  const int frame[2] = { in->width, in->height };
+  for (int a = 0; a < 2; a++) {
+    picture->start[a] = start[a];
+    picture->size[a] = size[a];
+    picture->lo[a] = MAX (picture->lo[a], start[a]);
+    picture->hi[a] = MIN (picture->hi[a], start[a] + size[a]);
+    if (!(picture->hi[a] - picture->lo[a] >= MIN_PICTURE &&
+            size[a] < (double) CTS_MAX_PICTURES_A_PIXEL * frame[a] *
+                    MIN (out->width, out->height)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Makes the output look past the picture's corner. */
+static void
+show_nothing (CtsGeometry *geometry)
+{
+  for (int a = 0; a < 2; a++) {
+    geometry->picture_lo[a] = geometry->cropped_lo[a];
+    geometry->picture_hi[a] = geometry->cropped_hi[a];
+  }
+  geometry->to_input = cts_matrix_stretch (1, 1,
+      ceil (geometry->picture_hi[0]) + 8, ceil (geometry->picture_hi[1]) + 8);
+  geometry->is_empty = true;
 }
 
 gboolean
@@ -232,8 +269,17 @@ cts_geometry_init (CtsGeometry *geometry, const CtsSettings *settings,
   CtsPicture picture = { 0 };
   CtsShape view;
   CtsMatrix from_square;
-  if (!find_picture (&picture, settings, in, error) ||
-      !cts_projection_get_shape (settings, in, &picture, &view, error))
+  if (!find_picture (&picture, settings, in, error))
+    return FALSE;
+  *geometry = (CtsGeometry){ .cropped_lo = { picture.lo[0], picture.lo[1] },
+    .cropped_hi = { picture.hi[0], picture.hi[1] },
+    .is_region = settings->has_region };
+  if (settings->has_region &&
+      !cut_region (&picture, &settings->region, in, out)) {
+    show_nothing (geometry);
+    return TRUE;
+  }
+  if (!cts_projection_get_shape (settings, in, &picture, &view, error))
     return FALSE;
   if (view.projected)
     view = turned (
@@ -243,12 +289,14 @@ cts_geometry_init (CtsGeometry *geometry, const CtsSettings *settings,
           &geometry->camera, &from_square, settings, &picture, &view, error))
     return FALSE;
 
+  geometry->wraps = settings->input_projection == CTS_INPUT_EQUIRECT &&
+      (settings->input_fov == 0 || settings->input_fov == 360);
   for (int a = 0; a < 2; a++) {
     geometry->picture_lo[a] = picture.lo[a];
     geometry->picture_hi[a] = picture.hi[a];
+    geometry->wraps &=
+        picture.size[a] < picture.hi[a] - picture.lo[a] + CTS_TIE;
   }
-  geometry->wraps = settings->input_projection == CTS_INPUT_EQUIRECT &&
-      (settings->input_fov == 0 || settings->input_fov == 360);
   geometry->address[0] = settings->address;
   geometry->address[1] = settings->address_y == CTS_ADDRESS_SAME
       ? settings->address

@@ -7,6 +7,9 @@
 
 G_BEGIN_DECLS
 
+/* A kernel as wide as this many pictures only costs time. */
+#define CTS_MAX_PICTURES_A_PIXEL 16
+
 /* A reduced copy. Each of its planes is made from all of the picture's samples
  * in that plane, so address modes act at the same places in both. */
 typedef struct {
@@ -16,6 +19,9 @@ typedef struct {
 
 typedef struct {
   double picture_lo[2], picture_hi[2]; /* in the input frame */
+  /* The same before any region is cut out. An empty one is all border. */
+  double cropped_lo[2], cropped_hi[2];
+  bool is_region, is_empty;
   CtsAddress address[2]; /* along the input's x and y */
   /* From the output to the input frame; w is positive on the side drawn. */
   CtsMatrix to_input;

@@ -49,8 +49,8 @@ cts_projection_get_shape (const CtsSettings *settings, const CtsLayout *in,
 {
   if (!check_sources (settings, error))
     return FALSE;
-  *shape = (CtsShape){ picture->hi[0] - picture->lo[0],
-    picture->hi[1] - picture->lo[1], in->par_n, in->par_d, FALSE };
+  *shape = (CtsShape){ picture->size[0], picture->size[1], in->par_n, in->par_d,
+    FALSE };
 
   if (settings->output_projection != CTS_OUTPUT_FLAT) {
     *shape = (CtsShape){ shape->width, shape->width / 2, 1, 1, TRUE };
@@ -88,8 +88,7 @@ init_projection (CtsCamera *camera, const CtsSettings *settings,
   const double degrees =
       settings->input_fov ? settings->input_fov : defaults[projection];
   const double half = degrees * DEGREE / 2, par = picture->par;
-  const double width = picture->hi[0] - picture->lo[0],
-               height = picture->hi[1] - picture->lo[1];
+  const double width = picture->size[0], height = picture->size[1];
   double scale_x, scale_y;
 
   if (projection == CTS_INPUT_FLAT) {
@@ -114,8 +113,9 @@ init_projection (CtsCamera *camera, const CtsSettings *settings,
     scale_x = scale_y / par;
     camera->lens_offset = (float) (width / 4 / scale_x);
   }
-  camera->to_picture =
-      cts_homography_of (cts_matrix_stretch (scale_x, scale_y, 0, 0));
+  camera->to_picture = cts_homography_of (cts_matrix_stretch (scale_x, scale_y,
+      picture->start[0] + (width - picture->lo[0] - picture->hi[0]) / 2,
+      picture->start[1] + (height - picture->lo[1] - picture->hi[1]) / 2));
   return TRUE;
 }
 
@@ -174,7 +174,7 @@ cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
   if (!has_lens && settings->input_projection == CTS_INPUT_FLAT &&
       !find_steering (settings)) {
     *from_square = cts_matrix_stretch (
-        shape->width, shape->height, picture->lo[0], picture->lo[1]);
+        shape->width, shape->height, picture->start[0], picture->start[1]);
     return TRUE;
   }
 

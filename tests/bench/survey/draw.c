@@ -460,6 +460,19 @@ draw_job (Draw *draw)
   return "extreme";
 }
 
+/* Makes the job's output a model's input. */
+static void
+draw_tensor (Draw *draw)
+{
+  static const Size sizes[] = { { 224, 224 }, { 416, 416 }, { 640, 384 },
+    { 640, 640 }, { 640, 640 }, { 1024, 1024 } };
+
+  draw->out.format = ONE_OF (draw, "float16", "float16", "float32", "float32",
+      "float32_hwc", "uint8", "uint8_hwc");
+  draw->out.size = PICK (draw, sizes);
+  draw->out.colorimetry = NULL;
+}
+
 static char *
 describe (const Frame *frame)
 {
@@ -474,6 +487,13 @@ survey_draw (GRand *rand)
   g_autoptr (GString) properties = g_string_new (NULL);
   Draw draw = { .rand = rand, .properties = properties };
   const char *kind = draw_job (&draw);
+
+  /* Corners and matrices are drawn for the output's size. */
+  if (chance (&draw, 10) && !strchr (properties->str, '<')) {
+    draw_tensor (&draw);
+    if (g_str_equal (kind, "convert") || g_str_equal (kind, "scale"))
+      kind = "format";
+  }
   g_autofree char *in = describe (&draw.in);
   g_autofree char *out = describe (&draw.out);
 

@@ -39,9 +39,15 @@ static const BenchPeer peers[] = {
 static char *
 read_frame (char **parts, BenchDevice device)
 {
+  const char *memory = device == BENCH_GPU ? "(memory:CUDAMemory)" : "";
+  const gboolean interleaved = g_str_has_suffix (parts[0], "_hwc");
+
+  if (g_regex_match_simple ("^(float16|float32|uint8)(_hwc)?$", parts[0], 0, 0))
+    return g_strdup_printf ("other/tensors%s,types=%.*s,dimensions=%s%s:%s:%s1",
+        memory, (int) strcspn (parts[0], "_"), parts[0],
+        interleaved ? "3:" : "", parts[1], parts[2], interleaved ? "" : "3:");
   return g_strdup_printf ("video/x-raw%s,format=%s,width=%s,height=%s%s",
-      device == BENCH_GPU ? "(memory:CUDAMemory)" : "", parts[0], parts[1],
-      parts[2], parts[3]);
+      memory, parts[0], parts[1], parts[2], parts[3]);
 }
 
 static char *
@@ -97,7 +103,8 @@ read_job (SurveyJob *job, BenchDevice device)
   bench->device = device;
   bench->ramps = colour || bench->lut_size || strstr (job->text, "bt2100");
   /* The peer has none of our settings, and would do some other job. */
-  if (!colour && !*parts[PROPERTIES])
+  if (!colour && !*parts[PROPERTIES] &&
+      g_str_has_prefix (job->out_caps, "video"))
     bench->peer = &peers[device];
   return NULL;
 }

@@ -8,6 +8,8 @@
 #define LAUNCH_US 3.0
 /* No limit is lower, which leaves room for the host's share. */
 #define LEAST_LIMIT_US 14.0
+/* A tensor is waited for. */
+#define LEAST_TENSOR_LIMIT_US 25.0
 #define GPU_TIMEOUT_SECONDS 20
 #define CPU_TIMEOUT_SECONDS 120
 
@@ -164,12 +166,12 @@ count_frame (const char *text, double *bytes, GError **error)
   g_autoptr (GstCaps) caps = gst_caps_from_string (text);
   GstVideoInfo info;
 
-  if (!caps || !gst_element_factory_can_sink_any_caps (factory, caps) ||
-      !gst_video_info_from_caps (&info, caps)) {
+  if (!caps || !gst_element_factory_can_src_any_caps (factory, caps)) {
     g_set_error (error, BENCH_ERROR, BENCH_ERROR_UNAVAILABLE,
         "the element does not offer %s", text);
     return FALSE;
   }
+  gst_caps_unref (bench_parse_caps (text, &info, &(gboolean){ FALSE }));
   *bytes += (double) info.size;
   return TRUE;
 }
@@ -202,7 +204,9 @@ time_ours (
     return FALSE;
 
   result->floor = floor;
-  result->limit = MAX (limit, LEAST_LIMIT_US);
+  result->limit = MAX (limit,
+      g_str_has_prefix (bench->out_caps, "video") ? LEAST_LIMIT_US
+                                                  : LEAST_TENSOR_LIMIT_US);
   result->ours = timed.figures[BENCH_OURS];
   result->memory = (double) timed.device_bytes / bytes;
   g_strlcpy (result->kernel, timed.kernel, sizeof result->kernel);

@@ -5,6 +5,7 @@
  *   KIND: FORMAT WxH[,FIELD=VALUE...] > FORMAT WxH[,...] [PROPERTY=VALUE...]
  *
  * whose kind sets its limit. The files lens.yaml and look.cube are made for it.
+ * An output whose format is a type, such as float16 or uint8_hwc, is a tensor.
  */
 #pragma once
 

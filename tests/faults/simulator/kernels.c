@@ -4,7 +4,10 @@
 #include "backend.h"
 #include "device/kernel-table.h"
 #include "faults/inject.h"
+#include "host/pack.h"
 #include "simulator.h"
+
+#include <string.h>
 
 static cudaError_t
 run_on_cpu (const CtsLaunch *launch)
@@ -44,7 +47,27 @@ cudaError_t
 __wrap_cts_kernel_launch (const CtsLaunch *launch)
 {
   const cudaError_t status = __real_cts_kernel_launch (launch);
-  return status == cudaSuccess ? run_on_cpu (launch) : status;
+
+  /* Only a GPU runs a batch, so here its pixels are blank. */
+  if (launch->step->is_batch)
+    memset (
+        launch->writer->data, 0, cts_tensor_bytes (&launch->writer->tensor));
+  else if (status == cudaSuccess)
+    return run_on_cpu (launch);
+  return status;
+}
+
+__typeof__ (cts_pack_launch) __real_cts_pack_launch, __wrap_cts_pack_launch;
+
+cudaError_t
+__wrap_cts_pack_launch (
+    const CtsLaunch *launch, const CtsFormat *format, int item)
+{
+  CtsPackJob job = { launch->writer, launch->src, format, item };
+
+  for (int task = 0; task * CTS_PACK_ROWS < job.writer->tensor.height; task++)
+    cts_pack_rows (&job, task, 0);
+  return __real_cts_pack_launch (launch, format, item);
 }
 
 __typeof__ (cts_probe_launch) __real_cts_probe_launch, __wrap_cts_probe_launch;

@@ -64,7 +64,9 @@ linear_image_new (const RefWork *work)
 {
   const RefImage *input = work->input;
   RefJob still = *work->job;
-  RefMap map = still_map (work->map.low, work->map.high, CTS_ADDRESS_CLAMP);
+  still.settings.has_region = FALSE;
+  const RefMap whole = ref_map_of (&still);
+  RefMap map = still_map (whole.low, whole.high, CTS_ADDRESS_CLAMP);
   RefImage *image = g_new0 (RefImage, 1);
   RefComponent *planes = image->components;
 

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Normalising a pixel, and writing it into a tensor. */
+#pragma once
+
+#include "plan/color/pixel.h"
+
+G_BEGIN_DECLS
+
+/* Arrays go by the picture's component: R, G and B, or grey. Places and strides
+ * count elements. */
+typedef struct {
+  guint8 *data;
+  CtsTensor tensor;
+  uint32_t pixel_stride, row_stride, item_stride, offsets[3];
+  float mean[3], per_std[3];
+} CtsTensorWriter;
+
+/* All but its @data. */
+CtsTensorWriter cts_tensor_writer_of (
+    const CtsTensor *tensor, const CtsSettings *settings);
+
+CTS_INLINE uint32_t
+cts_tensor_place (const CtsTensorWriter *writer, int item, int x, int y)
+{
+  return (uint32_t) item * writer->item_stride +
+      (uint32_t) y * writer->row_stride + (uint32_t) x * writer->pixel_stride;
+}
+
+/* Component @c of the pixel at @place, from 0 to 1. @element_bytes is the
+ * tensor's own, for callers that know it as a constant. */
+CTS_INLINE void
+cts_tensor_store (const CtsTensorWriter *writer, int element_bytes,
+    size_t place, int c, float value)
+{
+  const float normal =
+      (cts_saturate (value) - writer->mean[c]) * writer->per_std[c];
+  place += writer->offsets[c];
+  if (element_bytes == 4)
+    ((float *) writer->data)[place] = normal;
+  else if (element_bytes == 2)
+    ((uint16_t *) writer->data)[place] = (uint16_t) cts_float_to_half (normal);
+  else
+    writer->data[place] = (guint8) cts_pixel_round (value, 255.f);
+}
+
+/* A plan makes an item as a frame with a plane for each component. That has
+ * bytes for a tensor of bytes, and otherwise 16 bits. */
+CTS_INLINE float
+cts_tensor_read_item (const guint8 *row, int element_bytes, size_t x)
+{
+  return element_bytes > 1 ? (float) ((const uint16_t *) row)[x] * (1.f / 65535)
+                           : (float) row[x] * (1.f / 255);
+}
+
+G_END_DECLS
