@@ -14,7 +14,7 @@ drop_frames (CtsBackend *self, GError **error)
 {
   const gboolean ok = cts_backend_wait (self, error);
   self->klass->forget_frames (self);
-  self->has_shared = FALSE;
+  self->n_shared = 0;
   for (int slot = 0; slot < CTS_MAX_SLOTS; slot++) {
     self->klass->free_frame (&self->frames[slot]);
     self->layouts[slot] = (CtsLayout){ 0 };
@@ -22,8 +22,8 @@ drop_frames (CtsBackend *self, GError **error)
   return ok;
 }
 
-static gboolean
-have_same_planes (const CtsLayout *a, const CtsLayout *b)
+gboolean
+cts_layouts_have_same_planes (const CtsLayout *a, const CtsLayout *b)
 {
   return a->format == b->format && a->width == b->width &&
       a->height == b->height && a->has_coverage == b->has_coverage &&
@@ -37,8 +37,9 @@ follow_slots (CtsBackend *self, GError **error)
   const CtsLayout *slots = self->plan->slots;
   gboolean same = TRUE;
 
-  for (int slot = 0; slot < CTS_MAX_SLOTS; slot++)
-    same &= have_same_planes (&self->layouts[slot], &slots[slot]);
+  for (int slot = 0; slot < MIN (self->plan->n_slots + 1, CTS_MAX_SLOTS);
+       slot++)
+    same &= cts_layouts_have_same_planes (&self->layouts[slot], &slots[slot]);
   if (same)
     return TRUE;
   if (!drop_frames (self, error))
@@ -58,6 +59,7 @@ cts_backend_free (CtsBackend *self)
   if (!self)
     return;
   drop_frames (self, NULL);
+  cts_backend_drop_kept (self, NULL);
   g_clear_pointer (&self->plan, cts_plan_unref);
   g_clear_pointer (&self->unbatched, cts_plan_unref);
   g_clear_pointer (&self->batched, cts_plan_unref);
@@ -120,8 +122,8 @@ cts_backend_set_plan (CtsBackend *self, CtsPlan *plan, GError **error)
   return ok;
 }
 
-static gboolean
-check_frame (const CtsBackend *self, const CtsFrame *frame,
+gboolean
+cts_backend_check_frame (const CtsBackend *self, const CtsFrame *frame,
     const CtsLayout *layout, const char *side, GError **error)
 {
   if (frame->on_device && !self->klass->takes_device_frames) {
@@ -154,17 +156,20 @@ cts_backend_run_steps (
     CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error)
 {
   const CtsPlan *plan = self->plan;
-  const CtsFrame *frames[CTS_MAX_SLOTS] = { src, dst };
-  gboolean ok =
-      check_frame (self, src, &plan->slots[CTS_SLOT_INPUT], "input", error);
+  CtsFrame input = *src;
+  const CtsFrame *frames[CTS_MAX_SLOTS] = { &input, dst };
+  gboolean ok = cts_backend_check_frame (
+      self, src, &plan->slots[CTS_SLOT_INPUT], "input", error);
 
-  for (int slot = CTS_SLOT_SCRATCH; slot < CTS_MAX_SLOTS; slot++)
+  for (int slot = CTS_SLOT_SCRATCH; slot < plan->n_slots; slot++)
     frames[slot] = &self->frames[slot];
-  for (int i = src->is_repeat && self->has_shared ? plan->n_shared : 0;
-       ok && i < plan->n_steps; i++)
+  for (int i = src->is_repeat ? MIN (self->n_shared, plan->n_shared) : 0;
+       ok && i < plan->n_steps; i++) {
     ok = self->klass->run (self, i, frames[plan->steps[i].input],
         frames[plan->steps[i].output], error);
-  self->has_shared = ok && plan->n_shared > 0;
+    input.is_repeat = TRUE;
+  }
+  self->n_shared = ok ? plan->n_shared : 0;
   return ok;
 }
 
@@ -178,7 +183,8 @@ cts_backend_run (
         error, CTS_ERROR, CTS_ERROR_SETTINGS, "The back end has no plan");
     return FALSE;
   }
-  if (!check_frame (self, dst, &plan->slots[CTS_SLOT_OUTPUT], "output", error))
+  if (!cts_backend_check_frame (
+          self, dst, &plan->slots[CTS_SLOT_OUTPUT], "output", error))
     return FALSE;
 
   gboolean ok = cts_backend_run_steps (self, src, dst, error);

@@ -27,6 +27,9 @@ typedef struct {
       CtsFrame *frame, const CtsLayout *layout, GError **error);
   /* Takes an empty frame too. */
   void (*free_frame) (CtsFrame *frame);
+  /* Into a frame of its own. May only queue the work. */
+  gboolean (*copy_frame) (CtsBackend *self, const CtsFrame *dst,
+      const CtsFrame *src, const CtsLayout *layout, GError **error);
 
   /* A tensor is written between these two. The first returns where, or NULL
    * with an error. The second zeroes all from byte @used on, and fills @dst. */
@@ -59,8 +62,12 @@ struct CtsBackend {
    * of a tensor has one in the output's slot. */
   CtsLayout layouts[CTS_MAX_SLOTS];
   CtsFrame frames[CTS_MAX_SLOTS];
-  gboolean
-      has_shared; /* the shared steps' frames are those of the last input */
+  int n_shared; /* the steps whose frames are those of the last input */
+
+  /* By place. Each has spare rows, so that both its fields are as tall. */
+  CtsLayout kept_layouts[CTS_N_FIELDS];
+  CtsFrame kept[CTS_N_FIELDS];
+  guint64 n_kept_allocations;
 
   /* While a tensor is made. */
   const CtsBatch *batch;
@@ -74,3 +81,7 @@ void cts_backend_init (CtsBackend *self, const CtsBackendClass *klass);
 /* Checks @src, and queues the steps of the plan that is set. */
 gboolean cts_backend_run_steps (
     CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error);
+
+gboolean cts_layouts_have_same_planes (const CtsLayout *a, const CtsLayout *b);
+gboolean cts_backend_check_frame (const CtsBackend *self, const CtsFrame *frame,
+    const CtsLayout *layout, const char *side, GError **error);

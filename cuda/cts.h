@@ -27,6 +27,7 @@ typedef enum {
   CTS_ERROR_NO_DEVICE,
   CTS_ERROR_DEVICE,
   CTS_ERROR_MEMORY,
+  CTS_ERROR_INTERLACED, /* the settings would mix fields that are to stay */
 } CtsError;
 
 /* Formats */
@@ -44,7 +45,8 @@ typedef enum {
 } CtsType;
 
 /* Where a component lies. Sample x of a row is a bit field of the
- * little-endian word of @word_bytes (1 to 4) that starts x words in. */
+ * little-endian word of @word_bytes that starts x words in. A format with words
+ * of over 4 bytes says only its depth here, and is repacked for the kernels. */
 typedef struct {
   guint8 plane, word_bytes, shift;
   guint8 bits; /* 0: the format lacks this component */
@@ -134,7 +136,7 @@ typedef struct {
   double kr, kb; /* luma coefficients; unused for RGB */
   gboolean full_range;
   gboolean cosited_x, cosited_y; /* chroma on the first pixel, not between */
-  CtsScan scan; /* the input's holds for the output too */
+  CtsScan scan; /* the input's holds for the output too, unless deinterlaced */
   CtsColorSpace space;
   /* For scratch frames. Above 0, the codes are those of this depth, scaled to
    * 15 bits and set in the middle of 16, so that a filter's ringing survives.
@@ -310,6 +312,11 @@ typedef enum {
   CTS_CHANNELS_BGR,
 } CtsChannelOrder;
 
+typedef enum {
+  CTS_DEINTERLACE_BWDIF,
+  CTS_DEINTERLACE_BOB,
+} CtsDeinterlaceMethod;
+
 typedef struct {
   CtsFilter filter;
   gboolean antialias;
@@ -347,6 +354,11 @@ typedef struct {
   CtsToneMapping tone_mapping;
   double peak_luminance, reference_white;
   CtsLutInterpolation lut_interpolation;
+
+  /* An input of one field becomes a progressive frame. Only `bob` minds which
+   * field the layout names. */
+  gboolean deinterlace;
+  CtsDeinterlaceMethod deinterlace_method;
 
   CtsNumbers tensor_mean, tensor_std;
   CtsChannelOrder tensor_channels;
@@ -471,6 +483,8 @@ gboolean cts_batch_get_homography (
 
 /* Back ends. One thread at a time may use one. */
 
+typedef struct CtsFields CtsFields;
+
 typedef struct {
   guint8 *data[CTS_MAX_SCRATCH_PLANES];
   gsize stride_bytes[CTS_MAX_SCRATCH_PLANES]; /* any, from the row's bytes up */
@@ -481,7 +495,22 @@ typedef struct {
   /* Input only: the last run had this frame too, and settings that differ in
    * their region at most. What that made of the whole frame is used again. */
   gboolean is_repeat;
+  const CtsFields *fields; /* for the input of a plan that deinterlaces */
 } CtsFrame;
+
+#define CTS_N_FIELDS 5
+#define CTS_SHOWN_FIELD 2
+
+/* In order of time, and all of frames that the back end has kept. */
+struct CtsFields {
+  CtsFrame fields[CTS_N_FIELDS];
+  int parity; /* of the one shown: 0 for the top */
+  gboolean alone; /* the others are not to be used */
+};
+
+/* One field of a frame that has both, as a frame. */
+CtsFrame cts_frame_get_field (
+    const CtsFrame *frame, const CtsLayout *layout, int parity);
 
 /* The most that the CPU back end may use of what the processor has. */
 typedef enum {
@@ -539,6 +568,14 @@ gboolean cts_backend_set_plan (CtsBackend *self, CtsPlan *plan, GError **error);
  * complete. The CPU takes host frames only. Allocates nothing once steady. */
 gboolean cts_backend_run (
     CtsBackend *self, const CtsFrame *src, const CtsFrame *dst, GError **error);
+
+/* Copies @src into the back end's own memory, over what was in that @place, of
+ * CTS_N_FIELDS. The copy is an input like any other, until the next in its
+ * place. From the device, this only queues the work. */
+const CtsFrame *cts_backend_keep (CtsBackend *self, int place,
+    const CtsFrame *src, const CtsLayout *layout, GError **error);
+/* Costs nothing if none is kept. */
+gboolean cts_backend_drop_kept (CtsBackend *self, GError **error);
 
 /* Makes the tensor of @batch, whose plan is for one, at @dst's first plane.
  * Spare items are zeros. It sets plans itself, and returns when @dst is

@@ -2,14 +2,17 @@ cts_include = include_directories('.')
 
 plan_sources = files(
   'backend.c',
+  'kept-frames.c',
   'run-tensor.c',
   'thread-pool.c',
+  'plan/append.c',
   'plan/build-step.c',
   'plan/color/compile.c',
   'plan/color/lut.c',
   'plan/color/primaries.c',
   'plan/color/space.c',
   'plan/convert-setup.c',
+  'plan/ends.c',
   'plan/error.c',
   'plan/filter/axis-setup.c',
   'plan/format.c',

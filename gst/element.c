@@ -7,6 +7,7 @@
 #include "element.h"
 
 #include "caps/transform.h"
+#include "input.h"
 #include "negotiation.h"
 #include "transform.h"
 #include "messages.h"
@@ -162,6 +163,20 @@ gst_cuda_tex_scale_set_context (GstElement *element, GstContext *context)
 
 /* Queries and events, from any thread */
 
+static void
+add_latency (GstCudaTexScale *self, GstQuery *query)
+{
+  GstClockTime least, most;
+  gboolean live;
+
+  GST_OBJECT_LOCK (self);
+  const GstClockTime own = self->latency;
+  GST_OBJECT_UNLOCK (self);
+  gst_query_parse_latency (query, &live, &least, &most);
+  gst_query_set_latency (query, live, least + own,
+      GST_CLOCK_TIME_IS_VALID (most) ? most + own : most);
+}
+
 static gboolean
 gst_cuda_tex_scale_query (
     GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
@@ -173,8 +188,11 @@ gst_cuda_tex_scale_query (
   if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
       cts_gpu_answer_query (SELF (base)->gpu, query))
     return TRUE;
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->query (base, direction, query);
+  if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
+    add_latency (SELF (base), query);
+  return TRUE;
 }
 
 static GstCaps *
@@ -283,7 +301,7 @@ gst_cuda_tex_scale_class_init (GstCudaTexScaleClass *klass)
   base->start = cts_element_start;
   base->stop = cts_element_stop;
   base->sink_event = cts_element_sink_event;
-  base->before_transform = cts_element_before_transform;
+  base->before_transform = cts_sync_properties;
   base->submit_input_buffer = cts_element_submit_input_buffer;
   base->generate_output = cts_element_generate_output;
   base->prepare_output_buffer = cts_element_prepare_output_buffer;

@@ -5,6 +5,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "runner.h"
+#include "fields/queue.h"
 #include "metadata/orientation-tag.h"
 #include "metadata/navigation.h"
 #include "metadata/regions.h"
@@ -39,6 +40,7 @@ typedef struct {
   CtsVideo in, out; /* as the caps say */
   CtsVideo frame; /* @in, or the larger frame that @crop_meta is cut from */
   CtsRect crop_meta;
+  CtsScan scan; /* of the frame, or the field of it that is shown */
   gboolean must_copy; /* these caps have brought buffers that cannot pass */
   gboolean stale; /* one of these has changed since the last plan */
 
@@ -51,6 +53,13 @@ typedef struct {
   gboolean new_pool; /* the output's pool has yet to be started */
   gboolean own_pool; /* see cts_allocation_decide() */
   gboolean plain_downstream; /* it is known not to take the video meta */
+
+  /* Interlaced input. */
+  gboolean deinterlaces;
+  gboolean stays_interlaced; /* downstream will have it so, whatever is set */
+  CtsFieldQueue fields;
+  CtsShown shown;
+  gboolean failed_to_drain; /* at an event, which has no flow to return */
 
   /* The output's size. */
   CtsShape sized_for; /* the picture that it was chosen for */
@@ -77,6 +86,7 @@ typedef struct _GstCudaTexScale {
   CtsProperties properties;
   gboolean changed; /* since the streaming thread last read them */
   CtsPhase phase; /* while started, only the streaming thread writes it */
+  GstClockTime latency;
   gboolean on_cpu; /* open, on the CPU back end */
 } GstCudaTexScale;
 

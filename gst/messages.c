@@ -19,6 +19,7 @@ post (gpointer element, GstMessageType type, const GError *error)
     [CTS_ERROR_DEVICE] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED },
     [CTS_ERROR_MEMORY] = { GST_RESOURCE_ERROR,
         GST_RESOURCE_ERROR_NO_SPACE_LEFT },
+    [CTS_ERROR_INTERLACED] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS },
   };
   const int kind = error->domain == CTS_ERROR ? error->code : CTS_ERROR_DEVICE;
 

@@ -3,6 +3,7 @@
 
 #include "memory/allocation.h"
 #include "caps/hdr.h"
+#include "caps/scan.h"
 #include "caps/transform.h"
 #include "planning.h"
 #include "messages.h"
@@ -121,6 +122,44 @@ find_present_output (GstBaseTransform *base, GstCaps *allowed)
       : NULL;
 }
 
+/* Any buffer of mixed video may be interlaced. */
+gboolean
+cts_would_mix_fields (
+    const CtsState *state, const CtsVideo *frame, const CtsVideo *out)
+{
+  CtsLayout in = frame->layout;
+  g_autoptr (GError) error = NULL;
+  CtsSettings settings;
+
+  if (!GST_VIDEO_INFO_IS_INTERLACED (&out->info) ||
+      !cts_properties_resolve (
+          &state->properties, state->orientation.direction, &settings, NULL))
+    return FALSE;
+  in.scan = CTS_SCAN_INTERLEAVED;
+  g_autoptr (CtsPlan) plan =
+      cts_plan_new (&settings, &in, &out->layout, &error);
+  return g_error_matches (error, CTS_ERROR, CTS_ERROR_INTERLACED);
+}
+
+/* Sizes the output for the picture that has been chosen. */
+static GstCaps *
+fixate_scan (CtsState *state, const GstCaps *in_caps, const CtsVideo *in,
+    GstCaps *allowed, gboolean progressive)
+{
+  g_autoptr (GstCaps) best =
+      cts_scan_caps_narrow (allowed, in_caps, in, progressive);
+  return cts_caps_fixate (
+      in_caps, in, best, &state->sized_for, state->properties.settings.fit);
+}
+
+static gboolean
+mixes_fields (const CtsState *state, const CtsVideo *frame, const GstCaps *caps)
+{
+  CtsVideo out;
+  return cts_video_from_caps (&out, caps, NULL) &&
+      cts_would_mix_fields (state, frame, &out);
+}
+
 GstCaps *
 cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *other_caps)
@@ -144,8 +183,14 @@ cts_element_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     state->resize = FALSE;
     choose_picture (state, frame, &settings);
   }
-  GstCaps *out = cts_caps_fixate (caps, &in, kept ? kept : allowed,
-      &state->sized_for, state->properties.settings.fit);
+  /* Deinterlacing goes on once begun, or an animation could toggle it. */
+  GstCaps *out = fixate_scan (state, caps, &in, kept ? kept : allowed,
+      same_input && state->deinterlaces);
+  if (mixes_fields (state, frame, out)) {
+    gst_caps_unref (out);
+    out = fixate_scan (state, caps, &in, allowed, TRUE);
+  }
+  state->stays_interlaced = mixes_fields (state, frame, out);
   state->size_is_fixed =
       !gst_caps_is_empty (out) && cts_caps_fix_size (allowed, out);
   return fixate_views (out, allowed, frame, &settings);
@@ -172,6 +217,7 @@ set_input (GstCudaTexScale *self, GstCaps *caps, GError **error)
     if (!cts_video_from_caps (&state->in, caps, error))
       return FALSE;
     state->frame = state->in;
+    state->scan = state->in.layout.scan;
     state->crop_meta = (CtsRect){ 0 };
     state->must_copy = FALSE;
     state->fresh = TRUE;
@@ -186,6 +232,11 @@ set_output (CtsState *state, GstCaps *caps, GError **error)
   CtsColorSpace *space = &state->out.layout.space;
   if (!cts_video_from_caps (&state->out, caps, error))
     return FALSE;
+  state->deinterlaces =
+      state->in.info.interlace_mode != state->out.info.interlace_mode;
+  /* A field that was shown by itself is no longer. */
+  if (!state->deinterlaces && state->fields.n_buffers > 0)
+    state->scan = state->in.layout.scan;
   space->peak =
       cts_hdr_get_output_peak (gst_caps_get_structure (state->in_caps, 0),
           state->in.layout.space.transfer, gst_caps_get_structure (caps, 0),
@@ -220,10 +271,12 @@ cts_element_set_caps (
 
   if (set_input (self, in_caps, &error) &&
       set_output (state, out_caps, &error) &&
-      cts_caps_check_pair (&state->in, &state->out, &error) &&
+      cts_scan_check_pair (&state->in, &state->out, &error) &&
       cts_update_plan (self, &error)) {
     if (!cts_is_flowing (self))
       cts_publish_map (self, state->whole, FALSE);
+    if (state->in.info.fps_n > 0 || !state->deinterlaces)
+      cts_update_latency (self, GST_CLOCK_TIME_NONE);
     return TRUE;
   }
 

@@ -6,6 +6,10 @@
 
 gboolean cts_needs_new_size (const CtsState *state);
 
+/* Whether the properties need @out to be progressive, and it is not. */
+gboolean cts_would_mix_fields (
+    const CtsState *state, const CtsVideo *frame, const CtsVideo *out);
+
 /* Takes the caps in @event, and returns TRUE, if they change only HDR metadata
  * and the output is SDR. There is then nothing to negotiate. */
 gboolean cts_absorb_caps (GstCudaTexScale *self, GstEvent *event);

@@ -111,9 +111,8 @@ take_regions (GstCudaTexScale *self, GError **error)
   return TRUE;
 }
 
-/* The base class calls this until it gives no buffer. */
 GstFlowReturn
-cts_element_generate_output (GstBaseTransform *base, GstBuffer **out_buffer)
+cts_generate_output (GstBaseTransform *base, GstBuffer **out_buffer)
 {
   GstCudaTexScale *self = SELF (base);
   CtsProgress *progress = &self->state.progress;
@@ -180,7 +179,9 @@ cts_element_transform (
   const CtsProgress *progress = &state->progress;
   CtsBatch *batch = progress->batch ? progress->batch : state->whole;
   CtsOutput output = { &state->frame, &state->out, in_buffer, out_buffer, batch,
-    get_plan (state), .is_repeat = progress->next > 0 };
+    get_plan (state),
+    .kept = state->fields.n_buffers > 0 ? &state->shown.frame : NULL,
+    .is_repeat = progress->next > 0 };
   g_autoptr (GError) error = NULL;
 
   if (!state->plan)

@@ -15,9 +15,11 @@ void cts_end_output (CtsProgress *progress);
 /* Consumes @buffer, and marks its time as having no picture. */
 GstFlowReturn cts_forward_gap (GstBaseTransform *base, GstBuffer *buffer);
 
-/* Methods of GstBaseTransformClass. */
-GstFlowReturn cts_element_generate_output (
+/* Makes the frame's next buffer, if it has any left. */
+GstFlowReturn cts_generate_output (
     GstBaseTransform *base, GstBuffer **out_buffer);
+
+/* Methods of GstBaseTransformClass. */
 GstFlowReturn cts_element_prepare_output_buffer (
     GstBaseTransform *base, GstBuffer *in_buffer, GstBuffer **out_buffer);
 GstFlowReturn cts_element_transform (

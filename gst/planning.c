@@ -4,6 +4,7 @@
 #include "properties/enums.h"
 #include "messages.h"
 #include "caps/multiview.h"
+#include "caps/scan.h"
 
 void
 cts_read_properties (GstCudaTexScale *self)
@@ -38,6 +39,7 @@ can_pass_through (GstCudaTexScale *self)
   const CtsState *state = &self->state;
   return cts_plan_get_choices (state->plan)->identity && !state->must_copy &&
       !cts_properties_have_regions (&state->properties) &&
+      !state->deinterlaces && state->fields.n_buffers == 0 &&
       state->in.cuda_caps == state->out.cuda_caps &&
       !gst_object_has_active_control_bindings (GST_OBJECT_CAST (self));
 }
@@ -69,13 +71,26 @@ report_choices (GstCudaTexScale *self)
   }
 }
 
+/* Caps come before any field is shown. */
+static CtsLayout
+describe_input (const CtsState *state)
+{
+  CtsLayout layout = state->frame.layout;
+  layout.scan = state->deinterlaces && state->scan == CTS_SCAN_INTERLEAVED
+      ? CTS_SCAN_TOP_FIELD
+      : state->scan;
+  return layout;
+}
+
 /* After a failure the last plan stays. */
 static gboolean
 try_settings (GstCudaTexScale *self, CtsSettings settings, GError **error)
 {
   CtsState *state = &self->state;
   settings.crop_meta = state->crop_meta;
-  const CtsLayout *in = &state->frame.layout;
+  settings.deinterlace = state->deinterlaces;
+  settings.deinterlace_method = state->fields.method;
+  const CtsLayout layout = describe_input (state), *in = &layout;
   CtsPlan *plan = state->out.is_tensor
       ? cts_plan_new_for_tensor (&settings, in, &state->out.tensor, error)
       : cts_plan_new (&settings, in, &state->out.layout, error);
@@ -134,4 +149,31 @@ cts_publish_map (GstCudaTexScale *self, CtsBatch *batch, gboolean shown)
     map.origin[1] = state->crop_meta.y;
   }
   cts_points_set (&self->points, map);
+}
+
+void
+cts_update_latency (GstCudaTexScale *self, GstClockTime buffer_time)
+{
+  const CtsState *state = &self->state;
+  const GstVideoInfo *in = &state->in.info;
+  const gboolean alternate =
+      in->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+  GstClockTime latency = 0;
+
+  if (state->deinterlaces && in->fps_n > 0)
+    latency = gst_util_uint64_scale_int_ceil (GST_SECOND, in->fps_d, in->fps_n);
+  else if (state->deinterlaces && GST_CLOCK_TIME_IS_VALID (buffer_time))
+    latency = buffer_time << alternate;
+  if (state->properties.settings.deinterlace_method == CTS_DEINTERLACE_BOB)
+    latency = alternate && !cts_scan_doubles_rate (&state->in, &state->out)
+        ? latency / 2
+        : 0;
+
+  GST_OBJECT_LOCK (self);
+  const gboolean changed = latency != self->latency;
+  self->latency = latency;
+  GST_OBJECT_UNLOCK (self);
+  if (changed && state->plan)
+    gst_element_post_message (GST_ELEMENT_CAST (self),
+        gst_message_new_latency (GST_OBJECT_CAST (self)));
 }

@@ -11,3 +11,5 @@ gboolean cts_update_plan (GstCudaTexScale *self, GError **error);
 void cts_set_passthrough (GstCudaTexScale *self, gboolean passthrough);
 /* Gives other threads the map; @shown once a frame has gone through it. */
 void cts_publish_map (GstCudaTexScale *self, CtsBatch *batch, gboolean shown);
+/* @buffer_time stands in for a frame rate that the caps lack. */
+void cts_update_latency (GstCudaTexScale *self, GstClockTime buffer_time);

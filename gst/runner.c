@@ -138,6 +138,14 @@ cts_runner_follow_buffer (CtsRunner *self, GstBuffer *buffer)
       cts_gpu_adopt_buffer_stream (self->gpu, buffer);
 }
 
+gboolean
+cts_runner_would_move (CtsRunner *self, GstBuffer *buffer)
+{
+  g_autoptr (GstObject) context =
+      cts_gpu_find_buffer_context (self->gpu, buffer);
+  return context != NULL;
+}
+
 void
 cts_runner_configure (CtsRunner *self, const CtsPlan *plan, guint n_threads)
 {
@@ -153,6 +161,44 @@ cts_runner_configure (CtsRunner *self, const CtsPlan *plan, guint n_threads)
   g_mutex_unlock (&self->lock);
 }
 
+/* The buffers are about to be released, perhaps with work still queued. */
+static gboolean
+finish (CtsRunner *self, gboolean done)
+{
+  if (!done)
+    cts_backend_wait (self->backend, NULL);
+  g_mutex_lock (&self->lock);
+  cts_backend_get_stats (self->backend, &self->stats);
+  g_mutex_unlock (&self->lock);
+  return done;
+}
+
+const CtsFrame *
+cts_runner_keep (CtsRunner *self, GstBuffer *buffer, const CtsVideo *video,
+    int place, GError **error)
+{
+  CtsGpu *gpu = self->gpu;
+  const CtsFrame *kept = NULL;
+  gboolean done = FALSE;
+  CtsMappedFrame src;
+
+  if (!cts_mapped_frame_map (&src, buffer, video, gpu, GST_MAP_READ, error))
+    return NULL;
+  if (cts_gpu_push (gpu, error)) {
+    done = ensure_backend (self, error) &&
+        finish (self,
+            cts_gpu_begin_frame (
+                gpu, self->backend, &src.access, NULL, error) &&
+                (kept = cts_backend_keep (self->backend, place, &src.frame,
+                     &video->layout, error)) &&
+                cts_gpu_end_frame (
+                    gpu, self->backend, &src.access, NULL, error));
+    cts_gpu_pop (gpu);
+  }
+  cts_mapped_frame_unmap (&src);
+  return done ? kept : NULL;
+}
+
 /* Needs the context pushed. */
 static gboolean
 resample (CtsRunner *self, const CtsOutput *output, const CtsMappedFrame *src,
@@ -162,8 +208,9 @@ resample (CtsRunner *self, const CtsOutput *output, const CtsMappedFrame *src,
     return FALSE;
   CtsBackend *backend = self->backend;
 
-  gboolean done = cts_gpu_begin_frame (
-      self->gpu, backend, &src->access, &dst->access, error);
+  const CtsGpuAccess *in = output->kept ? NULL : &src->access;
+  gboolean done = (output->kept || cts_backend_drop_kept (backend, error)) &&
+      cts_gpu_begin_frame (self->gpu, backend, in, &dst->access, error);
   if (output->out->is_tensor)
     done = done &&
         cts_backend_run_tensor (
@@ -171,16 +218,8 @@ resample (CtsRunner *self, const CtsOutput *output, const CtsMappedFrame *src,
   else
     done = done && cts_backend_set_plan (backend, output->plan, error) &&
         cts_backend_run (backend, &src->frame, &dst->frame, error) &&
-        cts_gpu_end_frame (
-            self->gpu, backend, &src->access, &dst->access, error);
-  /* Both buffers are about to be released, perhaps with work still queued. */
-  if (!done)
-    cts_backend_wait (backend, NULL);
-
-  g_mutex_lock (&self->lock);
-  cts_backend_get_stats (backend, &self->stats);
-  g_mutex_unlock (&self->lock);
-  return done;
+        cts_gpu_end_frame (self->gpu, backend, in, &dst->access, error);
+  return finish (self, done);
 }
 
 gboolean
@@ -191,8 +230,10 @@ cts_runner_run (CtsRunner *self, CtsOutput *output, GError **error)
   CtsMappedFrame src, dst;
   gboolean done = FALSE;
 
-  if (!cts_mapped_frame_map (
-          &src, output->in_buffer, output->in, gpu, GST_MAP_READ, error))
+  if (output->kept)
+    src = (CtsMappedFrame){ .frame = *output->kept };
+  else if (!cts_mapped_frame_map (
+               &src, output->in_buffer, output->in, gpu, GST_MAP_READ, error))
     return FALSE;
   src.frame.is_repeat = output->is_repeat;
   if (cts_mapped_frame_map (

@@ -27,6 +27,13 @@ void cts_runner_stop (CtsRunner *self);
  * used. Returns TRUE if it did: the pools should then be replaced. */
 gboolean cts_runner_follow_buffer (CtsRunner *self, GstBuffer *buffer);
 
+/* Whether that would lose the frames that are kept. */
+gboolean cts_runner_would_move (CtsRunner *self, GstBuffer *buffer);
+
+/* As cts_backend_keep(). @buffer may be released on return. */
+const CtsFrame *cts_runner_keep (CtsRunner *self, GstBuffer *buffer,
+    const CtsVideo *video, int place, GError **error);
+
 /* The stats show @plan's choices from now on. */
 void cts_runner_configure (
     CtsRunner *self, const CtsPlan *plan, guint n_threads);
@@ -37,6 +44,7 @@ typedef struct {
   GstBuffer *in_buffer, *out_buffer;
   const CtsBatch *batch;
   CtsPlan *plan; /* for video: that of the batch's one item */
+  const CtsFrame *kept; /* if set, it is read in place of @in_buffer */
   gboolean is_repeat; /* the last output was of the same input */
   guint64 device_pointer; /* set for a tensor in CUDA memory */
 } CtsOutput;

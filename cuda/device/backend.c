@@ -42,10 +42,15 @@ device_count (const CtsBackend *base, CtsStats *stats)
   stats->device_bytes = self->tensor.bytes +
       cts_frame_count_bytes (&self->upload, &base->layouts[CTS_SLOT_INPUT]) +
       cts_frame_count_bytes (&self->download, &base->layouts[CTS_SLOT_OUTPUT]);
-  for (int slot = CTS_SLOT_OUTPUT; slot < CTS_MAX_SLOTS; slot++)
+  for (int slot = CTS_SLOT_OUTPUT;
+       slot < CTS_MAX_SLOTS && base->layouts[slot].format; slot++)
     stats->device_bytes +=
         cts_frame_count_bytes (&base->frames[slot], &base->layouts[slot]);
-  for (const StepState *it = self->steps; it < self->steps + CTS_MAX_STEPS;
+  for (int place = 0; place < CTS_N_FIELDS && base->kept[place].data[0];
+       place++)
+    stats->device_bytes +=
+        cts_frame_count_bytes (&base->kept[place], &base->kept_layouts[place]);
+  for (const StepState *it = self->steps; it < self->steps + self->n_steps;
        it++) {
     stats->textures_created += it->textures.created +
         it->arrays.textures_created + it->lookup_tables.textures_created;
@@ -115,6 +120,9 @@ device_prepare (CtsBackend *base, int index, GError **error)
   const char *name = cts_kernel_table_choose (
       step, &self->gpu, base->preferred, &state->prepared);
 
+  self->n_steps = MAX (self->n_steps, index + 1);
+  if (step->n_passes == 0)
+    return name;
   init_io (&state->io, step, &state->prepared);
   if (state->prepared.large_kernel &&
       !CTS_CUDA (error, cudaFuncSetAttribute, state->prepared.large_kernel,
@@ -192,6 +200,20 @@ aim_at (CtsIo *io, const CtsStep *step, const CtsFrame *dst)
     }
 }
 
+/* Returns a copy of the plan's input that any kernel can read. */
+static const CtsFrame *
+upload (Device *self, const CtsFrame *src, GError **error)
+{
+  const CtsLayout *layout = &self->base.layouts[CTS_SLOT_INPUT];
+
+  return (src->is_repeat && self->upload.data[0]) ||
+          (cts_frame_alloc (&self->upload, layout, error) &&
+              cts_uploader_copy (&self->uploader, &self->upload, src, layout,
+                  self->base.n_threads, self->stream, error))
+      ? &self->upload
+      : NULL;
+}
+
 /* Points the reader at @src, or at a copy of it. Returns the frame that the
  * textures show or were filled from. */
 static const CtsFrame *
@@ -199,15 +221,13 @@ bind_input (Device *self, const CtsStep *step, StepState *state,
     const CtsFrame *src, GError **error)
 {
   const gboolean arrays = step->texture_memory == CTS_TEXTURE_ARRAY;
+  if (step->kind == CTS_STEP_DEINTERLACE)
+    return src;
   if (arrays ? !cts_arrays_can_fill (&state->arrays, &self->gpu, src)
-             : !cts_textures_can_bind (&self->gpu, src, &step->in)) {
-    if (!(src->is_repeat && self->upload.data[0]) &&
-        !(cts_frame_alloc (&self->upload, &step->in, error) &&
-            cts_uploader_copy (&self->uploader, &self->upload, src, &step->in,
-                self->base.n_threads, self->stream, error)))
-      return NULL;
-    src = &self->upload;
-  }
+             : !cts_textures_can_bind (&self->gpu, src, &step->in))
+    src = upload (self, src, error);
+  if (!src || step->n_passes == 0)
+    return src;
 
   const cudaTextureObject_t *textures = state->arrays.textures;
   if (arrays) {
@@ -232,21 +252,41 @@ bind_input (Device *self, const CtsStep *step, StepState *state,
   return src;
 }
 
-/* Points the writers at @dst, or at its stand-in. @src is what is read. */
 static gboolean
-bind_output (Device *self, const CtsStep *step, CtsIo *io, const CtsFrame *src,
-    const CtsFrame *dst, GError **error)
+is_aligned (const CtsFrame *frame, guintptr bytes)
 {
-  if (!dst->on_device && !cts_frame_alloc (&self->download, &step->out, error))
-    return FALSE;
-  aim_at (io, step, dst->on_device ? dst : &self->download);
+  guintptr bits = 0;
+  for (int p = 0; p < CTS_MAX_PLANES; p++)
+    bits |= (guintptr) frame->data[p] | frame->stride_bytes[p];
+  return bits % bytes == 0;
+}
+
+/* Returns @dst, or its stand-in. Steps with no passes write whole words. */
+static const CtsFrame *
+find_target (Device *self, const CtsFrame *dst, GError **error)
+{
+  const CtsPlan *plan = self->base.plan;
+
+  if (dst->on_device &&
+      (plan->steps[plan->n_steps - 1].n_passes > 0 || is_aligned (dst, 4)))
+    return dst;
+  return cts_frame_alloc (&self->download, &plan->slots[CTS_SLOT_OUTPUT], error)
+      ? &self->download
+      : NULL;
+}
+
+/* Points the writers at @dst. @src is what is read. */
+static void
+bind_output (
+    const CtsStep *step, CtsIo *io, const CtsFrame *src, const CtsFrame *dst)
+{
+  aim_at (io, step, dst);
   if (step->in.has_coverage || step->out.has_coverage) {
     const gboolean reads = step->in.has_coverage;
     const int plane = cts_layout_n_planes (reads ? &step->in : &step->out) - 1;
     io->coverage = (reads ? src : dst)->data[plane];
     io->coverage_stride_bytes = (int) (reads ? src : dst)->stride_bytes[plane];
   }
-  return TRUE;
 }
 
 static gboolean
@@ -268,16 +308,18 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
             self, step, &state->prepared.work_bytes, error) &&
           reserve_work (self, state, error)))
     return FALSE;
+  const CtsFrame *target = NULL;
   src = bind_input (self, step, state, src, error);
-  if (!src ||
-      (!step->is_batch &&
-          !bind_output (self, step, &state->io, src, dst, error)))
+  if (!src || (dst && !(target = find_target (self, dst, error))))
     return FALSE;
+  if (target)
+    bind_output (step, &state->io, src, target);
 
   const CtsLaunch launch = {
     .step = step,
     .prepared = &state->prepared,
     .src = src,
+    .dst = target,
     .io = &state->io,
     .mipmaps = state->arrays.mipmaps,
     .color_tables = &state->lookup_tables.tables,
@@ -296,8 +338,27 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     return FALSE;
   state->prepared.tables.are_built = TRUE;
   state->table_half ^= builds;
-  return step->is_batch || dst->on_device ||
-      cts_frame_copy (dst, &self->download, &step->out, self->stream, error);
+  return target == dst || index < base->plan->n_steps - 1 ||
+      cts_frame_copy (
+          dst, target, &base->layouts[CTS_SLOT_OUTPUT], self->stream, error);
+}
+
+static gboolean
+device_copy_frame (CtsBackend *base, const CtsFrame *dst, const CtsFrame *src,
+    const CtsLayout *layout, GError **error)
+{
+  Device *self = (Device *) base;
+  const CtsLaunch launch = { .src = src,
+    .dst = dst,
+    .stream = self->stream,
+    .n_launches = &base->stats.launches,
+    .overlap = self->gpu.overlaps };
+
+  if (src->on_device && is_aligned (src, 16))
+    return cts_cuda_check (
+        cts_copy_launch (&launch, layout), "cudaLaunchKernelExC", error);
+  return cts_uploader_copy (
+      &self->uploader, dst, src, layout, base->n_threads, self->stream, error);
 }
 
 static void
@@ -327,6 +388,7 @@ cts_backend_new_cuda (GError **error)
     .free = device_free,
     .alloc_frame = cts_frame_alloc,
     .free_frame = cts_frame_free,
+    .copy_frame = device_copy_frame,
     .begin_tensor = cts_device_begin_tensor,
     .end_tensor = cts_device_end_tensor,
     .pack = cts_device_pack,

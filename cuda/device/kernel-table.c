@@ -8,6 +8,8 @@
   cts_banded_long_suits, CTS_TILE_LONG, { luma, chroma } }
 
 static const CtsKernel kernels[] = {
+  { "deinterlace", .prepare = cts_deinterlace_prepare },
+  { "repack", .prepare = cts_repack_prepare },
   { "upsample-420", .prepare = cts_upsample_420_prepare },
   { "convert", .prepare = cts_convert_prepare },
   { "bilinear", .prepare = cts_bilinear_prepare },
@@ -45,8 +47,11 @@ try_kernel (const CtsKernel *kernel, const CtsStep *step,
   const CtsComponent component = step->in.format->components[0];
   const bool reads_words = step->read_mode == CTS_READ_ELEMENT_TYPE;
 
-  /* Only their own kernels read a mipmap, or make a batch. */
-  if ((step->texture_memory == CTS_TEXTURE_MIPMAP) !=
+  /* Only their own kernels read a mipmap, make a batch or do without passes. */
+  if ((step->n_passes == 0) !=
+          (kernel->prepare == cts_deinterlace_prepare ||
+              kernel->prepare == cts_repack_prepare) ||
+      (step->texture_memory == CTS_TEXTURE_MIPMAP) !=
           (kernel->prepare == cts_mipmap_prepare) ||
       step->is_batch !=
           (kernel->prepare == cts_batch_filter_prepare ||

@@ -173,7 +173,7 @@ typedef struct {
 struct CtsLaunch {
   const CtsStep *step;
   const CtsPrepared *prepared;
-  const CtsFrame *src;
+  const CtsFrame *src, *dst;
   const CtsIo *io;
   const CtsMipmap *mipmaps; /* by source */
   const CtsColorTables *color_tables;
@@ -223,7 +223,8 @@ struct CtsKernel {
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
     cts_two_stage_prepare, cts_warp_linear_prepare, cts_warp_splat_prepare,
-    cts_warp_filter_prepare, cts_batch_filter_prepare, cts_batch_warp_prepare;
+    cts_warp_filter_prepare, cts_batch_filter_prepare, cts_batch_warp_prepare,
+    cts_deinterlace_prepare, cts_repack_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_two_stage_suits,
     cts_warp_splat_suits, cts_warp_filter_tall_suits;
 
@@ -248,6 +249,9 @@ gsize cts_batch_place (const CtsStep *step, CtsItem *items, int n_items);
  */
 cudaError_t cts_pack_launch (
     const CtsLaunch *launch, const CtsFormat *format, int item);
+
+/* Copies the source. The rows of both frames start on 16 bytes. */
+cudaError_t cts_copy_launch (const CtsLaunch *launch, const CtsLayout *layout);
 
 #define CTS_PROBED_GUARD_BITS 2
 

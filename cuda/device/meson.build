@@ -94,6 +94,7 @@ device_sources = [
     'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
     'warp/splat/fit-patches.cu', 'tensor/batch-warp.cu', 'tensor/batch-filter.cu',
     'tensor/items.cu', 'tensor/pack.cu',
+    'words/copy.cu', 'words/deinterlace.cu', 'words/repack.cu',
     'two-stage/down.cu', 'two-stage/across.cu', 'two-stage/launch.cu',
     'two-stage/prepare.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/tables.cu', 'convert/upsample-420.cu', 'probe.cu',

@@ -29,6 +29,7 @@ typedef struct {
   CtsFrame upload, download; /* stand in for frames that kernels cannot use */
   CtsUploader uploader;
   StepState steps[CTS_MAX_STEPS];
+  int n_steps; /* the most that a plan has had */
   CtsDeviceBuffer tensor; /* stands in for one on the host */
   CtsItem *items; /* pinned */
   int items_room;

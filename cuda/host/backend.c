@@ -41,6 +41,8 @@ static const struct {
   { "bilinear", CTS_STEP_FILTER, true, cts_cpu_kernel_new_bilinear },
   { "separable", CTS_STEP_FILTER, false, cts_cpu_kernel_new_separable },
   { "warp", CTS_STEP_WARP, false, cts_cpu_kernel_new_warp },
+  { "deinterlace", CTS_STEP_DEINTERLACE, false, cts_cpu_kernel_new_words },
+  { "repack", CTS_STEP_REPACK, false, cts_cpu_kernel_new_words },
 };
 
 static const char *
@@ -88,7 +90,7 @@ dsp_for (const Cpu *self, const CtsStep *step)
 {
   const bool in_floats =
       step->in.format->components[0].bits > 8 || step->color.isolates;
-  return step->kind == CTS_STEP_CONVERT ||
+  return step->kind == CTS_STEP_CONVERT || step->n_passes == 0 ||
           (step->kind == CTS_STEP_FILTER && in_floats)
       ? &self->float_dsp
       : &self->dsp;
@@ -111,7 +113,7 @@ count_tiles (const CtsCpuKernel *kernel)
 static int
 count_kernels (const CtsStep *step)
 {
-  return step->kind == CTS_STEP_CONVERT ? 1 : step->n_passes;
+  return step->kind == CTS_STEP_CONVERT ? 1 : MAX (step->n_passes, 1);
 }
 
 static void
@@ -298,6 +300,18 @@ cpu_alloc_frame (CtsFrame *frame, const CtsLayout *layout, GError **error)
   return TRUE;
 }
 
+static gboolean
+cpu_copy_frame (CtsBackend *backend, const CtsFrame *dst, const CtsFrame *src,
+    const CtsLayout *layout, GError **error)
+{
+  for (int p = 0; p < cts_layout_n_planes (layout); p++) {
+    const int bytes = cts_layout_row_bytes (layout, p);
+    for (int y = 0, rows = cts_layout_rows (layout, p); y < rows; y++)
+      memcpy (cts_frame_row (dst, p, y), cts_frame_row (src, p, y), bytes);
+  }
+  return TRUE;
+}
+
 CtsBackend *
 cts_backend_new_cpu (CtsCpuLevel level)
 {
@@ -310,6 +324,7 @@ cts_backend_new_cpu (CtsCpuLevel level)
     .free = cpu_free,
     .alloc_frame = cpu_alloc_frame,
     .free_frame = cpu_free_frame,
+    .copy_frame = cpu_copy_frame,
     .begin_tensor = cpu_begin_tensor,
     .end_tensor = cpu_end_tensor,
     .pack = cpu_pack,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/convert/convert.h"
+#include "host/words/words.h"
 
 #define LANES 4
 typedef float Vector __attribute__ ((vector_size (4 * LANES)));
@@ -49,4 +50,6 @@ const CtsDsp cts_dsp_c = {
   .store = store_planes,
   .convert = cts_convert_fill_c,
   .move = cts_move_fill_c,
+  .deinterlace = cts_deinterlace_fill_c,
+  .repack = cts_repack_fill_c,
 };

@@ -126,6 +126,9 @@ typedef struct {
   /* Each fills a tile of a convert step; the second where no code changes. */
   void (*convert) (const CtsCpuKernel *kernel, const CtsTile *tile);
   void (*move) (const CtsCpuKernel *kernel, const CtsTile *tile);
+  /* Each fills a tile of its kind of step. */
+  void (*deinterlace) (const CtsCpuKernel *kernel, const CtsTile *tile);
+  void (*repack) (const CtsCpuKernel *kernel, const CtsTile *tile);
 
   /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
    * first row. */

@@ -41,6 +41,9 @@ CtsCpuKernel *cts_cpu_kernel_new_warp (
 /* For the first pass; it makes them all. */
 CtsCpuKernel *cts_cpu_kernel_new_convert (
     const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
+/* For steps that have no passes. */
+CtsCpuKernel *cts_cpu_kernel_new_words (
+    const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);
 /* For separable steps that may interpolate. */
 CtsCpuKernel *cts_cpu_kernel_new_bilinear (
     const CtsDsp *dsp, const CtsStep *step, const CtsPass *pass);

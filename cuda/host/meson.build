@@ -41,7 +41,9 @@ endif
 foreach name, args : convert_args
   host_libs += static_library('cts-convert-' + name,
     'convert/move-tmpl.c', 'convert/tile-tmpl.c',
-    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name, '-DMOVE=cts_move_fill_' + name],
+    'words/deinterlace-tmpl.c', 'words/repack-tmpl.c',
+    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name, '-DMOVE=cts_move_fill_' + name,
+      '-DDEINTERLACE=cts_deinterlace_fill_' + name, '-DREPACK=cts_repack_fill_' + name],
     kwargs: host_kwargs)
 endforeach
 
@@ -75,5 +77,6 @@ host_libs += static_library('cts-host',
   'scale/weights-q14.c',
   'warp/bilinear8.c',
   'warp/tile.c',
+  'words/prepare.c',
   c_args: host_args,
   kwargs: host_kwargs)

@@ -160,18 +160,21 @@ choose_read_mode (CtsStep *step, const CtsSettings *settings)
 static gboolean
 check_scan (const CtsStep *step, GError **error)
 {
+  const char *cause = NULL;
   if (step->in.scan == CTS_SCAN_PROGRESSIVE)
     return TRUE;
-  if (step->kind != CTS_STEP_FILTER || step->transposed)
-    return cts_refuse (error,
-        "The video is interlaced, and this %s would mix its fields: "
-        "deinterlace it first",
-        step->kind == CTS_STEP_FILTER ? "quarter turn" : "warp");
-  if (step->texture_memory == CTS_TEXTURE_MIPMAP)
-    return cts_refuse (error,
-        "The video is interlaced, and texture-memory=mipmap would mix its "
-        "fields: deinterlace it first");
-  return TRUE;
+  if (step->kind != CTS_STEP_FILTER)
+    cause = "this warp";
+  else if (step->transposed)
+    cause = "this quarter turn";
+  else if (step->texture_memory == CTS_TEXTURE_MIPMAP)
+    cause = "texture-memory=mipmap";
+  if (cause)
+    g_set_error (error, CTS_ERROR, CTS_ERROR_INTERLACED,
+        "The output is interlaced, and %s would mix its fields: allow "
+        "interlace-mode=progressive, and the element will deinterlace",
+        cause);
+  return !cause;
 }
 
 static CtsReads
@@ -235,6 +238,6 @@ cts_step_is_identity (const CtsStep *step)
   const CtsLayout *in = &step->in, *out = &step->out;
   return step->kind != CTS_STEP_WARP && in->format == out->format &&
       in->width == out->width && in->height == out->height &&
-      !step->color.converts && !step->ops.count &&
+      in->scan == out->scan && !step->color.converts && !step->ops.count &&
       cts_separable_is_identity (step);
 }

@@ -8,6 +8,7 @@ cts_step_is_still (const CtsStep *step)
 {
   const CtsAxis *axes = step->passes[0].sources[CTS_SOURCE_MAIN].axes;
   if (step->kind == CTS_STEP_WARP || step->transposed ||
+      step->in.scan != step->out.scan ||
       step->texture_memory == CTS_TEXTURE_MIPMAP)
     return FALSE;
 

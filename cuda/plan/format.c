@@ -23,6 +23,10 @@
 #define BYTE(size, place) { 0, size, 8 * (place), 8, INTEGER }
 #define BYTES_3(size, a, b, c) { BYTE (size, a), BYTE (size, b), BYTE (size, c) }
 #define BYTES_4(a, b, c, d) { BYTE (4, a), BYTE (4, b), BYTE (4, c), BYTE (4, d) }
+/* Words too long for the kernels; see plan/repack.h. */
+#define LONG(size, bits) { 0, size, 0, bits, INTEGER }
+#define LONG_4(bits) { LONG (8, bits), LONG (8, bits), LONG (8, bits), LONG (8, bits) }
+#define V210_BYTES 16
 
 /* In order of preference, where nothing else decides. */
 static const CtsFormat formats[] = {
@@ -67,6 +71,30 @@ static const CtsFormat formats[] = {
   { "BGR10A2_LE", CTS_MODEL_RGB,  1, 1, TENS (2, 1, 0) },
   { "GRAY8",      CTS_MODEL_GRAY, 1, 1, { PLANE (0, 8) } },
   { "GRAY16_LE",  CTS_MODEL_GRAY, 1, 1, { PLANE (0, 16) } },
+  { "YVYU",       CTS_MODEL_YUV,  2, 1, { BYTE (2, 0), BYTE (4, 3), BYTE (4, 1) } },
+  { "NV24",       CTS_MODEL_YUV,  1, 1, SEMI_8 (0, 1) },
+  { "AYUV",       CTS_MODEL_YUV,  1, 1, BYTES_4 (1, 2, 3, 0) },
+  { "A420",       CTS_MODEL_YUV,  2, 2, PLANAR_4 (0, 1, 2, 8) },
+  { "Y410",       CTS_MODEL_YUV,  1, 1, TENS (1, 0, 2) },
+  { "Y210",       CTS_MODEL_YUV,  2, 1, { LONG (4, 10), LONG (8, 10), LONG (8, 10) } },
+  { "v210",       CTS_MODEL_YUV,  2, 1, { LONG (V210_BYTES, 10), LONG (V210_BYTES, 10), LONG (V210_BYTES, 10) } },
+  { "ARGB64",     CTS_MODEL_RGB,  1, 1, LONG_4 (16) },
+  { "RGBA64_LE",  CTS_MODEL_RGB,  1, 1, LONG_4 (16) },
+};
+
+static const struct {
+  const char *name;
+  CtsPacking packing;
+} packings[] = {
+  { "Y210",      { { 0, 1, 0, 2 }, { 2, 6, 10 } } },
+  { "v210",      { { 1, 0, 2, 0 }, { 4, 0, 10 } } },
+  { "ARGB64",    { { 3, 0, 1, 2 }, { 2, 0, 16 } } },
+  { "RGBA64_LE", { { 0, 1, 2, 3 }, { 2, 0, 16 } } },
+};
+
+static const CtsFormat deep_alpha_formats[] = {
+  { "planar 16-bit YUVA", CTS_MODEL_YUV, 1, 1, PLANAR_4 (0, 1, 2, 16) },
+  { "planar 16-bit RGBA", CTS_MODEL_RGB, 1, 1, PLANAR_4 (0, 1, 2, 16) },
 };
 
 /* By precision, model and alpha. */
@@ -115,6 +143,36 @@ cts_format_scratch_subsampled (int sub_y)
   return &subsampled_scratch_formats[sub_y - 1];
 }
 
+const CtsFormat *
+cts_format_deep_alpha (CtsModel model)
+{
+  return &deep_alpha_formats[model];
+}
+
+const CtsPacking *
+cts_format_get_packing (const CtsFormat *format)
+{
+  for (guint i = 0;
+       format->components[1].word_bytes > 4 && i < G_N_ELEMENTS (packings); i++)
+    if (strcmp (packings[i].name, format->name) == 0)
+      return &packings[i].packing;
+  return NULL;
+}
+
+CtsLanes
+cts_format_get_lanes (const CtsFormat *format)
+{
+  const CtsPacking *packing = cts_format_get_packing (format);
+  const CtsComponent first = format->components[0];
+
+  if (packing)
+    return packing->lanes;
+  if (first.bits == 8)
+    return (CtsLanes){ 1, 0, 8 };
+  return (CtsLanes){ first.word_bytes, first.word_bytes == 2 ? first.shift : 0,
+    first.bits };
+}
+
 int
 cts_layout_n_planes (const CtsLayout *layout)
 {
@@ -138,6 +196,8 @@ plane_extent (const CtsLayout *layout, int plane, int a)
       continue;
     int n = cts_div_up (a ? layout->height : layout->width,
         cts_format_sub (layout->format, c, a));
+    if (!a && component.word_bytes == V210_BYTES)
+      n = cts_div_up (layout->width, 6);
     extent = MAX (extent, a ? n : n * component.word_bytes);
   }
   return extent;

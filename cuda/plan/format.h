@@ -12,6 +12,25 @@ const CtsFormat *cts_format_scratch (
 /* YUV in 16 bits, with half as much chroma across. */
 const CtsFormat *cts_format_scratch_subsampled (int sub_y);
 
+/* Four planes of 16 bits, for YUV or RGB. */
+const CtsFormat *cts_format_deep_alpha (CtsModel model);
+
+/* A row as a run of like words, whatever components they hold. One of 4 bytes
+ * has three samples of 10 bits, and then one of 2. */
+typedef struct {
+  int bytes, shift, bits;
+} CtsLanes;
+
+/* A row in which the same four components follow each other over and over. */
+typedef struct {
+  int order[4];
+  CtsLanes lanes;
+} CtsPacking;
+
+CtsLanes cts_format_get_lanes (const CtsFormat *format);
+/* NULL unless @format's words are too long for the kernels. */
+const CtsPacking *cts_format_get_packing (const CtsFormat *format);
+
 /* The widened code of 0, and the distance from there to that of 1. */
 #define CTS_WIDENED_ZERO 16384
 #define CTS_WIDENED_ONE 32768

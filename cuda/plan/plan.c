@@ -6,6 +6,7 @@
 #include "plan/build-step.h"
 #include "plan/color/space.h"
 #include "plan/convert-setup.h"
+#include "plan/ends.h"
 #include "plan/filter/axis-setup.h"
 #include "plan/reduction.h"
 
@@ -49,40 +50,6 @@ beside (const CtsLayout *layout, const CtsLayout *other)
   return result;
 }
 
-/* Appends a step that reads the frame of the one before. Unless it @is_last, it
- * writes a new scratch frame. */
-static CtsStep *
-add_step (CtsPlan *plan, const CtsStepRequest *request, gboolean is_last,
-    GError **error)
-{
-  const int index = plan->n_steps++;
-  CtsStep *step = &plan->steps[index];
-
-  if (!cts_step_build (step, request, error))
-    return NULL;
-  step->input = index ? step[-1].output : CTS_SLOT_INPUT;
-  step->output = is_last ? CTS_SLOT_OUTPUT : CTS_SLOT_SCRATCH + index;
-  plan->slots[step->input] = step->in;
-  plan->slots[step->output] = step->out;
-  return step;
-}
-
-/* Makes @request one in which pixels stay where they are. It sees the picture
- * from @lo to @hi, widened to whole pixels. */
-static void
-hold_still (CtsStepRequest *request, const double lo[2], const double hi[2],
-    CtsAddress address)
-{
-  CtsGeometry geometry = { .address = { address, address },
-    .to_input = CTS_MATRIX_IDENTITY };
-  for (int a = 0; a < 2; a++) {
-    geometry.picture_lo[a] = floor (lo[a] + CTS_TIE);
-    geometry.picture_hi[a] = ceil (hi[a] - CTS_TIE);
-  }
-  request->geometry = geometry;
-  request->settings.texture_memory = CTS_TEXTURE_AUTO;
-}
-
 /* Whether light in 16 bits, rounded before the filter and after it, could be
  * off by half a code of the output. The curve's slope at black magnifies that
  * error, and a LUT's may be 8 times as steep. */
@@ -111,8 +78,8 @@ split_linear_light (CtsStepRequest *rest)
   first.out.full_range = TRUE;
   first.dither = first.recolors = FALSE;
   first.to_linear = TRUE;
-  hold_still (&first, rest->geometry.cropped_lo, rest->geometry.cropped_hi,
-      CTS_ADDRESS_CLAMP);
+  cts_request_hold_still (&first, rest->geometry.cropped_lo,
+      rest->geometry.cropped_hi, CTS_ADDRESS_CLAMP);
 
   rest->in = first.out;
   rest->from_linear = TRUE;
@@ -135,12 +102,13 @@ split_color (CtsStepRequest *rest, const CtsStep *plain)
       rest->in.format->model, cts_request_keeps_alpha (rest), floats);
   last.in.width = rest->out.width;
   last.in.height = rest->out.height;
+  last.in.scan = rest->out.scan;
   /* Linear light is clipped anyway. */
   last.in.widened_bits = floats || rest->from_linear ? 0 : first.bits;
   last.in.has_coverage = plain->kind == CTS_STEP_WARP ||
       plain->texture_memory == CTS_TEXTURE_MIPMAP ||
       !cts_separable_find_shown (plain, lo, hi);
-  hold_still (&last, last.in.has_coverage ? origin : lo,
+  cts_request_hold_still (&last, last.in.has_coverage ? origin : lo,
       last.in.has_coverage ? size : hi, CTS_ADDRESS_AUTO);
 
   rest->out = last.in;
@@ -162,15 +130,8 @@ split_packing (CtsStepRequest *rest)
   last.in = rest->out;
   last.dither = FALSE;
   last.settings.read_mode = CTS_READ_ELEMENT_TYPE;
-  hold_still (&last, origin, size, CTS_ADDRESS_CLAMP);
+  cts_request_hold_still (&last, origin, size, CTS_ADDRESS_CLAMP);
   return last;
-}
-
-static gboolean
-needs_recoloring (const CtsStepRequest *job)
-{
-  return job->settings.lut ||
-      cts_spaces_differ (&job->in.space, &job->out.space, &job->settings);
 }
 
 static gboolean
@@ -178,7 +139,7 @@ add_linear_light (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
   const CtsStepRequest first = split_linear_light (job);
   plan->n_shared++;
-  return add_step (plan, &first, FALSE, error) != NULL;
+  return cts_plan_add_step (plan, &first, FALSE, error) != NULL;
 }
 
 /* One step applies the map. Linear light and a reduced copy are made before
@@ -187,9 +148,9 @@ static gboolean
 add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
   const CtsSettings *settings = &job->settings;
-  const gboolean recolors = needs_recoloring (job);
+  const gboolean recolors = cts_request_needs_recoloring (job);
 
-  if (!(plan->mapping = add_step (plan, job, TRUE, error)))
+  if (!(plan->mapping = cts_plan_add_step (plan, job, TRUE, error)))
     return FALSE;
   const gboolean mixes_light = settings->linear_light &&
       (plan->mapping->kind == CTS_STEP_WARP ||
@@ -202,10 +163,10 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
     return TRUE;
 
   const CtsStep plain = *plan->mapping;
-  plan->n_steps = 0;
+  plan->n_steps--;
   job->recolors = recolors;
   if (recolors && !mixes_light && cts_step_is_still (&plain))
-    return add_step (plan, job, TRUE, error) != NULL;
+    return cts_plan_add_step (plan, job, TRUE, error) != NULL;
   if (mixes_light && !add_linear_light (plan, job, error))
     return FALSE;
   const gboolean ends = !has_ops && !packs;
@@ -213,21 +174,22 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
                                       : (packs ? split_packing (job) : *job);
   if (ratio > 0) {
     const CtsStepRequest first = cts_reduction_split (job, &plain, ratio);
-    if (!add_step (plan, &first, FALSE, error))
+    if (!cts_plan_add_step (plan, &first, FALSE, error))
       return FALSE;
   }
-  plan->mapping = add_step (plan, job, ends, error);
-  return plan->mapping && (ends || add_step (plan, &last, TRUE, error));
+  plan->mapping = cts_plan_add_step (plan, job, ends, error);
+  return plan->mapping &&
+      (ends || cts_plan_add_step (plan, &last, TRUE, error));
 }
 
 static gboolean
 add_batch_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
-  job->recolors = needs_recoloring (job);
+  job->recolors = cts_request_needs_recoloring (job);
   if (job->settings.linear_light && !add_linear_light (plan, job, error))
     return FALSE;
   job->is_batch = TRUE;
-  plan->mapping = add_step (plan, job, TRUE, error);
+  plan->mapping = cts_plan_add_step (plan, job, TRUE, error);
   return plan->mapping != NULL;
 }
 
@@ -250,17 +212,25 @@ make_plan (const CtsSettings *settings, const CtsLayout *in,
     .dither = settings->dither &&
         out->format->components[0].bits < in->format->components[0].bits,
   };
-  job.out.scan = in->scan;
+  job.out.scan = settings->deinterlace && cts_layout_is_one_field (in)
+      ? CTS_SCAN_PROGRESSIVE
+      : in->scan;
+  const CtsAddSteps add_middle = is_batch ? add_batch_steps : add_steps;
+  cts_plan_add_slot (plan, &job.in);
+  cts_plan_add_slot (plan, &job.out);
   job.source = job.in;
   job.shown = job.out;
   cts_settings_keep (&plan->settings, settings);
   if (!cts_geometry_init (&job.geometry, settings, in, out, error) ||
-      !(is_batch ? add_batch_steps : add_steps) (plan, &job, error))
+      !(cts_request_needs_ends (&job)
+              ? cts_plan_add_with_ends (plan, &job, is_batch, add_middle, error)
+              : add_middle (plan, &job, error)))
     return NULL;
 
   const CtsStep *step = plan->mapping;
   plan->choices = (CtsChoices){
-    .identity = plan->n_steps == 1 && cts_step_is_identity (step),
+    .identity = plan->choices.identity ||
+        (plan->n_steps == 1 && cts_step_is_identity (step)),
     .separable = step->kind != CTS_STEP_WARP,
     .filter = step->filter,
     .read_mode = step[-step->geometry.is_reduced].read_mode,

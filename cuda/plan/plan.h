@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-#define CTS_MAX_STEPS 4
+/* Up to three steps come before the four of most jobs, and two after. */
+#define CTS_MAX_STEPS 9
 
 enum {
   CTS_SLOT_INPUT,
@@ -20,7 +21,7 @@ struct CtsPlan {
   CtsChoices choices;
   CtsLayout slots[CTS_MAX_SLOTS]; /* those not in use have no format */
   CtsTensor tensor; /* all zero unless the output is an item of one */
-  int n_steps;
+  int n_steps, n_slots;
   int n_shared; /* the first steps, which are the same for every region */
   const CtsStep *mapping; /* the step that applies the map */
   CtsStep steps[CTS_MAX_STEPS];

@@ -28,7 +28,7 @@
 #elif defined(__CUDACC__)
 #define CTS_UNROLL
 #else
-#define CTS_UNROLL _Pragma ("GCC unroll 10")
+#define CTS_UNROLL _Pragma ("GCC unroll 12")
 #endif
 
 /* For loops around much code, whose copies would only lengthen the build. */

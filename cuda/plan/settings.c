@@ -90,6 +90,7 @@ static const Range ranges[] = {
   REAL ("peak-luminance", peak_luminance, 0, CTS_PQ_PEAK, 0),
   REAL ("reference-white", reference_white, 40, CTS_PQ_PEAK, 0),
   INT ("lut-interpolation", lut_interpolation, 0, CTS_LUT_TRILINEAR),
+  INT ("deinterlace-method", deinterlace_method, 0, CTS_DEINTERLACE_BOB),
   INT ("tensor-channels", tensor_channels, 0, CTS_CHANNELS_BGR),
 };
 /* clang-format on */

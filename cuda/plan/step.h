@@ -9,7 +9,8 @@
 
 #include "plan/filter/axis.h"
 #include "plan/convert.h"
-#include "plan/format.h"
+#include "plan/deinterlace.h"
+#include "plan/repack.h"
 #include "plan/geometry/placement.h"
 #include "plan/color/ops.h"
 #include "plan/geometry/warp-map.h"
@@ -55,6 +56,9 @@ typedef enum {
   CTS_STEP_FILTER, /* separable resampling, along each source's axes */
   CTS_STEP_WARP, /* resampling through any other map */
   CTS_STEP_CONVERT, /* a filter in which no pixel moves; it has the axes too */
+  /* These two move words, and have no passes. */
+  CTS_STEP_DEINTERLACE,
+  CTS_STEP_REPACK,
 } CtsStepKind;
 
 /* Where the components that a step reads lie. */
@@ -89,6 +93,8 @@ typedef struct {
   bool is_batch;
   CtsColorOps ops; /* only a convert step or a batch has any */
   CtsConvert convert;
+  CtsDeinterlace deinterlace;
+  CtsRepack repack;
   int final_bits; /* of the plan's output, whose tolerance the step must keep */
   /* NULL, or borrowed from the plan's settings. */
   CtsLut *lut;

@@ -25,16 +25,6 @@ nth_string (const GstStructure *structure, const char *field, guint index)
                                                : NULL;
 }
 
-static gboolean
-allows (const GstStructure *structure, const char *field, const char *wanted)
-{
-  const char *text;
-  for (guint i = 0; (text = nth_string (structure, field, i)); i++)
-    if (g_str_equal (text, wanted))
-      return TRUE;
-  return !gst_structure_has_field (structure, field);
-}
-
 /* Colorimetry */
 
 static GstVideoColorMatrix
@@ -192,7 +182,6 @@ cts_choice_fixate_color (GstStructure *out, const CtsVideo *in)
 
 /* What an output costs, gravest first, so that memcmp() orders costs. */
 typedef struct {
-  guint8 other_scan;
   guint8 alpha_lost, color_lost, depth_lost, chroma_lost, other_model;
   guint8 other_memory;
   guint8 depth_added, chroma_added, alpha_added, other_format;
@@ -224,8 +213,6 @@ cost_of (
       nearest_string (out, "colorimetry", color_distance, &color);
 
   return (Cost){
-    .other_scan = !allows (out, "interlace-mode",
-        gst_video_interlace_mode_to_string (in->info.interlace_mode)),
     .alpha_lost = excess (from->components[3].bits, to->components[3].bits),
     .color_lost = to->model == CTS_MODEL_GRAY && from->model != CTS_MODEL_GRAY,
     .depth_lost = excess (from->components[0].bits, to->components[0].bits),

@@ -6,6 +6,7 @@
 #include "gpu/gpu.h"
 #include "caps/multiview.h"
 #include "caps/fixate-size.h"
+#include "caps/scan.h"
 #include "caps/tensor.h"
 
 static void
@@ -140,6 +141,8 @@ cts_caps_transform (GstPadDirection direction, GstCaps *caps, GstCaps *filter,
       gst_caps_intersect_full (caps, own, GST_CAPS_INTERSECT_FIRST);
   g_autoptr (GstCaps) opened = gst_caps_new_empty ();
 
+  if (direction == GST_PAD_SINK)
+    usable = cts_scan_caps_extend (usable, direction);
   for (int any_format = 0; any_format < 2; any_format++)
     for (int other_memory = 0; other_memory < 2; other_memory++)
       opened = add_opened (opened, usable, direction, other_memory, any_format);
@@ -147,6 +150,8 @@ cts_caps_transform (GstPadDirection direction, GstCaps *caps, GstCaps *filter,
   g_autoptr (GstCaps) result = cts_tensor_caps_transform (
       gst_caps_intersect_full (opened, supported, GST_CAPS_INTERSECT_FIRST),
       direction, usable, supported);
+  if (direction == GST_PAD_SRC)
+    result = cts_scan_caps_extend (result, direction);
   if (filter)
     return gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST);
   return g_steal_pointer (&result);
@@ -176,16 +181,17 @@ cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
   const CtsFormat *format =
       cts_format_find (gst_structure_get_string (out, "format"));
   /* Each field should have whole rows of chroma. */
-  const int n_fields = GST_VIDEO_INFO_IS_INTERLACED (&in->info) ? 2 : 1;
+  const int n_fields =
+      g_strcmp0 (
+          gst_structure_get_string (out, "interlace-mode"), "progressive")
+      ? 2
+      : 1;
   const int step[2] = { format->sub_x, format->sub_y * n_fields };
 
   cts_size_fixate (out, picture, step, fit);
   cts_choice_fixate_color (out, in);
   cts_hdr_fixate (gst_caps_get_structure (in_caps, 0),
       in->layout.space.transfer, out, transfer_of (out));
-  if (gst_structure_has_field (out, "interlace-mode"))
-    gst_structure_fixate_field_string (out, "interlace-mode",
-        gst_video_interlace_mode_to_string (in->info.interlace_mode));
   return gst_caps_fixate (caps);
 }
 
@@ -201,17 +207,5 @@ cts_caps_fix_size (const GstCaps *allowed, const GstCaps *chosen)
                 gst_structure_has_field_typed (own, "height", G_TYPE_INT))))
       return TRUE;
   }
-  return FALSE;
-}
-
-gboolean
-cts_caps_check_pair (const CtsVideo *in, const CtsVideo *out, GError **error)
-{
-  if (in->info.interlace_mode == out->info.interlace_mode)
-    return TRUE;
-  g_set_error (error, CTS_ERROR, CTS_ERROR_LAYOUT,
-      "The input's interlace-mode is %s, and is not converted to %s",
-      gst_video_interlace_mode_to_string (in->info.interlace_mode),
-      gst_video_interlace_mode_to_string (out->info.interlace_mode));
   return FALSE;
 }

@@ -18,9 +18,5 @@ GstCaps *cts_caps_transform (GstPadDirection direction, GstCaps *caps,
 GstCaps *cts_caps_fixate (const GstCaps *in_caps, const CtsVideo *in,
     const GstCaps *allowed, const CtsShape *picture, CtsFit fit);
 
-/* Fails if @out asks for a conversion that the element does not make. */
-gboolean cts_caps_check_pair (
-    const CtsVideo *in, const CtsVideo *out, GError **error);
-
 /* Whether @allowed names the size of the fixed caps @chosen. */
 gboolean cts_caps_fix_size (const GstCaps *allowed, const GstCaps *chosen);

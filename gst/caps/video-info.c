@@ -143,6 +143,8 @@ tensor_from_caps (CtsVideo *self, const GstStructure *fields, GError **error)
   gst_video_info_init (&self->info);
   self->info.width = self->tensor.width;
   self->info.height = self->tensor.height;
+  gst_structure_get_fraction (
+      fields, "framerate", &self->info.fps_n, &self->info.fps_d);
   self->info.size = cts_tensor_bytes (&self->tensor);
   return TRUE;
 }

@@ -14,7 +14,7 @@ typedef struct {
   gboolean cuda_caps; /* the caps have memory:CUDAMemory */
   /* Of each plane. Kept so that checking a buffer costs next to nothing. */
   int row_bytes[CTS_MAX_PLANES], rows[CTS_MAX_PLANES];
-  /* Of a tensor, @info has only the sides and the size, and the rest is zero.
+  /* Of a tensor, @info has only the sides, size and rate, and the rest is zero.
    */
   gboolean is_tensor;
   CtsTensor tensor;

@@ -61,7 +61,7 @@ CtsGpuAccess cts_gpu_get_access (
 
 /* These go before and after cts_backend_run(), with the context pushed and
  * the buffers mapped. They put the work on the right stream, and keep both
- * frames safe until it is done. */
+ * frames safe until it is done. A side that the back end keeps is NULL. */
 gboolean cts_gpu_begin_frame (CtsGpu *self, CtsBackend *backend,
     const CtsGpuAccess *in, const CtsGpuAccess *out, GError **error);
 gboolean cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend,

@@ -111,9 +111,19 @@ cts_gpu_forget_backend (CtsGpu *self)
 static GstCudaStream *
 stream_of (const CtsGpuAccess *access)
 {
-  return access->device
+  return access && access->device
       ? gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (access->device))
       : NULL;
+}
+
+/* A frame is kept on the stream that will read it. */
+static GstCudaStream *
+stream_for (const CtsGpu *self, const CtsGpuAccess *out)
+{
+  if (out)
+    return stream_of (out);
+  return (GstCudaStream *) (self->backend_stream ? self->backend_stream
+                                                 : self->pool_stream);
 }
 
 static gboolean
@@ -145,7 +155,8 @@ gboolean
 cts_gpu_begin_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
     const CtsGpuAccess *out, GError **error)
 {
-  GstCudaStream *in_stream = stream_of (in), *out_stream = stream_of (out);
+  GstCudaStream *in_stream = stream_of (in),
+                *out_stream = stream_for (self, out);
 
   if (!use_stream (self, backend, out_stream ? out_stream : in_stream, error))
     return FALSE;
@@ -175,18 +186,21 @@ gboolean
 cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
     const CtsGpuAccess *out, GError **error)
 {
-  if (!out->device)
+  GstCudaStream *stream = stream_for (self, out);
+
+  if ((out && !out->device) || (!in && stream))
     return TRUE;
-  if (in->device) {
+  if (!in || in->device) {
     /* Output with no stream must be complete. A producer on the host would
      * refill its staging copy during the upload. */
-    if (stream_of (out) && !in->uploads &&
+    if (stream && !in->uploads &&
         (stream_of (in) || cts_held_inputs_can_take (in->buffer)))
-      return protect_input (self, backend, in, stream_of (out), error);
+      return protect_input (self, backend, in, stream, error);
     if (!cts_backend_wait (backend, error))
       return FALSE;
   }
-  GST_MEMORY_FLAG_UNSET (out->device, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  if (out)
+    GST_MEMORY_FLAG_UNSET (out->device, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
   return TRUE;
 }
 
@@ -241,7 +255,8 @@ gboolean
 cts_gpu_end_frame (CtsGpu *self, CtsBackend *backend, const CtsGpuAccess *in,
     const CtsGpuAccess *out, GError **error)
 {
-  return !in->device || !out->device || cts_backend_wait (backend, error);
+  return (in && !in->device) || (out && !out->device) ||
+      cts_backend_wait (backend, error);
 }
 
 gboolean

@@ -71,6 +71,10 @@ DEFINE_ENUM (tone_mappings, "ToneMapping",
 DEFINE_ENUM (lut_interpolations, "LutInterpolation",
   { CTS_LUT_TETRAHEDRAL, "From four entries, which keeps grays gray", "tetrahedral" },
   { CTS_LUT_TRILINEAR, "From eight entries, as a 3D texture does", "trilinear" });
+DEFINE_ENUM (deinterlace_methods, "DeinterlaceMethod",
+  { CTS_DEINTERLACE_BWDIF, "Adapts to motion, with a frame of latency", "bwdif" },
+  { CTS_DEINTERLACE_BOB, "Scales each field by itself, with no latency", "bob" });
+
 DEFINE_ENUM (tensor_channels, "TensorChannels",
   { CTS_CHANNELS_RGB, "Red first", "rgb" },
   { CTS_CHANNELS_BGR, "Blue first", "bgr" });

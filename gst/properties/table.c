@@ -149,6 +149,8 @@ static const Row rows[] = {
     PATH (CTS_FILE_LUT) },
   { "lut-interpolation", "LUT interpolation", "How a 3D table is read between its entries",
     ENUM (settings.lut_interpolation, lut_interpolations) },
+  { "deinterlace-method", "Deinterlace method", "How fields become frames, where the output is progressive",
+    ENUM (settings.deinterlace_method, deinterlace_methods) },
   { "tensor-mean", "Tensor mean", "1 or 3 numbers that are taken from a float tensor's values of 0 to 1",
     NUMBERS (settings.tensor_mean) },
   { "tensor-std", "Tensor deviation", "1 or 3 numbers by which those are then divided",

@@ -169,6 +169,10 @@ BenchRunner *bench_opencv_warp_open (
 BenchRunner *bench_ffmpeg_tonemap_open (
     const BenchWork *work, const char *argument, GError **error);
 
+/* Its bwdif, of I420 and at the frame rate. */
+BenchRunner *bench_ffmpeg_bwdif_open (
+    const BenchWork *work, const char *argument, GError **error);
+
 BenchRunner *bench_host_floor_open (const BenchWork *work, GError **error);
 
 /* Bytes read and written in a microsecond, by one thread's large copy. */

@@ -197,7 +197,8 @@ fill_ring (ElementRunner *self, GError **error)
 
   for (guint i = 0; ok && i < self->ring->len; i++) {
     if (!work->in_cuda)
-      gst_buffer_fill (self->ring->pdata[i], 0, pixels, bytes);
+      gst_buffer_fill (self->ring->pdata[i], 0,
+          pixels + (ramps ? 0 : (gsize) i * BENCH_NOISE_STEP_BYTES), bytes);
     else if (i == 0)
       ok = bench_gpu_fill (first, pixels, bytes, error);
     else
@@ -252,7 +253,9 @@ bench_element_push (BenchRunner *runner, guint frames, GError **error)
     if (flow != GST_FLOW_OK)
       return fail (self, gst_flow_get_name (flow), error);
   }
-  if (self->received != self->pushed)
+  /* A deinterlacer holds one back. */
+  if (self->pushed - self->received >
+      GST_VIDEO_INFO_IS_INTERLACED (&self->work->in))
     return fail (self, "frames went in and did not come out", error);
   return TRUE;
 }

@@ -9,6 +9,7 @@
   "other/tensors(memory:CUDAMemory),types=float16,dimensions=" dimensions
 #define IMAGENET \
   "tensor-mean=\"<0.485,0.456,0.406>\" tensor-std=\"<0.229,0.224,0.225>\""
+#define FIELDS ",interlace-mode=interleaved"
 #define PQ ",colorimetry=bt2100-pq"
 
 /* For 4K. It enlarges the top by 12% and shrinks the bottom by 5%, and the
@@ -39,6 +40,8 @@ static const BenchPeer opencv_warp = { "OpenCV warp linear",
   bench_opencv_warp_open, NULL };
 static const BenchPeer ffmpeg_tonemap = { "FFmpeg zscale+tonemap",
   bench_ffmpeg_tonemap_open, NULL };
+static const BenchPeer ffmpeg_bwdif = { "FFmpeg bwdif", bench_ffmpeg_bwdif_open,
+  NULL };
 static const BenchPeer cuda_round_trip = { "up!cudascale!down",
   bench_element_open, "cudaupload ! cudascale ! cudadownload" };
 /* Its envelope is the number of lobes, and ours has three. */
@@ -153,6 +156,14 @@ static const BenchJob jobs[] = {
     CUDA (NV12, 1920, 1080), HALVES ("224:224:3:320"),
     IMAGENET " region-metas=true fit=stretch",
     .baseline = "tensor-32-regions", .target = 10, .regions = 320 },
+
+  { "bwdif-1080i-1080p", BENCH_GPU,
+    CUDA (NV12, 1920, 1080) FIELDS, CUDA (NV12, 1920, 1080), "", .limit = 16 },
+  { "bwdif-1080i-720p", BENCH_GPU,
+    CUDA (NV12, 1920, 1080) FIELDS, CUDA (NV12, 1280, 720), "", .limit = 22 },
+  { "bob-1080i-720p", BENCH_GPU,
+    CUDA (NV12, 1920, 1080) FIELDS, CUDA (NV12, 1280, 720),
+    "deinterlace-method=bob", .target = 0 },
 
   { "nv12-4k-quarter-turn", BENCH_GPU,
     CUDA (NV12, 3840, 2160), CUDA (NV12, 2160, 3840),
@@ -297,6 +308,15 @@ static const BenchJob jobs[] = {
     "n-threads=1", &videoconvertscale, .target = 1.25 },
   { "cpu-rgb-rgba-1080p", BENCH_CPU,
     HOST (RGB, 1920, 1080), HOST (RGBA, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-bwdif-1080i", BENCH_CPU,
+    HOST (I420, 1920, 1080) FIELDS, HOST (I420, 1920, 1080),
+    "n-threads=1", &ffmpeg_bwdif, .target = 1.0 },
+  { "cpu-v210-i422-1080p", BENCH_CPU,
+    HOST (v210, 1920, 1080), HOST (I422_10LE, 1920, 1080),
+    "n-threads=1", &videoconvertscale, .target = 1.25 },
+  { "cpu-i420-v210-1080p", BENCH_CPU,
+    HOST (I420, 1920, 1080), HOST (v210, 1920, 1080),
     "n-threads=1", &videoconvertscale, .target = 1.25 },
   { "cpu-pq-4k-sdr-1080p", BENCH_CPU,
     HOST (P010_10LE, 3840, 2160) PQ, HOST (NV12, 1920, 1080),

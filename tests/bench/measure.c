@@ -53,7 +53,8 @@ bench_parse_caps (
     g_error ("a job has bad caps: %s", text);
   gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, 30, 1,
       "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, "interlace-mode",
-      G_TYPE_STRING, "progressive", NULL);
+      G_TYPE_STRING, gst_video_interlace_mode_to_string (info->interlace_mode),
+      NULL);
   if (GST_VIDEO_INFO_IS_YUV (info) &&
       !gst_structure_has_field (
           gst_caps_get_structure (caps, 0), "colorimetry"))

@@ -158,7 +158,7 @@ test_offers (const Route *route)
     }
     g_assert_true (offers (caps, "video/x-raw,width=32768,height=1"));
     g_assert_false (offers (caps, "video/x-raw,width=32769"));
-    g_assert_false (offers (caps, "video/x-raw,format=v210"));
+    g_assert_false (offers (caps, "video/x-raw,format=v216"));
     g_assert_cmpint (offers (caps, "video/x-raw(" CUDA_FEATURE ")"), ==,
         route != &route_cpu);
   }
@@ -194,7 +194,9 @@ test_formats_are_known (void)
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const char *format =
         gst_structure_get_string (gst_caps_get_structure (caps, i), "format");
-    if (gst_video_format_from_string (format) == GST_VIDEO_FORMAT_UNKNOWN)
+    if (gst_structure_has_name (
+            gst_caps_get_structure (caps, i), "video/x-raw") &&
+        gst_video_format_from_string (format) == GST_VIDEO_FORMAT_UNKNOWN)
       fail_test ("%s is offered, and this GStreamer lacks it", format);
   }
 }

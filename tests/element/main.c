@@ -17,6 +17,8 @@ main (int argc, char **argv)
   add_color_space_tests ();
   add_hdr_caps_tests ();
   add_interlace_tests ();
+  add_field_pixel_tests ();
+  add_field_stream_tests ();
   add_stream_tests ();
   add_memory_tests ();
   add_context_tests ();

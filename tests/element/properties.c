@@ -85,6 +85,7 @@ test_defaults (void)
     { "peak-luminance", "0", TRUE },
     { "reference-white", "203", TRUE },
     { "lut-interpolation", "tetrahedral", TRUE },
+    { "deinterlace-method", "bwdif", TRUE },
     { "premultiplied-alpha", "false", TRUE },
     { "dither", "true", TRUE },
     { "tensor-channels", "rgb", TRUE },

@@ -9,6 +9,8 @@ void add_look_tests (void);
 void add_color_space_tests (void);
 void add_hdr_caps_tests (void);
 void add_interlace_tests (void);
+void add_field_pixel_tests (void);
+void add_field_stream_tests (void);
 void add_stream_tests (void);
 void add_memory_tests (void);
 void add_context_tests (void);

@@ -72,6 +72,12 @@ static const Scenario scenarios[] = {
       .source = SOURCE_NO_STREAM },
   { "other-streams", { "NV12 32x24 -> 16x12" }, FILE_NONE,
       .source = SOURCE_OTHER_STREAMS },
+  { "deinterlace",
+      { "NV12 32x24 interleaved -> progressive 16x12",
+          "I420 16x12 interleaved -> progressive deinterlace-method=bob" },
+      FILE_NONE, .source = SOURCE_POOL },
+  { "studio", { "v210 24x12 -> A420 16x8", "A420 16x8 -> ARGB64 8x4" },
+      FILE_NONE, .source = SOURCE_PAGEABLE },
   { "tensor", { "NV12 32x24 -> RGBP 16x12" }, FILE_NONE, .source = SOURCE_POOL,
       .tensor = "types=uint8,dimensions=16:12:3:2" },
   { "batch",
@@ -138,7 +144,9 @@ play_job (Trial *trial, Line *line, int j)
   GstBufferPool *offer = line_ask_for_pool (line);
   gst_clear_object (&offer);
 
-  for (int frame = 0; frame < 2; frame++) {
+  const int n_held = job_deinterlaces (&line->job) &&
+      line->job.settings.deinterlace_method == CTS_DEINTERLACE_BWDIF;
+  for (int frame = 0; frame < 2 + 2 * n_held; frame++) {
     Injection *injection = inject_use (NULL);
     GstBuffer *input = NULL;
 
@@ -157,8 +165,10 @@ play_job (Trial *trial, Line *line, int j)
     const GstFlowReturn flow = line_push (line, input);
 
     inject_use (NULL);
-    g_assert_true ((flow == GST_FLOW_OK) == (line->output != NULL));
-    if (line->output)
+    g_assert_true (
+        (flow == GST_FLOW_OK && frame >= n_held) == (line->output != NULL));
+    /* A stream's first field has no neighbour, and comes out otherwise. */
+    if (line->output && frame >= 2 * n_held)
       line_repeats (line, &trial->outputs[j]);
     inject_use (injection);
     if (flow != GST_FLOW_OK)

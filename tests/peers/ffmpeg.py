@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Runs FFmpeg for one raw frame.
+"""Runs FFmpeg for raw frames.
 
 Where CTS_PEER_CACHE names a folder, results are kept there under a hash of the
 command and its inputs. Filled on one machine, the folder lets another run the
@@ -32,7 +32,7 @@ def execute(words: list[str], files: Mapping[str, bytes], samples: list[str]) ->
         for name in samples:
             Path(folder, name).symlink_to(rig.sample(name).resolve())
         done = subprocess.run(
-            [*COMMAND, *words, "-frames:v", "1", "-f", "rawvideo", "-"],
+            [*COMMAND, *words, "-f", "rawvideo", "-"],
             cwd=folder,
             capture_output=True,
             timeout=rig.LAUNCH_SECONDS,
@@ -46,8 +46,11 @@ def execute(words: list[str], files: Mapping[str, bytes], samples: list[str]) ->
     return done.stdout
 
 
-def run(arguments: str, files: Mapping[str, bytes], samples: list[str]) -> bytes:
+def run(
+    arguments: str, files: Mapping[str, bytes], samples: list[str], frames: int = 1
+) -> bytes:
     """The arguments name the files and the samples with no folder."""
+    arguments += f" -frames:v {frames}"
     work = functools.partial(execute, arguments.split(), files, samples)
     folder = os.environ.get("CTS_PEER_CACHE")
     if not folder:

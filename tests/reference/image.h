@@ -45,6 +45,7 @@ RefImage *ref_image_unpack (const GstVideoInfo *layout, const guint8 *data);
 void ref_image_pack (
     const RefImage *image, const GstVideoInfo *layout, guint8 *data);
 
+gboolean ref_has_alpha (const GstVideoInfo *info);
 int ref_max_code (const GstVideoInfo *info, int component);
 int ref_plane_row_bytes (const GstVideoInfo *info, int plane);
 int ref_plane_rows (const GstVideoInfo *info, int plane);

@@ -215,6 +215,9 @@ classify (RefMap *map)
 RefMap
 ref_map_of (const RefJob *job)
 {
+  if (job->map)
+    return *job->map;
+
   const CtsSettings *settings = &job->settings;
   RefPolygon frame = rectangle (0, 0, job->out.width, job->out.height);
   RefMap map = { .address = { settings->address,

@@ -9,7 +9,7 @@
  * does: fractions over a frame's size lie much further apart. */
 #define REF_TIE 1e-9
 
-typedef struct {
+typedef struct RefMap {
   double low[2], high[2]; /* the picture, in the input */
   CtsRegion placed; /* the same, or all of a region that overhangs */
   CtsAddress address[2]; /* along the input's axes */

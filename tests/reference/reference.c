@@ -3,6 +3,7 @@
 
 #include "reference/color/nonlinear.h"
 #include "weights.h"
+#include "finer-alpha.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,8 +39,7 @@ make_alpha (const RefWork *work, RefComponent *out)
 {
   const RefJob *job = work->job;
   double gain = (double) ref_max_code (&job->out, REF_ALPHA) /
-      (GST_VIDEO_INFO_HAS_ALPHA (&job->in) ? ref_max_code (&job->in, REF_ALPHA)
-                                           : 1);
+      (ref_has_alpha (&job->in) ? ref_max_code (&job->in, REF_ALPHA) : 1);
   g_auto (RefComponent) term = ref_filter_component (work, REF_ALPHA, REF_ALPHA,
       (RefSource){
           .border = work->border[REF_ALPHA] / gain, .border_weight = 1 });
@@ -130,13 +130,13 @@ find_border (RefWork *work)
   double alpha = (settings->border_argb >> 24) / 255.0, *border = work->border;
 
   /* Colour is multiplied by the alpha that is stored, which may have 2 bits. */
-  if (GST_VIDEO_INFO_HAS_ALPHA (out))
+  if (ref_has_alpha (out))
     alpha = round (alpha * ref_max_code (out, REF_ALPHA)) /
         ref_max_code (out, REF_ALPHA);
   for (int c = 0; c < 3; c++)
     border[c] = (settings->border_argb >> (16 - 8 * c) & 255) / 255.0;
   ref_convert (&conversion, border);
-  if (settings->premultiplied_alpha && GST_VIDEO_INFO_HAS_ALPHA (out))
+  if (settings->premultiplied_alpha && ref_has_alpha (out))
     for (int c = 0; c < 3; c++)
       border[c] *= alpha;
   ref_from_rgb (&work->to, border, border);
@@ -151,8 +151,8 @@ find_weights (RefWork *work)
   const RefJob *job = work->job;
 
   work->border_weight = 1;
-  if (!GST_VIDEO_INFO_HAS_ALPHA (&job->out) ||
-      job->settings.premultiplied_alpha)
+  if (!ref_has_alpha (&job->out) || job->settings.premultiplied_alpha ||
+      ref_has_finer_alpha (&job->out))
     return;
   work->border_weight = ref_alpha_weight (
       work->border[REF_ALPHA] / ref_max_code (&job->out, REF_ALPHA));
@@ -172,6 +172,9 @@ allow_dither (RefComponent *out)
 RefImage *
 ref_resample (const RefJob *job, const RefImage *input)
 {
+  if (ref_needs_regridding (job))
+    return ref_resample_regridded (job, input);
+
   RefImage *output = ref_image_new (&job->out);
   RefWork work = { .job = job,
     .input = input,
@@ -185,7 +188,7 @@ ref_resample (const RefJob *job, const RefImage *input)
   find_border (&work);
   find_weights (&work);
 
-  if (GST_VIDEO_INFO_HAS_ALPHA (&job->out))
+  if (ref_has_alpha (&job->out))
     make_alpha (&work, &output->components[REF_ALPHA]);
   if (work.conversion.needed || job->lut || work.linear_light)
     ref_make_nonlinear (&work, output);

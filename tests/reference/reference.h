@@ -20,6 +20,8 @@ typedef struct {
   gboolean linear_light; /* by the input's transfer */
   const CtsLutTable *lut; /* NULL, or CTS_N_LUTS tables */
   const RefPoints *points; /* or NULL */
+  int parity; /* if only the input is interlaced: the field that is scaled */
+  const struct RefMap *map; /* for one step of a job; NULL: from the settings */
 } RefJob;
 
 RefImage *ref_resample (const RefJob *job, const RefImage *input);

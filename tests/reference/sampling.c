@@ -88,6 +88,10 @@ ref_sampling_of (const RefJob *job, const RefMap *map, int from, int onto)
     .interleaved =
         job->in.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED };
 
+  sampling.only_field =
+      sampling.interleaved && !GST_VIDEO_INFO_IS_INTERLACED (&job->out)
+      ? job->parity
+      : -1;
   if (job->settings.texture_memory == CTS_TEXTURE_MIPMAP) {
     sampling.filter = CTS_FILTER_LINEAR;
     sampling.antialias = TRUE;

@@ -18,6 +18,7 @@ typedef struct {
   CtsFilter filter; /* never auto */
   gboolean antialias;
   gboolean interleaved; /* two fields, in alternate rows */
+  int only_field; /* the one of them that every output row reads, or -1 */
 } RefSampling;
 
 /* What is read. */

@@ -34,6 +34,19 @@ line_of (const RefSampling *sampling, int axis)
     .n_fields = axis == 1 && sampling->interleaved ? 2 : 1 };
 }
 
+static gboolean
+reads_one_field (const Line *line)
+{
+  return line->n_fields == 2 && line->sampling->only_field >= 0;
+}
+
+static int
+field_of (const Line *line, int sample)
+{
+  return reads_one_field (line) ? line->sampling->only_field
+                                : sample % line->n_fields;
+}
+
 /* Positions */
 
 /* From output pixels to input pixels. */
@@ -54,7 +67,7 @@ ratio_of (const Line *line)
   const RefMatrix *back = &line->sampling->map->back;
 
   return fabs (back->m[line->axis][line->out_axis] / back->m[2][2]) *
-      line->out->sub / line->in->sub;
+      line->out->sub / line->in->sub / (1 + reads_one_field (line));
 }
 
 /* From a position among all the samples to one among those of @field. */
@@ -70,7 +83,7 @@ moves_by_whole_samples (const Line *line)
   double first = ref_grid_locate (
       line->in, source_of (line, ref_grid_centre (line->out, 0)));
 
-  first = in_field (line, first, 0);
+  first = in_field (line, first, field_of (line, 0));
   return fabs (ratio_of (line) - 1) < REF_TIE &&
       fabs (first - floor (first) - 0.5) < REF_TIE;
 }
@@ -153,7 +166,7 @@ add_taps (Line *line, int sample)
       source_of (line, ref_grid_centre (line->out, sample)) - periods);
   double ratio = ratio_of (line);
 
-  line->field = sample % line->n_fields;
+  line->field = field_of (line, sample);
   u = in_field (line, u, line->field);
   if (moves_by_whole_samples (line) || filter == CTS_FILTER_POINT) {
     add_tap (line, (gint64) floor (u + REF_TIE), 1);

@@ -3,6 +3,7 @@
 
 #include "reference/color/coding.h"
 #include "support/gpu.h"
+#include "support/job.h"
 
 #include <string.h>
 
@@ -52,6 +53,9 @@ resampler_plan_new (const RefJob *job, GError **error)
 
   if (job->lut && !lut)
     return NULL;
+  settings.deinterlace = job_deinterlaces (job);
+  if (settings.deinterlace)
+    in.scan = job->parity ? CTS_SCAN_BOTTOM_FIELD : CTS_SCAN_TOP_FIELD;
   settings.lut = lut;
   settings.map = map;
   settings.linear_light = job->linear_light;
@@ -111,6 +115,9 @@ lay_out_unaligned (Frame *frame, FramePlace place, GError **error)
     int unit = place.packing == PACKING_BYTES
         ? 1
         : GST_VIDEO_INFO_COMP_PSTRIDE (layout, p);
+
+    /* v210 has no texel, only words. */
+    unit = unit ? unit : 4;
 
     if (place.packing == PACKING_TIGHT) {
       layout->offset[p] = end;

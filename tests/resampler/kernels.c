@@ -94,10 +94,13 @@ test_every_kernel (Runner *runner)
       if (program_takes_job (jobs->pdata[j]))
         force_each (runner, jobs->pdata[j], n_runs);
   }
-  /* Mipmaps and batches have tests of their own. */
+  /* These are each the only kernel for their steps, and have tests of their
+   * own. */
   for (guint k = 0; (name = cts_backend_nth_kernel (runner->backend, k)); k++) {
     note ("%s ran %u jobs", name, n_runs[k]);
-    if (n_runs[k] == 0 && !g_regex_match_simple ("^(mipmap|batch)", name, 0, 0))
+    if (n_runs[k] == 0 &&
+        !g_regex_match_simple (
+            "^(mipmap|batch|deinterlace|repack)", name, 0, 0))
       fail_test ("no job reaches %s", name);
   }
 }

@@ -1,6 +1,7 @@
 executable('test-resampler',
   'backend.c',
   'color.c',
+  'fields.c',
   'frame.c',
   'kernels.c',
   'main.c',

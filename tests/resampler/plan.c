@@ -252,7 +252,7 @@ test_mixed_fields (void)
       resampler_layout (&job.out) };
 
     expect_refusal (
-        &request, jobs->pdata[j], CTS_ERROR_SETTINGS, "deinterlace");
+        &request, jobs->pdata[j], CTS_ERROR_INTERLACED, "deinterlace");
   }
 }
 
@@ -384,7 +384,7 @@ test_formats (void)
 
   g_assert_nonnull (cts_format_nth (jobs->len - 1));
   g_assert_null (cts_format_nth (jobs->len));
-  g_assert_null (cts_format_find ("v210"));
+  g_assert_null (cts_format_find ("v216"));
   for (guint j = 0; j < jobs->len; j++) {
     GstVideoInfo info = job_parse (jobs->pdata[j]).in;
     CtsLayout layout = resampler_layout (&info);

@@ -318,7 +318,7 @@ expect_flat (Runner *runner, const char *jobs_text, Pattern pattern)
     const char *text = jobs->pdata[j];
     g_autoptr (RefImage) input = pattern_for_job (text, pattern);
     g_autoptr (RefImage) got = runner_render (runner, text, input);
-    gboolean transparent = GST_VIDEO_INFO_HAS_ALPHA (&input->info) &&
+    gboolean transparent = ref_has_alpha (&input->info) &&
         input->components[REF_ALPHA].codes[0] == 0 && pattern == PATTERN_FLAT;
 
     for (int c = transparent ? REF_ALPHA : 0; got && c < got->n_components;

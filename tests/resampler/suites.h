@@ -10,3 +10,4 @@ void add_backend_tests (void);
 void add_color_tests (void);
 void add_kernel_tests (void);
 void add_table_tests (void);
+void add_field_tests (void);

@@ -169,6 +169,9 @@ line_set_job (Line *line, const char *text)
 {
   GstSegment segment;
 
+  /* What is held back belongs to the last job. */
+  if (line->out_caps && job_deinterlaces (&line->job))
+    gst_pad_push_event (line->feed, gst_event_new_gap (0, 0));
   if (line->text)
     reset_properties (line->scaler, line->text);
   scaler_set_properties (line->scaler, text);
@@ -255,6 +258,16 @@ line_check (Line *line, const RefImage *input)
       g_strdup_printf ("%s [%s]", line->route->name, line->text);
 
   return check_output (line->scaler, text, &line->job, input, line->output);
+}
+
+gboolean
+line_check_field (Line *line, RefField field)
+{
+  g_autofree char *text =
+      g_strdup_printf ("%s [%s]", line->route->name, line->text);
+  g_autoptr (RefImage) want = ref_deinterlace (&line->job, field);
+
+  return check_result (line->scaler, text, &line->job, want, line->output);
 }
 
 gboolean

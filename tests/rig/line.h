@@ -3,6 +3,7 @@
  * plugin, can be stopped and started, and treats a failure as a result. */
 #pragma once
 
+#include "reference/deinterlace.h"
 #include "rig.h"
 
 typedef struct {
@@ -47,6 +48,7 @@ gboolean line_pass (Line *line, GstBuffer *buffer);
 
 /* Whether the last output is what the reference makes of @input. */
 gboolean line_check (Line *line, const RefImage *input);
+gboolean line_check_field (Line *line, RefField field);
 /* Whether the last output holds the samples in *@kept. If that is NULL, they
  * are kept there instead. */
 gboolean line_repeats (Line *line, GBytes **kept);

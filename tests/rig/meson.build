@@ -2,6 +2,7 @@ rig_dep = declare_dependency(
   link_with: static_library('test-rig',
     'ask.c',
     'cube.c',
+    'feed.c',
     'line.c',
     'optics.c',
     'rig.c',

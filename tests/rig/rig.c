@@ -356,12 +356,11 @@ rig_push (Rig *rig, GstBuffer *buffer)
 }
 
 gboolean
-check_output (GstElement *scaler, const char *text, const RefJob *job,
-    const RefImage *input, GstBuffer *output)
+check_result (GstElement *scaler, const char *text, const RefJob *job,
+    const RefImage *want, GstBuffer *output)
 {
   const char *kernel = stats_string (scaler, "kernel");
   g_autofree guint8 *data = read_buffer (output, &job->out);
-  g_autoptr (RefImage) want = ref_resample (job, input);
   g_autofree char *fault = data ? compare_with_reference (want, &job->out, data,
                                       tolerance_of_kernel (job, kernel))
                                 : NULL;
@@ -370,6 +369,14 @@ check_output (GstElement *scaler, const char *text, const RefJob *job,
     fail_test ("%s %s frame %" G_GUINT64_FORMAT ": %s", text, kernel,
         stats_number (scaler, "frames"), fault);
   return data && !fault;
+}
+
+gboolean
+check_output (GstElement *scaler, const char *text, const RefJob *job,
+    const RefImage *input, GstBuffer *output)
+{
+  g_autoptr (RefImage) want = ref_resample (job, input);
+  return check_result (scaler, text, job, want, output);
 }
 
 static gboolean

@@ -87,3 +87,6 @@ char *rig_expect_refusal (Rig *rig, const char *text);
 
 gboolean check_output (GstElement *scaler, const char *text, const RefJob *job,
     const RefImage *input, GstBuffer *output);
+/* The same, against what the reference has made. */
+gboolean check_result (GstElement *scaler, const char *text, const RefJob *job,
+    const RefImage *want, GstBuffer *output);

@@ -38,6 +38,9 @@ static const struct {
   { "RGBx 160x80 -> 96x54 input-projection=equirect yaw=30", 4, FALSE },
   { "NV12 64x36 -> 32x18 rotation=5 texture-memory=mipmap", 1, FALSE },
   { "NV12 640x360 -> 426x240 filter-mode=linear antialias=false", 16, TRUE },
+  { "NV12 320x180 interleaved -> progressive 214x120", 8, FALSE },
+  { "I420 320x180 interleaved -> progressive deinterlace-method=bob", 4,
+      FALSE },
 };
 
 typedef struct {
@@ -60,6 +63,8 @@ run_job (Stream *stream, guint j)
   line_set_job (line, jobs[j].text);
   for (int i = 0; i < N_INPUTS; i++)
     inputs[i] = line_buffer_new (line, stream->images[j][i]);
+  if (job_deinterlaces (&line->job))
+    line_push (line, gst_buffer_ref (inputs[0]));
   /* It counts down, so that the last frame has the job's own settings. */
   for (guint left = frames; ok && left-- > 0;) {
     if (left % FRAMES_A_SETTING == 0)

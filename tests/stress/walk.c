@@ -68,6 +68,12 @@ next_job (GRand *rand)
     g_string_replace (job, "GBR_16LE", "GBR_12LE", 0);
   /* A .cube file cannot give each of two tables a domain for each channel. */
   g_string_replace (job, "lut-file=domains", "lut-file=both", 0);
+  if (g_rand_int_range (rand, 0, 5) == 0 && !strstr (job->str, "interleaved") &&
+      job_parse (job->str).in.height > 1) {
+    g_string_replace (job, "->", "interleaved -> progressive", 1);
+    if (g_rand_boolean (rand))
+      g_string_append (job, " deinterlace-method=bob");
+  }
   return g_string_free (g_string_append (job, " dither=false"), FALSE);
 }
 
@@ -76,6 +82,51 @@ read_number (const char *variable, guint usual)
 {
   const char *text = g_getenv (variable);
   return text ? (guint) g_ascii_strtoull (text, NULL, 10) : usual;
+}
+
+static GstBuffer *
+buffer_for (Line *line, const RefImage *image, guint32 seed)
+{
+  const CtsRect window = line->job.settings.crop_meta;
+  GstBuffer *buffer = line->route->cuda_in || seed % 4 == 0
+      ? line_buffer_new (line, image)
+      : scatter (image, seed);
+
+  if (window.width) {
+    GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
+
+    crop->x = window.x;
+    crop->y = window.y;
+    crop->width = window.width;
+    crop->height = window.height;
+  }
+  return buffer;
+}
+
+/* Checks the middle one of three frames, or under `bob` the last. */
+static void
+check_fields (Line *line, guint32 seed)
+{
+  const gboolean waits =
+      line->job.settings.deinterlace_method == CTS_DEINTERLACE_BWDIF;
+  const int parity = (int) (seed / 4 % 2);
+  RefImage *images[3];
+
+  for (int i = 0; i < 3; i++) {
+    images[i] = pattern_new_moving (&line->job.in, seed, i);
+    GstBuffer *buffer = buffer_for (line, images[i], seed + i);
+    GST_BUFFER_FLAG_SET (buffer, parity ? 0 : GST_VIDEO_BUFFER_FLAG_TFF);
+    if (i == 0)
+      g_assert_cmpint (line_push (line, buffer), ==, GST_FLOW_OK);
+    else
+      line_pass (line, buffer);
+  }
+  if (line->output)
+    line_check_field (line,
+        (RefField){
+            images[0], images[2 - waits], images[2], .parity = parity });
+  for (int i = 0; i < 3; i++)
+    ref_image_free (images[i]);
 }
 
 static void
@@ -90,7 +141,6 @@ test_walk (const Route *route)
   for (guint i = 0; line && i < count; i++) {
     g_autofree char *text = next_job (rand);
     const RefJob job = job_parse (text);
-    const CtsRect window = job.settings.crop_meta;
 
     if (!route_carries (route, &job))
       continue;
@@ -100,19 +150,12 @@ test_walk (const Route *route)
         gst_base_transform_is_passthrough (
             GST_BASE_TRANSFORM_CAST (line->scaler)))
       continue;
-    g_autoptr (RefImage) image = pattern_new (PATTERN_NOISE, &job.in, i);
-    GstBuffer *buffer = route->cuda_in || i % 4 == 0
-        ? line_buffer_new (line, image)
-        : scatter (image, i);
-    if (window.width) {
-      GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
-
-      crop->x = window.x;
-      crop->y = window.y;
-      crop->width = window.width;
-      crop->height = window.height;
+    if (job_deinterlaces (&job)) {
+      check_fields (line, i);
+      continue;
     }
-    if (!line_pass (line, buffer))
+    g_autoptr (RefImage) image = pattern_new (PATTERN_NOISE, &job.in, i);
+    if (!line_pass (line, buffer_for (line, image, i)))
       return;
     line_check (line, image);
   }

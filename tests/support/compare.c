@@ -96,16 +96,21 @@ limits_of (const RefComponent *component, int max, Tolerance tolerance)
   return limits;
 }
 
-/* Colour under an alpha that rounds to 0 is defined only in copies and flat
- * regions. */
+/* Colour under an alpha that rounds to 0, in 8 bits at most, is defined only in
+ * copies and flat regions. */
 static gboolean
 is_defined (const RefImage *want, const RefImage *got, int c, gsize i)
 {
   const RefComponent *alpha = &want->components[REF_ALPHA];
+  const double least =
+      fmax (ref_max_code (&want->info, REF_ALPHA) / 510.0, 0.5);
 
-  if (!GST_VIDEO_INFO_HAS_ALPHA (&want->info) || c == REF_ALPHA)
+  if (!ref_has_alpha (&want->info) || c == REF_ALPHA)
     return TRUE;
-  if (alpha->codes[i] >= 0.5 && got->components[REF_ALPHA].codes[i] > 0)
+  /* Subsampled chroma has its own slack. */
+  if (want->info.finfo->w_sub[c] > 0)
+    return TRUE;
+  if (alpha->codes[i] >= least && got->components[REF_ALPHA].codes[i] > 0)
     return TRUE;
   return alpha->exact[i] && want->components[c].exact[i];
 }
@@ -236,6 +241,7 @@ static gboolean
 is_unused_luma (const GstVideoInfo *info, int byte)
 {
   return GST_VIDEO_INFO_N_PLANES (info) == 1 && info->finfo->w_sub[1] > 0 &&
+      ref_max_code (info, 0) == 255 &&
       byte == 2 * info->width + (int) GST_VIDEO_INFO_COMP_POFFSET (info, 0);
 }
 

@@ -160,6 +160,8 @@ parse_setting (RefJob *job, const char *name, const char *value)
     settings->src_corners = parse_numbers (value);
   else if (g_str_equal (name, "dest-corners"))
     settings->dest_corners = parse_numbers (value);
+  else if (g_str_equal (name, "deinterlace-method"))
+    settings->deinterlace_method = choice (value, "bwdif bob");
   else if (g_str_equal (name, "dither"))
     settings->dither = choice (value, "false true");
   else if (g_str_equal (name, "premultiplied-alpha"))
@@ -273,8 +275,8 @@ side_info (const Side *side)
 
   if (!side->format)
     g_error ("the job names no format");
-  if (!gst_video_info_set_format (
-          &info, side->format->format, side->width, side->height))
+  if (!gst_video_info_set_interlaced_format (&info, side->format->format,
+          scans[side->scan == 1], side->width, side->height))
     g_error ("GStreamer refuses %dx%d", side->width, side->height);
   info.finfo = side->format;
   info.par_n = side->par_n;
@@ -399,6 +401,12 @@ job_may_interpolate (const RefJob *job)
       job_allows_coarse_weights (job) &&
       (!settings->antialias ||
           (settings->read_mode != CTS_READ_AUTO && ref_map_of (job).separable));
+}
+
+gboolean
+job_deinterlaces (const RefJob *job)
+{
+  return job->in.interlace_mode != job->out.interlace_mode;
 }
 
 gboolean

@@ -10,26 +10,28 @@
  * with arrays as in matrix=<1,0,0.5,0,1,0>. window:688x480+16+48 is a crop
  * meta.
  *
- * A side also takes a scan (interleaved; or alternate, which the reference does
- * not draw), one of EVERY_TRANSFER, one of EVERY_PRIMARIES, and the nits that
- * its HDR caps state (peak:4000). A matrix is only that: bt2020 has BT.709's
- * primaries unless others are named. A peak does not carry over to the output,
- * nor a range between YUV, RGB and grey. lut-file names one of pattern_lut()'s
- * tables, lens-file one of pattern_lens()'s, and map-file one of
- * pattern_map()'s.
+ * A side also takes a scan (progressive; interleaved; or alternate, which the
+ * reference does not draw), one of EVERY_TRANSFER, one of EVERY_PRIMARIES, and
+ * the nits that its HDR caps state (peak:4000). A matrix is only that: bt2020
+ * has BT.709's primaries unless others are named. A peak does not carry over to
+ * the output, nor a range between YUV, RGB and grey. lut-file names one of
+ * pattern_lut()'s tables, lens-file one of pattern_lens()'s, and map-file one
+ * of pattern_map()'s.
  */
 #pragma once
 
 #include "pattern.h"
 
-#define YUV_8_FORMATS "NV12|NV21|NV16|I420|YV12|Y42B|Y444|YUY2|UYVY|VUYA"
+#define YUV_8_FORMATS \
+  "NV12|NV21|NV16|NV24|I420|YV12|Y42B|Y444|YUY2|UYVY|YVYU|VUYA|AYUV|A420"
 #define YUV_DEEP_FORMATS \
   "P010_10LE|P012_LE|P016_LE|I420_10LE|I420_12LE|I422_10LE|I422_12LE|" \
-  "Y444_10LE|Y444_12LE|Y444_16LE"
+  "Y444_10LE|Y444_12LE|Y444_16LE|v210|Y210|Y410"
 #define GRAY_FORMATS "GRAY8|GRAY16_LE"
 #define RGB_8_FORMATS \
   "RGBA|BGRA|ARGB|ABGR|RGBx|BGRx|xRGB|xBGR|RGB|BGR|RGBP|BGRP|GBR|GBRA"
-#define RGB_DEEP_FORMATS "GBR_10LE|GBR_12LE|RGB10A2_LE|BGR10A2_LE"
+#define RGB_DEEP_FORMATS \
+  "GBR_10LE|GBR_12LE|RGB10A2_LE|BGR10A2_LE|ARGB64|RGBA64_LE"
 #define EVERY_YUV_FORMAT YUV_8_FORMATS "|" YUV_DEEP_FORMATS
 #define FORMATS_OF_1_22 \
   EVERY_YUV_FORMAT "|" GRAY_FORMATS "|" RGB_8_FORMATS "|" RGB_DEEP_FORMATS
@@ -70,6 +72,8 @@ gboolean job_allows_coarse_weights (const RefJob *job);
 
 /* Whether the job's settings let the texture unit interpolate the picture. */
 gboolean job_may_interpolate (const RefJob *job);
+
+gboolean job_deinterlaces (const RefJob *job);
 
 /* Too large for CTS_TEST_QUICK. */
 gboolean job_is_huge (const RefJob *job);

@@ -159,3 +159,25 @@ pattern_new (Pattern pattern, const GstVideoInfo *info, guint32 seed)
     draw_zone_plate (&image->components[0]);
   return image;
 }
+
+RefImage *
+pattern_new_moving (const GstVideoInfo *info, guint32 seed, int frame)
+{
+  RefImage *image = ref_image_new (info);
+
+  for (int c = 0; c < image->n_components; c++) {
+    const RefComponent *component = &image->components[c];
+    const int max = ref_max_code (info, c);
+    double *code = component->codes;
+
+    for (int y = 0; y < component->height; y++)
+      for (int x = 0; x < component->width; x++) {
+        const guint32 kind = scramble (seed, 0, x / 5, y / 9) % 3;
+
+        *code++ = kind == 2
+            ? scene_code (seed, c, x + 2 * frame + y % 2, y + frame, max)
+            : noise_code (seed + kind * frame, c, x, y, max);
+      }
+  }
+  return image;
+}

@@ -49,3 +49,8 @@ CtsLens pattern_lens (const char *name);
  * "holes", the same with NaN in it; and "jump", which reads column x up to 19,
  * and x + 24 from there on. */
 const RefPoints *pattern_map (const char *name);
+
+/* One @frame of a stream that has patches of still noise, of new noise and of a
+ * sliding scene. */
+RefImage *pattern_new_moving (
+    const GstVideoInfo *info, guint32 seed, int frame);

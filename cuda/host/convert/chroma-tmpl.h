@@ -230,6 +230,8 @@ read_line (const Walk *w, int c, int k, CtsMoveLine *lines)
 
   if (w->mover->changes[0] == CTS_CHROMA_HALVED && size == 1)
     read_line_as (w, component, 1, 2, margin, row, lines);
+  else if (w->mover->changes[0] == CTS_CHROMA_HALVED && size == 2)
+    read_line_as (w, component, 2, 2, margin, row, lines);
   else if (w->mover->changes[0] == CTS_CHROMA_HALVED)
     read_line_as (w, component, 4, 2, margin, row, lines);
   else if (size == 1)

@@ -299,6 +299,7 @@ SAMPLER (sample_3_bytes, 3, 3, .bytes = true)
 SAMPLER (sample_2_bytes, 2, 2, .bytes = true)
 SAMPLER (sample_4_fields, 4, 4, .bytes = false)
 SAMPLER (sample_byte_planes, 1, 4, .bytes = true, .planar = true)
+SAMPLER (sample_word_planes, 2, 4, .bytes = false, .planar = true)
 SAMPLER (sample_float_planes, 4, 4, .floats = true, .planar = true)
 SAMPLER (sample_byte, 1, 1, .bytes = true)
 SAMPLER (sample_field_of_16, 2, 1, .bytes = false)
@@ -339,6 +340,8 @@ sample_components (
   const bool planes = count == 4 && !together && one_stride;
   if (planes && bytes && size == 1)
     return sample_byte_planes (w, components, wanted);
+  if (planes && size == 2)
+    return sample_word_planes (w, components, wanted);
   if (planes && cts_component_is_float (components[0]))
     return sample_float_planes (w, components, wanted);
   if (count == 4)

@@ -2,6 +2,7 @@
 /* The loops for x86 with AVX2 and FMA. Widening a load is cheap here, so the
  * filter can read a plane's integers with no unpacked copy. */
 #include "host/convert/convert.h"
+#include "host/words/words.h"
 #include "host/x86/scale-q14.h"
 #include "host/warp/bilinear8-taps.h"
 
@@ -174,6 +175,8 @@ const CtsDsp cts_dsp_avx2 = {
   .store = store_planes,
   .convert = cts_convert_fill_avx2,
   .move = cts_move_fill_avx2,
+  .deinterlace = cts_deinterlace_fill_avx2,
+  .repack = cts_repack_fill_avx2,
   .place_tile = cts_warp_place_tile_avx2,
   .locate = cts_warp_locate_avx2,
   .sample = cts_warp_sample_avx2,

@@ -4,6 +4,7 @@
 #define CTS_WHOLE_STEP 64
 
 #include "host/convert/convert.h"
+#include "host/words/words.h"
 #include "host/x86/scale-q14.h"
 #include "host/x86/transpose-avx512.h"
 #include "host/pixel/store-tmpl.h"
@@ -150,4 +151,6 @@ cts_dsp_widen_floats (CtsDsp *dsp)
   dsp->store = store_wide;
   dsp->convert = cts_convert_fill_avx512;
   dsp->move = cts_move_fill_avx512;
+  dsp->deinterlace = cts_deinterlace_fill_avx512;
+  dsp->repack = cts_repack_fill_avx512;
 }

@@ -140,6 +140,23 @@ keep_one_field (CtsAxis *axis, int parity, int frame_rows)
   axis->cover_hi = (axis->cover_hi + 1 - hi_parity) / 2;
 }
 
+/* Likewise, for a field that becomes a whole frame. */
+static void
+read_one_field (CtsAxis *axis, int parity)
+{
+  const int end = axis->lo + axis->n_in;
+  const int field_end = MAX ((end + 1 - parity) / 2, 1);
+  const int field_lo = MIN ((axis->lo + 1 - parity) / 2, field_end - 1);
+  const double shift = (axis->lo - parity + .5) / 2 - field_lo;
+
+  axis->origin = axis->origin / 2 + shift;
+  axis->step /= 2;
+  axis->picture_start = axis->picture_start / 2 + shift;
+  axis->picture_size /= 2;
+  axis->lo = field_lo;
+  axis->n_in = field_end - field_lo;
+}
+
 static void
 init_filter (CtsAxis *axis, CtsFilter filter, gboolean antialias)
 {
@@ -161,7 +178,9 @@ cts_axis_of (const CtsStep *step, int p, int s, int a, CtsFilter filter,
   init_position (&axis, step, p, s, a);
   if (step->geometry.reduces)
     fill_copy (&axis, step, p, a);
-  if (a == 1 && cts_layout_is_one_field (&step->in))
+  if (a == 1 && step->in.scan != step->out.scan)
+    read_one_field (&axis, step->in.scan == CTS_SCAN_BOTTOM_FIELD);
+  else if (a == 1 && cts_layout_is_one_field (&step->in))
     keep_one_field (&axis, step->in.scan == CTS_SCAN_BOTTOM_FIELD,
         cts_div_up (step->in.height,
             cts_format_sub (step->in.format, cts_source_first (s), 1)));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* FFmpeg's tone mapping as a peer. A child process filters one frame over and
+/* FFmpeg's filters as peers. A child process filters the same frames over and
  * over, prints a line for each, and is stopped between rounds. */
 #include "bench/bench.h"
 
@@ -10,13 +10,19 @@
 
 /* It scales before all else, and bilinearly, which is its fastest way. Only a
  * corner of the result is summed. */
-#define GRAPH \
+#define TONEMAP_GRAPH \
   "testsrc2=size=%dx%d,trim=end_frame=1,format=%s," \
   "setparams=range=tv:colorspace=bt2020nc:color_primaries=bt2020:" \
   "color_trc=smpte2084,loop=loop=-1:size=1,setpts=N," \
   "zscale=w=%d:h=%d:t=linear:p=bt709:npl=203,format=gbrpf32le," \
   "tonemap=hable:desat=0:peak=4.93," \
   "zscale=t=bt709:m=bt709:r=tv,format=yuv420p,format=%s,crop=16:16:0:0"
+
+/* As many frames of noise as ours has. */
+#define BWDIF_GRAPH \
+  "color=gray:size=%dx%d,format=yuv420p,noise=alls=100:allf=t," \
+  "trim=end_frame=%u,loop=loop=-1:size=%u,setpts=N," \
+  "bwdif=mode=send_frame,crop=16:16:0:0"
 
 typedef struct {
   BenchRunner runner;
@@ -64,14 +70,9 @@ end_with_parent (gpointer data)
   prctl (PR_SET_PDEATHSIG, SIGKILL);
 }
 
-BenchRunner *
-bench_ffmpeg_tonemap_open (
-    const BenchWork *work, const char *argument, GError **error)
+static BenchRunner *
+open_graph (char *graph, GError **error)
 {
-  const gboolean planar = GST_VIDEO_INFO_N_PLANES (&work->in) == 3;
-  g_autofree char *graph = g_strdup_printf (GRAPH, work->in.width,
-      work->in.height, planar ? "yuv420p10le" : "p010le", work->out.width,
-      work->out.height, planar ? "yuv420p" : "nv12");
   char *argv[] = { "ffmpeg", "-nostdin", "-v", "error",
     "-filter_complex_threads", "1", "-filter_complex", graph, "-threads", "1",
     "-flush_packets", "1", "-f", "framecrc", "-", NULL };
@@ -88,4 +89,26 @@ bench_ffmpeg_tonemap_open (
     return &self->runner;
   ffmpeg_free (&self->runner);
   return NULL;
+}
+
+BenchRunner *
+bench_ffmpeg_tonemap_open (
+    const BenchWork *work, const char *argument, GError **error)
+{
+  const gboolean planar = GST_VIDEO_INFO_N_PLANES (&work->in) == 3;
+  g_autofree char *graph = g_strdup_printf (TONEMAP_GRAPH, work->in.width,
+      work->in.height, planar ? "yuv420p10le" : "p010le", work->out.width,
+      work->out.height, planar ? "yuv420p" : "nv12");
+
+  return open_graph (graph, error);
+}
+
+BenchRunner *
+bench_ffmpeg_bwdif_open (
+    const BenchWork *work, const char *argument, GError **error)
+{
+  g_autofree char *graph = g_strdup_printf (BWDIF_GRAPH, work->in.width,
+      work->in.height, work->ring_frames, work->ring_frames);
+
+  return open_graph (graph, error);
 }

@@ -34,7 +34,7 @@ static const char *const all_formats[] = { "NV12", "NV21", "I420", "YV12",
   "I420_10LE", "I420_12LE", "I422_10LE", "I422_12LE", "Y444_10LE", "Y444_12LE",
   "Y444_16LE", "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "RGB", "BGR",
   "RGBP", "BGRP", "GBR", "GBRA", "GBR_10LE", "GBR_12LE", "GBR_16LE",
-  "RGB10A2_LE", "BGR10A2_LE" };
+  "RGB10A2_LE", "BGR10A2_LE", SURVEY_STUDIO_FORMATS };
 static const char *const hdr_formats[] = { "P010_10LE", "P010_10LE",
   "P010_10LE", "P010_10LE", "I420_10LE", "I422_10LE", "P012_LE", "Y444_16LE" };
 

@@ -39,7 +39,11 @@ static const BenchPeer peers[] = {
 static char *
 read_frame (char **parts, BenchDevice device)
 {
-  const char *memory = device == BENCH_GPU ? "(memory:CUDAMemory)" : "";
+  static const char *const on_host[] = { SURVEY_STUDIO_FORMATS, NULL };
+  const char *memory =
+      device == BENCH_GPU && !g_strv_contains (on_host, parts[0])
+      ? "(memory:CUDAMemory)"
+      : "";
   const gboolean interleaved = g_str_has_suffix (parts[0], "_hwc");
 
   if (g_regex_match_simple ("^(float16|float32|uint8)(_hwc)?$", parts[0], 0, 0))
@@ -102,8 +106,11 @@ read_job (SurveyJob *job, BenchDevice device)
   bench->name = job->text;
   bench->device = device;
   bench->ramps = colour || bench->lut_size || strstr (job->text, "bt2100");
+  bench->takes_pool = device == BENCH_GPU;
+  job->crosses_bus = device == BENCH_GPU &&
+      !(strstr (job->in_caps, "CUDA") && strstr (job->out_caps, "CUDA"));
   /* The peer has none of our settings, and would do some other job. */
-  if (!colour && !*parts[PROPERTIES] &&
+  if (!colour && !job->crosses_bus && !*parts[PROPERTIES] &&
       g_str_has_prefix (job->out_caps, "video"))
     bench->peer = &peers[device];
   return NULL;

@@ -192,12 +192,13 @@ time_ours (
     if (!count_frame (*rung, &bytes, error))
       return FALSE;
   }
-  floor = bytes / self->shared->bytes_per_us + LAUNCH_US;
-  limit = job->floors * floor;
 
-  options.alone = TRUE;
+  options.alone = !job->crosses_bus;
   if (!bench_measure (bench, &options, &timed, error))
     return FALSE;
+  floor = bytes / self->shared->bytes_per_us + LAUNCH_US +
+      timed.figures[BENCH_FLOOR];
+  limit = job->floors * floor;
   if (bench->rungs &&
       !bench_measure_one (bench_job_find ("ladder-after-upload"), &options,
           NULL, &limit, error))

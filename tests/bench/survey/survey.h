@@ -16,6 +16,10 @@
 /* The one job that has no such form. */
 #define SURVEY_LADDER "ladder: NV12 4K > four rungs, by tee"
 
+/* GStreamer keeps these in system memory, so their floors include the bus. */
+#define SURVEY_STUDIO_FORMATS \
+  "v210", "Y210", "YVYU", "AYUV", "A420", "NV24", "Y410", "ARGB64", "RGBA64_LE"
+
 /* Everyday jobs, and then NULL. */
 extern const char *const survey_rows[];
 
@@ -24,7 +28,7 @@ char *survey_draw (GRand *rand);
 
 typedef struct {
   char *text;
-  gboolean drawn;
+  gboolean drawn, crosses_bus;
   double floors; /* its limit; 0: the time of its rungs, each by itself */
   BenchJob bench;
   char *in_caps, *out_caps, *properties; /* for @bench */

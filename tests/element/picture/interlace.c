@@ -2,7 +2,7 @@
 /* Interleaved, mixed and alternate video. */
 #include "element/suites.h"
 
-#include "rig/rig.h"
+#include "rig/feed.h"
 #include "support/job.h"
 #include "support/pattern.h"
 #include "support/program.h"
@@ -55,7 +55,7 @@ test_caps (void)
   g_assert_cmpint (out.height, ==, 272);
 
   gst_harness_set_sink_caps_str (
-      rig->harness, "video/x-raw,interlace-mode=progressive");
+      rig->harness, "video/x-raw,interlace-mode=mixed");
   g_autoptr (GstCaps) offer =
       gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
   g_assert_false (gst_caps_can_intersect (offer, caps));
@@ -132,27 +132,6 @@ test_mixed (const Route *route)
   g_assert_cmpint (rig->n_caps_events, ==, 1);
 }
 
-/* Copies one field's rows between a whole frame and a buffer of its own. */
-static void
-copy_field (guint8 *frame, const GstVideoInfo *info, GstBuffer *buffer,
-    int parity, GstMapFlags access)
-{
-  GstVideoInfo alone;
-  GstVideoFrame field;
-
-  gst_video_info_set_interlaced_format (&alone, GST_VIDEO_INFO_FORMAT (info),
-      GST_VIDEO_INTERLACE_MODE_ALTERNATE, info->width, info->height);
-  g_assert_true (gst_video_frame_map (&field, &alone, buffer, access));
-  for (int p = 0; p < (int) GST_VIDEO_INFO_N_PLANES (info); p++)
-    for (gsize y = parity; y < (gsize) ref_plane_rows (info, p); y += 2) {
-      guint8 *rows[2] = { frame + info->offset[p] + y * info->stride[p],
-        (guint8 *) field.data[p] + y / 2 * field.info.stride[p] };
-      memcpy (rows[access == GST_MAP_WRITE], rows[access != GST_MAP_WRITE],
-          ref_plane_row_bytes (info, p));
-    }
-  gst_video_frame_unmap (&field);
-}
-
 static GstCaps *
 alternate_caps (GstVideoInfo info)
 {
@@ -214,6 +193,7 @@ test_alternate (const Route *route)
   }
 }
 
+/* Where downstream takes nothing but interlaced video. */
 static void
 test_turns_are_refused (void)
 {
@@ -225,10 +205,14 @@ test_turns_are_refused (void)
 
   for (guint j = 0; j < G_N_ELEMENTS (jobs); j++) {
     g_autoptr (Rig) rig = rig_new (&route_cpu);
-    g_autofree char *error = rig ? rig_expect_refusal (rig, jobs[j]) : NULL;
 
-    if (error && !strstr (error, "deinterlace"))
-      fail_test ("%s gives: %s", rig->text, error);
+    rig_expect (rig, jobs[j]);
+    scaler_set_properties (rig->scaler, jobs[j]);
+    rig_set_caps (rig, gst_video_info_to_caps (&rig->job.in),
+        gst_video_info_to_caps (&rig->job.out));
+    g_autofree char *error = bus_pop_error (rig->bus);
+    if (!error || !strstr (error, "allow interlace-mode=progressive"))
+      fail_test ("%s gives: %s", rig->text, error ? error : "no error");
   }
 }
 
@@ -242,8 +226,8 @@ test_mixed_turns_until_interlaced (void)
   if (!rig)
     return;
   scaler_set_properties (rig->scaler, "video-direction=90r");
-  rig_set_caps (
-      rig, gst_caps_from_string (MIXED), gst_caps_from_string ("video/x-raw"));
+  rig_set_caps (rig, gst_caps_from_string (MIXED),
+      gst_caps_from_string ("video/x-raw,interlace-mode=mixed"));
   check_flagged (rig, "NV12 48x32 -> 32x48 video-direction=90r", 0);
   buffer = gst_buffer_new_allocate (NULL, rig->job.in.size, NULL);
   GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);

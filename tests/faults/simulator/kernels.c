@@ -14,26 +14,11 @@ run_on_cpu (const CtsLaunch *launch)
 {
   Injection *paused = inject_use (NULL);
   CtsBackend *cpu = cts_backend_new_cpu (CTS_CPU_BEST);
-  CtsFrame dst = { 0 };
-
-  for (int p = 0; p < launch->step->n_passes; p++)
-    for (int t = 0; t < launch->io->writers[p].n_targets; t++) {
-      const CtsTarget *target = &launch->io->writers[p].targets[t];
-
-      dst.data[target->store.plane] = target->data - target->store.offset_bytes;
-      dst.stride_bytes[target->store.plane] = target->stride_bytes;
-    }
-  if (launch->step->out.has_coverage) {
-    const int plane = cts_layout_n_planes (&launch->step->out) - 1;
-
-    dst.data[plane] = launch->io->coverage;
-    dst.stride_bytes[plane] = launch->io->coverage_stride_bytes;
-  }
   CtsPlan alone = { .n_steps = 1, .steps = { *launch->step } };
   cpu->plan = &alone;
   cts_backend_set_threads (cpu, 1);
   g_assert_true (cpu->klass->prepare (cpu, 0, NULL) &&
-      cpu->klass->run (cpu, 0, launch->src, &dst, NULL));
+      cpu->klass->run (cpu, 0, launch->src, launch->dst, NULL));
   cpu->plan = NULL;
   cts_backend_free (cpu);
   inject_use (paused);
@@ -68,6 +53,18 @@ __wrap_cts_pack_launch (
   for (int task = 0; task * CTS_PACK_ROWS < job.writer->tensor.height; task++)
     cts_pack_rows (&job, task, 0);
   return __real_cts_pack_launch (launch, format, item);
+}
+
+__typeof__ (cts_copy_launch) __real_cts_copy_launch, __wrap_cts_copy_launch;
+
+cudaError_t
+__wrap_cts_copy_launch (const CtsLaunch *launch, const CtsLayout *layout)
+{
+  CtsBackend *cpu = cts_backend_new_cpu (CTS_CPU_BEST);
+
+  cpu->klass->copy_frame (cpu, launch->dst, launch->src, layout, NULL);
+  cts_backend_free (cpu);
+  return __real_cts_copy_launch (launch, layout);
 }
 
 __typeof__ (cts_probe_launch) __real_cts_probe_launch, __wrap_cts_probe_launch;

@@ -8,5 +8,5 @@ simulator = {
   'sources': files('kernels.c', 'runtime.c'),
   'args': ['-DSIMULATED'],
   'libraries': [simulated_driver],
-  'calls': ['cts_kernel_launch', 'cts_pack_launch', 'cts_probe_launch'],
+  'calls': ['cts_copy_launch', 'cts_kernel_launch', 'cts_pack_launch', 'cts_probe_launch'],
 }

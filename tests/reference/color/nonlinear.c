@@ -21,9 +21,8 @@ enum {
 static gboolean
 is_premultiplied (const RefJob *job)
 {
-  return job->settings.premultiplied_alpha &&
-      GST_VIDEO_INFO_HAS_ALPHA (&job->in) &&
-      GST_VIDEO_INFO_HAS_ALPHA (&job->out);
+  return job->settings.premultiplied_alpha && ref_has_alpha (&job->in) &&
+      ref_has_alpha (&job->out);
 }
 
 /* Moves nothing, and reads only the rectangle from @low to @high. */

@@ -175,6 +175,8 @@ const Case cases[] = {
   { "samplers", "I420_10LE 21x19 center -> 11x27 border-color=0xffe02060"
     EVERY_SAMPLER, PATTERN_NOISE, CASE_SWEEP, NULL },
 
+  { "alpha", "A420|RGBA|ARGB64|Y410 61x43 -> A420|RGBA64_LE|AYUV 33x33|61x43|90x60 rotation=0|20",
+    PATTERN_SCENE, CASE_SWEEP, NULL },
   { "alpha", ALPHA_FORMATS " 61x43 -> 33x33|120x60 " EVERY_FILTER
     " address-mode=auto|border border-color=0x00c08040|0x01c08040|0x80c08040|0xffc08040",
     PATTERN_NOISE, CASE_SWEEP, NULL },

@@ -149,6 +149,17 @@ check_flatness (const Trial *trial, const Frame *frame)
   return NULL;
 }
 
+/* The CPU's vector warp reads four planes only if they share a stride. The
+ * plain loop that takes over may round the other way. */
+static gboolean
+leaves_vector_loop (const Runner *runner)
+{
+  const GstVideoInfo *in = &runner->src->layout;
+
+  return g_str_has_prefix (runner_stats (runner).kernel, "warp-avx") &&
+      GST_VIDEO_INFO_N_PLANES (in) == 4 && in->stride[0] != in->stride[3];
+}
+
 static char *
 check_pixels (const Trial *trial, const Runner *runner, const Runner *leader)
 {
@@ -156,7 +167,7 @@ check_pixels (const Trial *trial, const Runner *runner, const Runner *leader)
   g_autofree char *difference = NULL;
   char *fault = NULL;
 
-  if (leader &&
+  if (leader && !leaves_vector_loop (runner) &&
       (texture_memory_of (&runner->spec) != CTS_TEXTURE_AUTO ||
           g_str_equal (
               runner_stats (runner).kernel, runner_stats (leader).kernel))) {

@@ -27,27 +27,33 @@ run_frames (Line *line, GstCudaContext *context, const Side *producer,
           &(Side){ .stream = cudaStreamLegacy, .slow = consumer->slow },
           number + 3);
     gst_cuda_context_pop (NULL);
-    const gboolean passed = buffer && line_pass (line, buffer);
+    const int shown = number - job_deinterlaces (&line->job);
+    const gboolean passed = buffer &&
+        (shown < 0 ? line_push (line, buffer) == GST_FLOW_OK
+                   : line_pass (line, buffer));
     gst_cuda_context_push (context);
     if (!passed)
       return;
+    if (shown < 0)
+      continue;
     side_consume (
-        consumer, number, line->output, out, ring + number % RING * out->size);
+        consumer, shown, line->output, out, ring + shown % RING * out->size);
     gst_clear_buffer (&line->output);
-    if (number % RING == RING - 1) {
+    if (shown % RING == RING - 1) {
       CUDA (cudaStreamSynchronize (consumer->stream));
-      check_ring (ring, out, number + 1 - RING);
+      check_ring (ring, out, shown + 1 - RING);
     }
   }
 }
 
 static void
-check_order (const Route *route, Streams streams, gboolean slow_producer)
+check_job (const Route *route, const char *text, Streams streams,
+    gboolean slow_producer)
 {
   GstContext *shared = rig_get_shared_context (route);
   g_autoptr (Line) line = line_new (route, shared);
   g_autoptr (GstObject) object = NULL;
-  const RefJob job = job_parse (JOB);
+  const RefJob job = job_parse (text);
   Side producer = { .slow = slow_producer },
        consumer = { .slow = !slow_producer };
   guint8 *ring = NULL;
@@ -66,7 +72,7 @@ check_order (const Route *route, Streams streams, gboolean slow_producer)
   g_assert_true (gst_buffer_pool_set_active (producer.pool, TRUE));
   CUDA (cudaHostAlloc ((void **) &ring, RING * job.out.size, 0));
   line->out_pool = consumer.pool;
-  line_set_job (line, JOB);
+  line_set_job (line, text);
   run_frames (line, context, &producer, &consumer, ring);
 
   line_stop (line);
@@ -74,6 +80,15 @@ check_order (const Route *route, Streams streams, gboolean slow_producer)
   side_close (&consumer);
   CUDA (cudaFreeHost (ring));
   gst_cuda_context_pop (NULL);
+}
+
+/* Deinterlacing leaves these flat frames as they are. */
+static void
+check_order (const Route *route, Streams streams, gboolean slow_producer)
+{
+  check_job (route, JOB, streams, slow_producer);
+  check_job (route, "NV12 256x144 full interleaved -> progressive 128x72",
+      streams, slow_producer);
 }
 
 static void
