@@ -10,13 +10,13 @@ demo_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav
   gstreamer1.0-x fonts-dejavu-core)
 test_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
-  gstreamer1.0-plugins-good libzimg-dev python3-gi gir1.2-gstreamer-1.0
+  gstreamer1.0-plugins-good gstreamer1.0-plugins-bad libzimg-dev python3-gi gir1.2-gstreamer-1.0
   python3-opencv python3-numpy python3-pil ffmpeg:ffmpeg locales gstreamer1.0-x
   fonts-dejavu-core)
 # Real photographs, which the tests read where they are installed.
 sample_packages=(opencv-doc python3-imageio)
 picture_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
-  gstreamer1.0-plugins-good python3-pil python3-numpy fonts-dejavu-core)
+  gstreamer1.0-plugins-good gstreamer1.0-plugins-bad python3-pil python3-numpy fonts-dejavu-core)
 bench_packages=(gstreamer1.0-plugins-base libzimg-dev python3-opencv)
 
 have() {
@@ -30,7 +30,6 @@ have_nvcc() {
 if have_nvcc; then
   # gstreamer-cuda's headers include GL's. The plugins are its elements.
   build_packages+=(libgstreamer-plugins-bad1.0-dev libgl-dev)
-  test_packages+=(gstreamer1.0-plugins-bad)
   bench_packages+=(gstreamer1.0-plugins-bad)
 fi
 

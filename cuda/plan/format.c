@@ -23,7 +23,7 @@
 #define BYTE(size, place) { 0, size, 8 * (place), 8, INTEGER }
 #define BYTES_3(size, a, b, c) { BYTE (size, a), BYTE (size, b), BYTE (size, c) }
 #define BYTES_4(a, b, c, d) { BYTE (4, a), BYTE (4, b), BYTE (4, c), BYTE (4, d) }
-/* Words too long for the kernels; see plan/repack.h. */
+/* Words too long for the kernels; see plan/words/repack.h. */
 #define LONG(size, bits) { 0, size, 0, bits, INTEGER }
 #define LONG_4(bits) { LONG (8, bits), LONG (8, bits), LONG (8, bits), LONG (8, bits) }
 #define V210_BYTES 16

@@ -9,8 +9,8 @@
 
 #include "plan/filter/axis.h"
 #include "plan/convert.h"
-#include "plan/deinterlace.h"
-#include "plan/repack.h"
+#include "plan/words/deinterlace.h"
+#include "plan/words/repack.h"
 #include "plan/geometry/placement.h"
 #include "plan/color/ops.h"
 #include "plan/geometry/warp-map.h"

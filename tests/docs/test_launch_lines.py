@@ -13,19 +13,23 @@ import tap
 from manual import DOCS, ROOT, launch_blocks, needs_gpu, run_block
 
 INPUTS = ("scene.jpg", "wide.jpg", "ceiling.jpg", "360.jpg")
+CLIPS = {
+    "clip.mp4": "testsrc=s=hd720:d=1",
+    "1080i.mp4": "testsrc=s=hd1080:r=50:d=1 -vf interlace -flags +ildct+ilme",
+}
 
 
-def provide_clip(folder: Path) -> None:
-    """The GPU's lines decode clip.mp4: that of CTS_SAMPLES, or a test card."""
+def provide_clip(folder: Path, name: str) -> None:
+    """The GPU's lines decode a clip of CTS_SAMPLES, or a test card."""
     exists = ["gst-inspect-1.0", "--exists", "nvh264dec"]
     if subprocess.run(exists, check=False).returncode:
         required = os.environ.get("CTS_REQUIRE_GPU") == "1"
         raise (tap.Failure if required else tap.Skip)("no GPU that decodes H.264")
     samples = os.environ.get("CTS_SAMPLES")
-    if samples and Path(samples, "clip.mp4").is_file():
-        shutil.copy(Path(samples, "clip.mp4"), folder)
+    if samples and Path(samples, name).is_file():
+        shutil.copy(Path(samples, name), folder)
         return
-    make = "ffmpeg -v error -f lavfi -i testsrc=s=hd720:d=1 -pix_fmt yuv420p clip.mp4"
+    make = f"ffmpeg -v error -f lavfi -i {CLIPS[name]} -pix_fmt yuv420p {name}"
     subprocess.run(make.split(), cwd=folder, check=True)
 
 
@@ -35,7 +39,7 @@ def check_block(block: str) -> None:
         for name in INPUTS:
             shutil.copy(DOCS / "images" / name, folder)
         if needs_gpu(block):
-            provide_clip(folder)
+            provide_clip(folder, next((n for n in CLIPS if n in block), "clip.mp4"))
         plugins = os.environ["GST_PLUGIN_PATH"].split(os.pathsep)[0]
         (folder / "build").symlink_to(Path(plugins).resolve())
         before = set(folder.iterdir())

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Defines DEINTERLACE, which fills a tile of a deinterlacing step. */
 #include "host/words/words.h"
+#ifdef __AVX2__
+#include "host/x86/bwdif-avx2.h"
+#endif
 
 typedef struct {
   const guint8 *at[CTS_N_FIELDS][CTS_FIELD_TAPS];
@@ -30,6 +33,24 @@ CTS_INLINE void
 interpolate_row (guint8 *restrict out, Taps taps, int count, CtsLanes lanes,
     uint32_t used, bool alone)
 {
+#ifdef __AVX2__
+  if (lanes.bytes < 4 && lanes.bits <= SHORT_BITS && count >= SHORT_LANES) {
+    for (int next = 0; next < count; next += SHORT_LANES) {
+      const int x = MIN (next, count - SHORT_LANES);
+      Shorts at[CTS_N_FIELDS][CTS_FIELD_TAPS];
+      CTS_UNROLL
+      for (int f = 0; f < CTS_N_FIELDS; f++) {
+        CTS_UNROLL
+        for (int t = 0; t < CTS_FIELD_TAPS; t++)
+          at[f][t] = load_shorts (taps.at[f][t], x, lanes);
+      }
+      store_shorts (out, x, lanes,
+          bwdif_shorts (
+              at, (Shorts){ 0 } + (gint16) ((1 << lanes.bits) - 1), alone));
+    }
+    return;
+  }
+#endif
   for (int x = 0; x < count; x++) {
     CtsFieldWords words;
     CTS_UNROLL
