@@ -578,8 +578,8 @@ const CtsFrame *cts_backend_keep (CtsBackend *self, int place,
 gboolean cts_backend_drop_kept (CtsBackend *self, GError **error);
 
 /* Makes the tensor of @batch, whose plan is for one, at @dst's first plane.
- * Spare items are zeros. It sets plans itself, and returns when @dst is
- * complete. */
+ * Spare items are zeros. It sets plans itself. Between frames on the device it
+ * only queues the work, which must be waited for before the next tensor. */
 gboolean cts_backend_run_tensor (CtsBackend *self, const CtsBatch *batch,
     const CtsFrame *src, const CtsFrame *dst, GError **error);
 

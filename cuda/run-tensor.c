@@ -60,7 +60,8 @@ cts_backend_run_tensor (CtsBackend *self, const CtsBatch *batch,
       self->klass->end_tensor (self, dst, used, error);
   self->batch = NULL;
 
-  ok = cts_backend_wait (self, ok ? error : NULL) && ok;
+  if (!ok || !src->on_device || !dst->on_device)
+    ok = cts_backend_wait (self, ok ? error : NULL) && ok;
   self->stats.frames += ok;
   return ok;
 }

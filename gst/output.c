@@ -190,10 +190,15 @@ cts_element_transform (
     cts_post_error (self, error);
     return GST_FLOW_ERROR;
   }
+  /* Meanwhile the GPU makes the tensor. */
   cts_item_meta_write (out_buffer,
       &(CtsItemMeta){ self->serial, batch, state->plan, progress->ids,
           output.device_pointer },
       state->own_pool);
+  if (output.is_pending && !cts_runner_wait (self->runner, &error)) {
+    cts_post_error (self, error);
+    return GST_FLOW_ERROR;
+  }
   return GST_FLOW_OK;
 }
 

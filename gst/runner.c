@@ -242,6 +242,8 @@ cts_runner_run (CtsRunner *self, CtsOutput *output, GError **error)
       done = resample (self, output, &src, &dst, error);
       cts_gpu_pop (gpu);
     }
+    output->is_pending =
+        done && out->is_tensor && src.frame.on_device && dst.frame.on_device;
     if (done)
       cts_mapped_frame_pad_fields (&dst, out);
     if (out->is_tensor && dst.frame.on_device)
@@ -249,6 +251,16 @@ cts_runner_run (CtsRunner *self, CtsOutput *output, GError **error)
     cts_mapped_frame_unmap (&dst);
   }
   cts_mapped_frame_unmap (&src);
+  return done;
+}
+
+gboolean
+cts_runner_wait (CtsRunner *self, GError **error)
+{
+  if (!cts_gpu_push (self->gpu, error))
+    return FALSE;
+  const gboolean done = cts_backend_wait (self->backend, error);
+  cts_gpu_pop (self->gpu);
   return done;
 }
 

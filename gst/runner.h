@@ -47,7 +47,10 @@ typedef struct {
   const CtsFrame *kept; /* if set, it is read in place of @in_buffer */
   gboolean is_repeat; /* the last output was of the same input */
   guint64 device_pointer; /* set for a tensor in CUDA memory */
+  gboolean is_pending; /* set if cts_runner_wait() must follow */
 } CtsOutput;
+
+gboolean cts_runner_wait (CtsRunner *self, GError **error);
 
 /* The output is ready for downstream on return, though video may still be
  * queued on its memory's stream. */

@@ -17,7 +17,8 @@ pack_row (const CtsPackJob *job, int y, int element_bytes, gsize pixel_stride)
         job->frame->data[plane] + y * job->frame->stride_bytes[plane];
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++)
-      cts_tensor_store (&writer, element_bytes, first + x * pixel_stride, c,
+      cts_tensor_store (cts_tensor_channel (&writer, c), element_bytes,
+          first + x * pixel_stride,
           cts_tensor_read_item (row, element_bytes, x));
   }
 }

@@ -59,10 +59,18 @@ cts_half_to_float (uint32_t half)
 CTS_INLINE uint32_t
 cts_float_to_half (float value)
 {
+#ifdef __CUDA_ARCH__
+  uint16_t half;
+  asm("cvt.rn.f16.f32 %0, %1;"
+      : "=h"(half)
+      : "f"(cts_clampf (value, -65504.f, 65504.f)));
+  return half;
+#else
   const uint32_t bits =
       cts_float_bits (cts_clampf (fabsf (value), 0.f, 65504.f) * 0x1p-112f);
   return (cts_float_bits (value) >> 16 & 0x8000u) |
       (bits + 0xfffu + (bits >> 13 & 1)) >> 13;
+#endif
 }
 
 /* The code in @word, of any type. cts_component_get() is for integers only. */

@@ -10,7 +10,7 @@ namespace
 
 constexpr int WARPS = 4, ROWS = 8; /* in a block; of a warp's outputs */
 constexpr int STRIP = 64; /* input columns */
-constexpr int AT_ONCE = 3; /* taps whose fetches are in flight together */
+constexpr int SIDE_BY_SIDE = WARP_SIZE / ROWS; /* lanes that share a row */
 
 struct Params : BatchParams {
   Quads quads;
@@ -26,49 +26,69 @@ class Source
 {
   const Params &params;
   Strip &strip;
-  const CtsAxis *const axes;
+  const CtsItemAxis *const axes;
   const Weights across, down;
-  const int n_across = axes[0].n_out, n_down = axes[1].n_out;
+  const int n_across = axes[0].axis.n_out, n_down = axes[1].axis.n_out;
   /* The lane's output along each axis. That along y is for filter_down(). */
   const int x, y;
-  const CtsRow column = across.rows[x], row = down.rows[y];
+  const ItemRow column = across.rows[x], row = down.rows[y];
 
-  /* Fills the strip with @n_quads from sample @left. */
+  /* Fills N quads for each lane, from the strip's quad @first on. They share
+   * each tap's weight and row. */
+  template <int N>
+  __device__ __forceinline__ void filter_quads (int left, int first) const
+  {
+    const int lo = axes[1].axis.lo, n_in = axes[1].axis.n_in;
+    const int own = first + threadIdx.x / ROWS;
+    const float u = left / 4 + own + .5f, *tap = down.taps + y;
+    float sums[COUNT][4 * N] = {};
+
+#pragma unroll 1
+    for (int v = row.first; v < row.first + row.count; v++, tap += n_down) {
+      const float weight = *tap;
+      uint4 words[N];
+      auto place = [&] (int i) {
+        return float2{ u + SIDE_BY_SIDE * i,
+          lo + (v < n_in ? v : v - n_in) + .5f };
+      };
+#pragma unroll
+      for (int k = 0; k < COUNT; k++) {
+        auto add = [&] (auto are_bytes) {
+#pragma unroll
+          for (int i = 0; i < 4 * N; i++)
+            sums[k][i] += weight *
+                params.quads.code<true, decltype (are_bytes)::value> (
+                    FIRST + k, (&words[i / 4].x)[i % 4]);
+        };
+        if (k == 0 || !params.quads.share[FIRST + k == 2])
+          params.quads.fetch<N, COUNT == 3> (
+              params.reader, FIRST + k, words, place);
+        if (params.quads.bytes)
+          add (std::true_type ());
+        else
+          add (std::false_type ());
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+#pragma unroll
+      for (int i = 0; i < 4 * N; i++)
+        (&strip[k][threadIdx.x % ROWS / 4]
+               [4 * (own + SIDE_BY_SIDE * (i / 4)) + i % 4]
+                   .x)[threadIdx.x % 4] = sums[k][i] * row.scale;
+  }
+
+  /* Fills the strip with at least @n_quads from sample @left. */
   __device__ __forceinline__ void filter_down (int left, int n_quads) const
   {
-    const int lo = axes[1].lo, n_in = axes[1].n_in;
+    if (COUNT == 1 && n_quads > 3 * SIDE_BY_SIDE) {
+      filter_quads<4> (left, 0);
+    } else if (COUNT == 1 && n_quads > 2 * SIDE_BY_SIDE) {
+      filter_quads<3> (left, 0);
+    } else {
 #pragma unroll 1
-    for (int q = threadIdx.x / ROWS; q < n_quads; q += WARP_SIZE / ROWS) {
-      float sums[COUNT][4] = {};
-#pragma unroll 1
-      for (int first = 0; first < row.count; first += AT_ONCE) {
-        float weights[AT_ONCE];
-        uint4 words[AT_ONCE];
-        auto place = [&] (int i) {
-          const int v = row.first + min (first + i, row.count - 1);
-          return float2{ left / 4 + q + .5f,
-            lo + (v < n_in ? v : v - n_in) + .5f };
-        };
-#pragma unroll
-        for (int i = 0; i < AT_ONCE; i++)
-          weights[i] = first + i < row.count
-              ? down.taps[(size_t) (first + i) * n_down + y]
-              : 0;
-#pragma unroll
-        for (int k = 0; k < COUNT; k++) {
-          if (k == 0 || !params.quads.share[FIRST + k == 2])
-            params.quads.fetch<AT_ONCE, COUNT == 3> (
-                params.reader, FIRST + k, words, place);
-#pragma unroll
-          for (int i = 0; i < 4 * AT_ONCE; i++)
-            sums[k][i % 4] += weights[i / 4] *
-                params.quads.code<true> (FIRST + k, (&words[i / 4].x)[i % 4]);
-        }
-      }
-#pragma unroll
-      for (int i = 0; i < 4 * COUNT; i++)
-        (&strip[i / 4][threadIdx.x % ROWS / 4][4 * q + i % 4]
-                .x)[threadIdx.x % 4] = sums[i / 4][i % 4];
+      for (int first = 0; first < n_quads; first += 2 * SIDE_BY_SIDE)
+        filter_quads<2> (left, first);
     }
   }
 
@@ -79,7 +99,8 @@ class Source
   {
 #pragma unroll 3
     for (int i = from; i < to; i++) {
-      const float weight = across.taps[(size_t) (i - start) * n_across + x];
+      const float weight =
+          across.taps[(size_t) (i - start) * n_across + x] * column.scale;
 #pragma unroll
       for (int k = 0; k < COUNT * ROWS / 4; k++) {
         const float4 four = strip[k % COUNT][k / COUNT][i - left];
@@ -93,10 +114,8 @@ class Source
 public:
   __device__ __forceinline__ Source (
       const Params &params, Strip &strip, int own_x, int top)
-      : params (params), strip (strip),
-        axes (params.item ().filter.axes[FIRST]),
-        across (params.work, params.item (), FIRST, 0),
-        down (params.work, params.item (), FIRST, 1),
+      : params (params), strip (strip), axes (params.item ().filter[FIRST]),
+        across (params.work, axes[0]), down (params.work, axes[1]),
         x (min (own_x, n_across - 1)),
         y (min (top + (int) threadIdx.x % ROWS, n_down - 1))
   {
@@ -104,7 +123,7 @@ public:
 
   __device__ __forceinline__ void run (ItemPixels<ROWS> &pixels) const
   {
-    const int lo = axes[0].lo, n_in = axes[0].n_in;
+    const int lo = axes[0].axis.lo, n_in = axes[0].axis.n_in;
     /* Under `wrap`, a row's last taps are a period back. */
 #pragma unroll 1
     for (int back = 0; back <= n_in; back += n_in) {
@@ -135,7 +154,7 @@ public:
 };
 
 __global__ void
-__launch_bounds__ (WARPS *WARP_SIZE, 6)
+__launch_bounds__ (WARPS *WARP_SIZE, 5)
     batch_filter_kernel (const __grid_constant__ Params params)
 {
   __shared__ Strip strips[WARPS];
@@ -146,7 +165,7 @@ __launch_bounds__ (WARPS *WARP_SIZE, 6)
   ItemPixels<ROWS> pixels = {};
 
   await_previous_kernel ();
-  if (!params.item ().is_empty) {
+  if (params.item ().filter[0][0].axis.n_out > 0) {
     if (params.counts[CTS_SOURCE_MAIN] == 3)
       Source<0, 3> (params, strips[warp], x, top).run (pixels);
     else

@@ -8,15 +8,18 @@
 #include "device/common/launch.cuh"
 #include "device/convert/color-ops.cuh"
 
+struct alignas (16) ItemRow : CtsRow {
+  float scale; /* normalises its weights */
+};
+
 /* One axis of one item in the work memory. */
 struct Weights {
-  CtsRow *rows;
+  ItemRow *rows;
   float *taps; /* by tap, and then by output */
 
-  __host__ __device__ __forceinline__ Weights (
-      guint8 *work, const CtsItem &item, int s, int a)
-      : rows ((CtsRow *) (work + item.filter.offsets[s][a])),
-        taps ((float *) (rows + item.filter.axes[s][a].n_out))
+  __device__ __forceinline__ Weights (guint8 *work, const CtsItemAxis &axis)
+      : rows ((ItemRow *) (work + axis.offset)),
+        taps ((float *) (rows + axis.axis.n_out))
   {
   }
 };
@@ -60,21 +63,30 @@ struct BatchParams {
   __device__ __forceinline__ void write (ItemPixels<N> &own, Place place) const
   {
     complete (own);
+    uint32_t at[N];
+    bool inside[N];
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+      const auto [x, y] = place (i);
+      at[i] = cts_tensor_place (&writer, blockIdx.z, x, y);
+      inside[i] = x < writer.tensor.width && y < writer.tensor.height;
+    }
     auto store = [&] (int element_bytes) {
+#pragma unroll 1
+      for (int c = 0; c < writer.tensor.channels; c++) {
+        const CtsTensorChannel channel = cts_tensor_channel (&writer, c);
+        const float *m = color.matrix[c], row[4] = { m[0], m[1], m[2], m[3] };
 #pragma unroll
-      for (int i = 0; i < N; i++) {
-        const auto [x, y] = place (i);
-        if (x >= writer.tensor.width || y >= writer.tensor.height)
-          continue;
-        const uint32_t at = cts_tensor_place (&writer, blockIdx.z, x, y);
-        const float dither = element_bytes == 1 && color.dither
-            ? cts_pixel_dither (&color, 0, cts_dither_rank (x, y))
-            : 0;
-#pragma unroll
-        for (int c = 0; c < 3; c++)
-          if (c < writer.tensor.channels)
-            cts_tensor_store (&writer, element_bytes, at, c,
-                cts_pixel_convert (&color, true, c, own.sums[i]) + dither);
+        for (int i = 0; i < N; i++) {
+          const auto [x, y] = place (i);
+          const float dither = element_bytes == 1 && color.dither
+              ? cts_pixel_dither (&color, 0, cts_dither_rank (x, y))
+              : 0;
+          const float value = cts_pixel_mix (row, own.sums[i]);
+          if (inside[i])
+            cts_tensor_store (channel, element_bytes, at[i],
+                element_bytes == 1 ? value + dither : value);
+        }
       }
     };
     if (writer.tensor.element_bytes == 4)

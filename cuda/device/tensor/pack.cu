@@ -37,9 +37,8 @@ __launch_bounds__ (COLUMNS) pack_kernel (const __grid_constant__ Params params)
 #pragma unroll
     for (int c = 0; c < CHANNELS; c++)
       if (top + r < writer.tensor.height)
-        cts_tensor_store (&writer, ELEMENT_BYTES,
-            cts_tensor_place (&writer, params.item, x, top + r), c,
-            values[r][c]);
+        cts_tensor_store (cts_tensor_channel (&writer, c), ELEMENT_BYTES,
+            cts_tensor_place (&writer, params.item, x, top + r), values[r][c]);
 }
 
 } // namespace

@@ -157,6 +157,13 @@ cts_pixel_preround (const CtsColor *color, float pixel[4])
     pixel[c] = (pixel[c] + color->preround) - color->preround;
 }
 
+/* By one row of a matrix. */
+CTS_INLINE float
+cts_pixel_mix (const float m[4], const float pixel[4])
+{
+  return m[0] * pixel[0] + (m[1] * pixel[1] + (m[2] * pixel[2] + m[3]));
+}
+
 /* Output component @c of a complete pixel, in which 0 to 1 is the range of its
  * codes. @mixes is color->mixes, or true. */
 CTS_INLINE float
@@ -168,7 +175,7 @@ cts_pixel_convert (
   const float *m = color->matrix[c];
   if (!mixes)
     return m[c] * pixel[c] + m[3];
-  return m[0] * pixel[0] + (m[1] * pixel[1] + (m[2] * pixel[2] + m[3]));
+  return cts_pixel_mix (m, pixel);
 }
 
 /* An 8x8 Bayer pattern. The rank at @x ^ i is this one's ^ that at i, 0. */

@@ -95,8 +95,12 @@ cts_batch_describe (
   for (int i = 0; i < batch->n_regions; i++) {
     CtsItem *item = &items[i];
     own.geometry = batch->items[i].geometry;
-    if ((item->is_empty = own.geometry.is_empty))
+    if (own.geometry.is_empty) {
+      memset (item, 0, sizeof *item);
+      item->is_empty = true;
       continue;
+    }
+    item->is_empty = false;
     cts_warp_init (&own, settings);
     if (!is_warp && !cts_separable_init (&own, settings, error))
       return FALSE;
@@ -107,7 +111,8 @@ cts_batch_describe (
       if (is_warp)
         item->warp.planes[s] = source->plane;
       else
-        memcpy (item->filter.axes[s], source->axes, sizeof source->axes);
+        for (int a = 0; a < 2; a++)
+          item->filter[s][a].axis = source->axes[a];
     }
   }
   return TRUE;

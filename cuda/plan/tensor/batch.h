@@ -15,20 +15,21 @@ struct CtsBatch {
   } items[];
 };
 
+typedef struct {
+  CtsAxis axis; /* with no outputs in an empty item */
+  gsize offset; /* where a back end keeps its weights */
+} CtsItemAxis;
+
 /* What sets one item apart from its step. */
 typedef struct {
   union {
-    struct {
-      CtsAxis axes[CTS_N_SOURCES][2];
-      /* Where a back end keeps each axis's weights. */
-      gsize offsets[CTS_N_SOURCES][2];
-    } filter;
+    CtsItemAxis filter[CTS_N_SOURCES][2];
     struct {
       CtsWarp map;
       CtsSourceGrid planes[CTS_N_SOURCES];
     } warp;
   };
-  bool is_empty; /* all border; the rest is then not set */
+  bool is_empty; /* for a warp: all border, and the rest is not set */
 } CtsItem;
 
 /* Fills in an item for each region. @step is that of cts_plan_new_batched(). */

@@ -26,21 +26,34 @@ cts_tensor_place (const CtsTensorWriter *writer, int item, int x, int y)
       (uint32_t) y * writer->row_stride + (uint32_t) x * writer->pixel_stride;
 }
 
-/* Component @c of the pixel at @place, from 0 to 1. @element_bytes is the
+/* What the writer has for one component. */
+typedef struct {
+  guint8 *data;
+  float mean, per_std;
+} CtsTensorChannel;
+
+CTS_INLINE CtsTensorChannel
+cts_tensor_channel (const CtsTensorWriter *writer, int c)
+{
+  const CtsTensorChannel channel = { writer->data +
+        (size_t) writer->offsets[c] * writer->tensor.element_bytes,
+    writer->mean[c], writer->per_std[c] };
+  return channel;
+}
+
+/* A component of the pixel at @place, from 0 to 1. @element_bytes is the
  * tensor's own, for callers that know it as a constant. */
 CTS_INLINE void
-cts_tensor_store (const CtsTensorWriter *writer, int element_bytes,
-    size_t place, int c, float value)
+cts_tensor_store (
+    CtsTensorChannel channel, int element_bytes, size_t place, float value)
 {
-  const float normal =
-      (cts_saturate (value) - writer->mean[c]) * writer->per_std[c];
-  place += writer->offsets[c];
+  const float normal = (cts_saturate (value) - channel.mean) * channel.per_std;
   if (element_bytes == 4)
-    ((float *) writer->data)[place] = normal;
+    ((float *) channel.data)[place] = normal;
   else if (element_bytes == 2)
-    ((uint16_t *) writer->data)[place] = (uint16_t) cts_float_to_half (normal);
+    ((uint16_t *) channel.data)[place] = (uint16_t) cts_float_to_half (normal);
   else
-    writer->data[place] = (guint8) cts_pixel_round (value, 255.f);
+    channel.data[place] = (guint8) cts_pixel_round (value, 255.f);
 }
 
 /* A plan makes an item as a frame with a plane for each component. That has
