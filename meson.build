@@ -34,6 +34,7 @@ if gst_analytics_dep.found()
 endif
 gst_tag_dep = dependency('gstreamer-tag-1.0', version: gst_version, include_type: 'system')
 json_dep = dependency('RapidJSON', include_type: 'system')
+archive_dep = dependency('libarchive', include_type: 'system')
 yaml_dep = dependency('yaml-0.1', include_type: 'system')
 m_dep = cc.find_library('m', required: false)
 

@@ -279,6 +279,7 @@ typedef struct {
   double distortion[14];
   gboolean has_rectification, has_projection;
   double rectification[9], projection[9];
+  gboolean is_sensor_mode; /* a frame of another size is of another mode */
 } CtsLens;
 
 /* A warp given point by point: immutable, counted, and usable from any thread.
@@ -341,6 +342,7 @@ typedef struct {
   double zoom, rotation, pan_x, pan_y;
 
   CtsLens lens;
+  CtsNumbers lens_size;
   double lens_balance;
   CtsInputProjection input_projection;
   CtsOutputProjection output_projection;

@@ -27,6 +27,18 @@ G_DEFINE_TYPE_WITH_CODE (GstCudaTexScale, gst_cuda_tex_scale,
 /* Properties */
 
 static void
+log_calibration (GstCudaTexScale *self, const CtsUserFile *file)
+{
+  char *text;
+
+  for (guint i = 0; (text = cts_calibration_describe (file->calibration, i));
+       i++) {
+    GST_INFO_OBJECT (self, "lens-camera=%u: %s", i, text);
+    g_free (text);
+  }
+}
+
+static void
 gst_cuda_tex_scale_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
@@ -35,6 +47,8 @@ gst_cuda_tex_scale_set_property (
   g_autoptr (CtsUserFile) file = cts_properties_read_file (index, value);
   g_autoptr (GError) error = NULL;
 
+  if (file && file->calibration)
+    log_calibration (self, file);
   GST_OBJECT_LOCK (self);
   gboolean changed = cts_properties_set (
       &self->properties, index, value, file, self->phase, &error);

@@ -49,6 +49,7 @@ foreach script, modules : {
   'docs/test_model_input.py': 'gi,numpy',
   'docs/test_property_reference.py': 'sys',
   'peers/test_ffmpeg_color.py': 'cv2',
+  'peers/test_calibrations.py': 'cv2,gi',
   'peers/test_ffmpeg_bwdif.py': 'cv2',
   'peers/test_ffmpeg_views.py': 'cv2',
   'peers/test_opencv_lens.py': 'cv2',

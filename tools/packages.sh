@@ -5,7 +5,7 @@
 # PACKAGE:COMMAND is not needed where COMMAND came from somewhere else.
 build_packages=(gcc:cc g++:c++ libc6-dev meson:meson ninja-build:ninja
   pkg-config:pkg-config libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
-  rapidjson-dev libyaml-dev)
+  rapidjson-dev libyaml-dev libarchive-dev)
 demo_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav
   gstreamer1.0-x fonts-dejavu-core)

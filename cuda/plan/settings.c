@@ -188,6 +188,18 @@ check_lens (const CtsLens *lens, GError **error)
 }
 
 static gboolean
+check_lens_size (const CtsNumbers *size, GError **error)
+{
+  gboolean ok = size->count == 0 || size->count == 2;
+  for (int i = 0; ok && i < size->count; i++)
+    ok = size->values[i] >= 1 && size->values[i] <= G_MAXINT &&
+        size->values[i] == floor (size->values[i]);
+  return ok ||
+      cts_refuse (error,
+          "lens-size takes a width and a height, as whole numbers above 0");
+}
+
+static gboolean
 check_corners (const CtsNumbers *numbers, const char *name, GError **error)
 {
   if (numbers->count == 0)
@@ -242,6 +254,7 @@ cts_settings_check (const CtsSettings *settings, GError **error)
 {
   return check_scalars (settings, error) &&
       check_lens (&settings->lens, error) &&
+      check_lens_size (&settings->lens_size, error) &&
       check_matrix (&settings->matrix, error) &&
       check_corners (&settings->src_corners, "src-corners", error) &&
       check_corners (&settings->dest_corners, "dest-corners", error) &&

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +31,12 @@ cts_file_prefix_error (GError **error, const char *path)
   g_autofree char *name = g_filename_display_name (path);
 
   g_prefix_error (error, "%s: ", name);
+}
+
+gboolean
+cts_file_starts_with (const void *data, gsize size, const char *start)
+{
+  return size >= strlen (start) && memcmp (data, start, strlen (start)) == 0;
 }
 
 gpointer

@@ -10,6 +10,8 @@ G_BEGIN_DECLS
  * or a FIFO, is refused without waiting. Errors name the file. */
 GBytes *cts_file_load (const char *path, gsize max_bytes, GError **error);
 
+gboolean cts_file_starts_with (const void *data, gsize size, const char *start);
+
 /* Puts the file's name before a parser's message. */
 void cts_file_prefix_error (GError **error, const char *path);
 

@@ -2,7 +2,6 @@
 #include "properties/file-value.h"
 
 #include "files/cube.h"
-#include "files/npy.h"
 
 CtsUserFile *
 cts_user_file_read (CtsFileKind kind, const char *property, const char *path)
@@ -16,7 +15,7 @@ cts_user_file_read (CtsFileKind kind, const char *property, const char *path)
   else if (kind == CTS_FILE_LENS)
     self->calibration = cts_calibration_read (path, &error);
   else
-    self->map = cts_npy_read_map (path, &error);
+    self->map = cts_map_file_read (path, &error);
   if (error)
     self->error = g_error_new (error->domain, error->code,
         "%s cannot be used: %s", property, error->message);
@@ -36,7 +35,7 @@ clear_file (gpointer data)
   g_free (self->path);
   g_clear_pointer (&self->lut, cts_lut_unref);
   g_clear_pointer (&self->calibration, cts_calibration_unref);
-  g_clear_pointer (&self->map, cts_remap_table_unref);
+  g_clear_pointer (&self->map, cts_map_file_free);
   g_clear_error (&self->error);
 }
 

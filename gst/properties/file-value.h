@@ -4,11 +4,13 @@
 #pragma once
 
 #include "files/calibration/read.h"
+#include "files/map.h"
 
 typedef enum {
   CTS_FILE_LUT,
   CTS_FILE_LENS,
   CTS_FILE_MAP,
+  CTS_FILE_MAP_Y,
   CTS_N_FILES,
 } CtsFileKind;
 
@@ -17,7 +19,7 @@ typedef struct {
   /* One of these four is set. */
   CtsLut *lut;
   CtsCalibration *calibration;
-  CtsRemapTable *map;
+  CtsMapFile *map;
   GError *error; /* why the file could not be read */
 } CtsUserFile;
 

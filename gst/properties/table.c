@@ -107,8 +107,12 @@ static const Row rows[] = {
     ENUM (lens_model, lens_models) },
   { "lens-balance", "Lens balance", "From 0, only valid pixels, to 1, all source pixels (-1 = the file's own view)",
     SETTING (DOUBLE, lens_balance) },
-  { "map-file", "Map file", "Any warp: a float32 .npy of shape (height, width, 2), as for OpenCV's remap",
+  { "lens-size", "Lens size", "The width and height at which lens-file was made. It overrides the file's",
+    NUMBERS (settings.lens_size) },
+  { "map-file", "Map file", "Any warp: an .npy or .npz of the positions that OpenCV's remap takes",
     PATH (CTS_FILE_MAP) },
+  { "map-y-file", "Map y file", "The positions' y, where map-file holds only their x",
+    PATH (CTS_FILE_MAP_Y) },
   { "input-projection", "Input projection", "How the input shows its surroundings",
     ENUM (settings.input_projection, input_projections) },
   { "output-projection", "Output projection", "How the output shows them",
@@ -382,19 +386,32 @@ choose_lens (const CtsProperties *self, CtsLens *lens, GError **error)
   return FALSE;
 }
 
+static gboolean
+choose_map (const CtsProperties *self, CtsRemapTable **table, GError **error)
+{
+  const CtsUserFile *x = self->files[CTS_FILE_MAP],
+                    *y = self->files[CTS_FILE_MAP_Y];
+
+  if (x)
+    *table = cts_map_file_get_table (x->map, y ? y->map : NULL, error);
+  else if (y)
+    g_set_error_literal (
+        error, CTS_ERROR, CTS_ERROR_SETTINGS, "map-y-file needs map-file");
+  return *table || (!x && !y);
+}
+
 gboolean
 cts_properties_resolve (const CtsProperties *self, CtsDirection tagged,
     CtsSettings *settings, GError **error)
 {
   const CtsUserFile *lut = self->files[CTS_FILE_LUT];
-  const CtsUserFile *map = self->files[CTS_FILE_MAP];
 
   *settings = self->settings;
   if (!check_own_values (self, error) ||
-      !choose_lens (self, &settings->lens, error))
+      !choose_lens (self, &settings->lens, error) ||
+      !choose_map (self, &settings->map, error))
     return FALSE;
   settings->lut = lut ? lut->lut : NULL;
-  settings->map = map ? map->map : NULL;
   settings->direction = self->direction == GST_VIDEO_ORIENTATION_AUTO
       ? tagged
       : (CtsDirection) self->direction;

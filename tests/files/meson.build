@@ -1,4 +1,4 @@
-foreach name : ['calibration', 'cube', 'npy']
+foreach name : ['calibration', 'cube', 'map']
   executable('test-' + name, 'test-' + name + '.c', 'comma.c',
     dependencies: readers_dep)
 endforeach

@@ -12,6 +12,15 @@
 #define KD "K: " K "\nD: " D5 "\n"
 #define TURN "[0, 1, 0, -1, 0, 0, 0, 0, 1]"
 #define VIEW "[400, 0, 300, -9, 0, 410, 200, 0, 0, 0, 1, 0]"
+#define LOOSE(before, is, after) \
+  before "fx" is "500.5" after before "fy" is "501" after before "cx" is \
+         "320.25" after before "cy" is "240" after
+#define LOOSE_D(before, is, after) \
+  before "k1" is "-0.25" after before "k2" is "0.125" after before "p1" is \
+         "0.001" after before "p2" is "0.002" after
+#define LOOSE_FISHEYE(before, a, b, c, d) \
+  before a ": -0.25\n" before b ": 0.125\n" before c ": 0.001\n" before d \
+           ": 0.002\n"
 #define OTHER "[9, 0, 9, 0, 9, 9, 0, 0, 1]"
 
 /* Each holds K and D4 for its last camera. */
@@ -59,12 +68,68 @@ static const struct {
   { 0, TRUE, TRUE, FALSE,
       "{\"camera_model\": \"Omni\", \"distortion_model\": "
       "null, \"calib_dimension\": {\"w\": 640, \"h\": 480}, "
+      "\"asymmetrical\": \"true\", \"calib_params\": {\"camera_matrix\": []}, "
       "\"fisheye_params\": "
       "{\"camera_matrix\": [[500.5, 0, 320.25], [0, 501, 240], [0, 0, 1]], "
       "\"distortion_coeffs\": " D4 "}}" },
   { 1, TRUE, TRUE, FALSE,
       "# caf\xc3\xa9: 2\n7 OPENCV_FISHEYE 640 480 500.5 501 "
       "320.75 240.5 -0.25 0.125 0.001 0.002\n3 SIMPLE_RADIAL 9 9 1 2 3 4\n" },
+  { 0, FALSE, TRUE, FALSE,
+      LOOSE ("", ": ", "\n") LOOSE_D ("", ": ", "\n") "w: 640\nh: 480\n" },
+  { 0, FALSE, FALSE, FALSE,
+      "%YAML:1.0\nrows: 6\ncols: 9\n" LOOSE ("Camera.", ":", "\n")
+          LOOSE_D ("Camera.", ": ", "\n") },
+  { 1, TRUE, TRUE, FALSE,
+      "Camera.type: KannalaBrandt8\nCamera.width: 640\nCamera.height: "
+      "480\n" LOOSE ("Camera1.", ": 1", "\n") LOOSE ("Camera2.", ": ", "\n")
+          LOOSE_FISHEYE ("Camera2.", "k1", "k2", "k3", "k4") },
+  { 0, FALSE, TRUE, FALSE,
+      "image_width: 640\nimage_height: 480\ndistortion_parameters:\n" LOOSE_D (
+          "  ", ": ", "\n") "projection_parameters:\n" LOOSE ("  ", ": ",
+          "\n") },
+  { 0, TRUE, FALSE, FALSE,
+      "model_type: KANNALA_BRANDT\nprojection_parameters:\n"
+      "  mu: 500.5\n  mv: 501\n  u0: 320.25\n  v0: 240\n" LOOSE_FISHEYE (
+          "  ", "k2", "k3", "k4", "k5") },
+  { 0, FALSE, TRUE, TRUE,
+      "Camera: {model: perspective, fx: 400, fy: 410, cx: 300, cy: 200, k1: 0, "
+      "cols: 640, rows: 480}\n"
+      "Rectifier:\n  K_left: " K "\n  D_left: " D5 "\n  R_left: " TURN "\n" },
+  { 1, FALSE, FALSE, TRUE,
+      "left_K: " OTHER "\nleft_D: []\nright_K: " K "\nright_D: " D5
+      "\nR1: " TURN "\nP1: " OTHER "\nR2: " TURN "\nP2: " VIEW "\n" },
+  { 0, FALSE, TRUE, TRUE,
+      "calib_time: 09-Jan-2012 13:58:50\nS_02: 6.4e+02 4.8e+02\n"
+      "K_02: 500.5 0 320.25 0 501 240 0 0 1\nD_02: -0.25 0.125 0.001 0.002 0\n"
+      "R_02: 0 0 1 0 1 0 -1 0 0\nT_02: 1 2 3\nS_rect_02: 600 400\nR_rect_02: 0 "
+      "1 0 -1 0 0 0 0 1\n"
+      "P_rect_02: 400 0 300 -9 0 410 200 0 0 0 1 0\n" },
+  { 1, FALSE, TRUE, TRUE,
+      "# oST caf\xc3\xa9\n[image]\nwidth\n9\nheight\n9\n[stereo/left]\ncamera "
+      "matrix\n"
+      "9 0 9\n0 9 9\n0 0 1\ndistortion\n0 0 0 0 "
+      "0\n[image]\nwidth\n640\nheight\n480\n[stereo/right]\n"
+      "camera matrix\n500.5 0 320.25\n0 501 240\n0 0 1\ndistortion\n-0.25 "
+      "0.125 0.001 0.002 0\n"
+      "rectification\n0 1 0\n-1 0 0\n0 0 1\nprojection\n400 0 300 -9\n0 410 "
+      "200 0\n0 0 1 0\n" },
+  { 0, FALSE, TRUE, FALSE,
+      "; caf\xc3\xa9\n[camera] \nwidth = 640 # pixels\nheight = 480\n" LOOSE (
+          "", "=", " \n")
+          LOOSE_D ("  ", " = ", "\n") "[other]\nbaseline=120\n" },
+  { 0, FALSE, FALSE, FALSE, "K = " K "\nD = -0.25 0.125 0.001 0.002 0\n" },
+  { 1, FALSE, TRUE, FALSE,
+      "{\"cameraData\": [[3, {\"intrinsicMatrix\": " OTHER
+      ", \"distortionCoeff\": " D5 "}],\n"
+      "[1, {\"intrinsicMatrix\": " K ", \"distortionCoeff\": " D5
+      ", \"width\": 640, \"height\": 480}]]}" },
+  { 0, FALSE, TRUE, FALSE, KD "image_shape: [480, 640, 3]\n" },
+  { 0, FALSE, TRUE, TRUE,
+      "width: 1280\nheight: 960\nK: [500.5, 0, 330.25, 0, 501, 260, 0, 0, "
+      "1]\nD: " D5 "\nR: " TURN
+      "\nP: [400, 0, 310, 0, 0, 410, 220, 0, 0, 0, 1, 0]\n"
+      "roi: {x_offset: 10, y_offset: 20, width: 640, height: 480}\n" },
 };
 
 static char *folder;
@@ -112,6 +177,7 @@ test_kinds (void)
     g_autofree char *crlf = g_strjoinv ("\r\n", lines);
     g_autofree char *marked = g_strconcat ("\xef\xbb\xbf", crlf, NULL);
     g_autoptr (GString) upper = g_string_ascii_up (g_string_new (text));
+    g_autofree char *spaced = g_strjoinv ("\n\n", lines);
     gsize size;
     g_autofree char *latin =
         g_convert (text, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL);
@@ -120,6 +186,7 @@ test_kinds (void)
 
     expect_sample (i, text, -1);
     expect_sample (i, marked, -1);
+    expect_sample (i, spaced, -1);
     /* JSON's own words have one spelling. */
     g_string_replace (upper, "NULL", "null", 0);
     g_string_replace (upper, "NAN", "NaN", 0);
@@ -165,6 +232,8 @@ test_choices (void)
   expect ("K: " K "\nD: " D4, 0, CTS_LENS_PINHOLE, NULL);
   expect ("fisheye_model: 1\nK: " K "\nD: " D4, 0, CTS_LENS_PINHOLE,
       "lens-model is pinhole");
+  expect (LOOSE ("", ": ", "\n") LOOSE_FISHEYE ("", "k1", "k2", "k3", "k4"), 0,
+      CTS_LENS_NONE, "set lens-model");
   expect (KD, 0, CTS_LENS_FISHEYE, "lens-model is fisheye");
   expect (KD, 1, CTS_LENS_NONE, "lens-camera is 1");
 }
@@ -199,12 +268,66 @@ test_broken (void)
     { "{\n\"a\": [1", "line 2: bad JSON" },
     { "{}\n{}", "line 2: bad JSON: The document root must not be followed" },
     { "<a>\n<b></a>", "line 2: bad XML" },
+    { "fx: 5\nfy: 5\ncx: 3\n", "line 1: fx has no cy" },
+    { LOOSE ("", ": ", "\n"), "fx has no distortion" },
+    { LOOSE ("", ": ", "\n") LOOSE_D ("", ": ", "\n") "model: fisheye",
+        "line 7: p1 is not 0" },
+    { "camera_type: ds\nintrinsics:\n" LOOSE (" ", ": ", "\n"),
+        "camera_type \"ds\"" },
+    { KD "R: " TURN, "line 3: R may be a rectification or a pose" },
+    { KD "R1: " TURN "\nP1: " VIEW, "line 3: R1 would change the map" },
+    { "[a]\nfx=1\nfx=2\n", "the same key twice" },
+    { "[a]\nfx=1\nstray\n", "bad INI" },
+    { "[a]\n" LOOSE ("", "=", "\n") "k1=0,5\n", "k1: \"0,5\" has a comma" },
+    { "[image]\n640\n", "line 2: these numbers have no name" },
+    { "\x80\x04\x95", "a Python pickle" },
+    { "PK\x03\x04 and no more", "bad .npz archive" },
     { "1 FOV 9 9 1 1 1 1 1", "\"FOV\"" },
     { "#\n1 PINHOLE 9 9 1 1 1", "line 2: PINHOLE takes 4" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     expect (cases[i][0], 0, CTS_LENS_NONE, cases[i][1]);
+}
+
+static CtsLens
+read_lens (const char *text, guint camera)
+{
+  g_autoptr (CtsCalibration) file =
+      cts_calibration_parse (text, strlen (text), "cam", NULL);
+  CtsLens lens;
+
+  g_assert_true (
+      cts_calibration_get_lens (file, camera, CTS_LENS_NONE, &lens, NULL));
+  return lens;
+}
+
+static void
+test_gyroflow (void)
+{
+  const CtsLens lens = read_lens ("calib_dimension: {w: 600, h: 400}\ncrop: 2\n"
+                                  "fisheye_params: {camera_matrix: " K
+                                  ", distortion_coeffs: " D4 "}",
+      0);
+
+  g_assert_cmpfloat (lens.camera[0], ==, 250.25);
+  g_assert_cmpfloat (lens.camera[4], ==, 250.5);
+  g_assert_cmpfloat (lens.camera[2], ==, 300);
+  g_assert_cmpfloat (lens.camera[5], ==, 200);
+}
+
+static void
+test_sensor_modes (void)
+{
+#define SECTION(name) "[" name "]\n" LOOSE ("", "=", "\n") "k1=0.1\n"
+  static const char text[] =
+      SECTION ("LEFT_CAM_HD") SECTION ("RIGHT_CAM_HD") SECTION ("LEFT_CAM_VGA");
+
+  for (guint i = 0; i < 3; i++) {
+    const CtsLens lens = read_lens (text, i);
+    g_assert_cmpint (lens.width, ==, i < 2 ? 1280 : 672);
+    g_assert_true (lens.is_sensor_mode);
+  }
 }
 
 static void
@@ -280,6 +403,8 @@ main (int argc, char **argv)
   g_test_add_func ("/calibration/locale", test_locale);
   g_test_add_func ("/calibration/choices", test_choices);
   g_test_add_func ("/calibration/broken", test_broken);
+  g_test_add_func ("/calibration/gyroflow", test_gyroflow);
+  g_test_add_func ("/calibration/sensor-modes", test_sensor_modes);
   g_test_add_func ("/calibration/limits", test_limits);
   g_test_add_func ("/calibration/damage", test_damage);
 

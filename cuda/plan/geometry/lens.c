@@ -11,6 +11,9 @@
 /* Of a pinhole's plane: about 89.4 degrees. */
 #define MAX_RADIUS 100.f
 
+/* As a share of the frame, for a calibration that states no size. */
+#define MAX_OFF_CENTRE .1
+
 #define SEARCH_STEPS 256
 #define EDGE_STEPS 8
 
@@ -42,12 +45,40 @@ rises (const CtsCamera *camera, float t, float *where)
   return factor > 0 && factor + 2 * r2 * slope > 0;
 }
 
+/* A rational model that is fitted to noisy corners often has a pole and a zero
+ * close together. They spoil a thin ring, and beyond it the curve goes on as it
+ * came. Whether the radius @r lies in such a ring. */
+static gboolean
+is_in_ring (const float k[12], float r)
+{
+  static const float ratios[] = { 1.08f, 1.2f, 1.4f };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ratios); i++) {
+    const float at[3] = { r / ratios[i], r, r * ratios[i] };
+    float below[3], factor[3], rise[3];
+
+    for (int j = 0; j < 3; j++) {
+      const float r2 = at[j] * at[j];
+      below[j] = fabsf (cts_pinhole_denominator (k, r2));
+      factor[j] = cts_pinhole_radial (k, r2, &rise[j]);
+      rise[j] = factor[j] + 2 * r2 * rise[j];
+    }
+    if (below[1] < MIN (below[0], below[2]) && rise[0] > 0 && rise[2] > 0 &&
+        factor[0] > 0 && factor[2] * at[2] > factor[0] * at[0])
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* Past the radius at which it turns back, a model would show a second copy. */
 static float
 find_limit (const CtsCamera *camera)
 {
   float where, good = 0, step = 1.f / SEARCH_STEPS;
-  while (good < 1 && rises (camera, good + step, &where))
+  while (good < 1 &&
+      (rises (camera, good + step, &where) ||
+          (camera->sensor == CTS_SENSOR_PINHOLE &&
+              is_in_ring (camera->distortion, where))))
     good += step;
   for (int i = 0; good < 1 && i < 14; i++) {
     step /= 2;
@@ -185,6 +216,44 @@ balance (CtsMatrix *matrix, const CtsCamera *camera, const CtsPicture *picture,
   return TRUE;
 }
 
+/* From the calibration's pixels to the window's. */
+static gboolean
+find_scale (const CtsSettings *settings, const CtsRect *window, double scale[2],
+    GError **error)
+{
+  const CtsLens *lens = &settings->lens;
+  const CtsNumbers *given = &settings->lens_size;
+  const int width = given->count ? (int) given->values[0] : lens->width;
+  const int height = given->count ? (int) given->values[1] : lens->height;
+  const double cx = lens->camera[2], cy = lens->camera[5];
+
+  if (width <= 0 || height <= 0)
+    return MIN (fabs ((cx + .5) / window->width - .5),
+               fabs ((cy + .5) / window->height - .5)) <= MAX_OFF_CENTRE ||
+        cts_refuse (error,
+            "lens-file states no size, and its centre at %.0f,%.0f does not "
+            "suit the video's %dx%d; "
+            "set lens-size=\"<width,height>\" to the size at which it was made",
+            cx, cy, window->width, window->height);
+  if (lens->is_sensor_mode && !given->count &&
+      (width != window->width || height != window->height))
+    return cts_refuse (error,
+        "this camera in lens-file is for the sensor's mode of %dx%d, and the "
+        "video is %dx%d; "
+        "set lens-camera to the video's mode, or lens-size if the video was "
+        "scaled",
+        width, height, window->width, window->height);
+
+  scale[0] = (double) window->width / width;
+  scale[1] = (double) window->height / height;
+  /* Either size may have been rounded to even numbers. */
+  return fabs (scale[0] * height - window->height) <= 1.5 * MAX (scale[0], 1) ||
+      cts_refuse (error,
+          "lens-file was calibrated at %dx%d, and the video's %dx%d is another "
+          "shape",
+          width, height, window->width, window->height);
+}
+
 gboolean
 cts_lens_init (CtsCamera *camera, CtsMatrix *matrix, CtsMatrix *rectify,
     const CtsSettings *settings, const CtsPicture *picture, GError **error)
@@ -192,17 +261,8 @@ cts_lens_init (CtsCamera *camera, CtsMatrix *matrix, CtsMatrix *rectify,
   const CtsLens *lens = &settings->lens;
   const CtsRect *window = &picture->window;
   double scale[2] = { 1, 1 };
-  if (lens->width > 0 && lens->height > 0) {
-    scale[0] = (double) window->width / lens->width;
-    scale[1] = (double) window->height / lens->height;
-    /* Either size may have been rounded to even numbers. */
-    if (fabs (scale[0] * lens->height - window->height) >
-        1.5 * MAX (scale[0], 1))
-      return cts_refuse (error,
-          "lens-file was calibrated at %dx%d, and the video's %dx%d is another "
-          "shape",
-          lens->width, lens->height, window->width, window->height);
-  }
+  if (!find_scale (settings, window, scale, error))
+    return FALSE;
   /* From OpenCV's pixels at the calibration's size to the window's. */
   const CtsMatrix to_window =
       cts_matrix_stretch (scale[0], scale[1], scale[0] / 2, scale[1] / 2);

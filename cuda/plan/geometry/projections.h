@@ -97,13 +97,18 @@ cts_position_fade (
   cts_position_require (pos, gap > 0.f);
 }
 
+CTS_INLINE float
+cts_pinhole_denominator (const float k[12], float r2)
+{
+  return 1.f + r2 * (k[5] + r2 * (k[6] + r2 * k[7]));
+}
+
 /* OpenCV's radial factor at the squared radius @r2, and its slope in that. */
 CTS_INLINE float
 cts_pinhole_radial (const float k[12], float r2, float *jacobian)
 {
   const float above = 1.f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
-  const float below =
-      cts_reciprocal (1.f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+  const float below = cts_reciprocal (cts_pinhole_denominator (k, r2));
   const float factor = above * below;
   *jacobian = (k[0] + r2 * (2.f * k[1] + r2 * 3.f * k[4]) -
                   factor * (k[5] + r2 * (2.f * k[6] + r2 * 3.f * k[7]))) *

@@ -10,6 +10,8 @@ typedef struct {
   guint line;
   guint id; /* COLMAP's */
   char unsupported[96]; /* if not empty, what rules this camera out */
+  gboolean lacks_tangential; /* those four are named k1 to k4 */
+  char sources[480]; /* the keys that gave its values, for the log */
 } CtsFileCamera;
 
 /* Both readers append to an array of CtsFileCamera, in lens-camera's order. */
@@ -18,5 +20,5 @@ gboolean cts_colmap_recognize (const char *text);
 /* Cuts up @text. */
 gboolean cts_colmap_read (char *text, GArray *cameras, GError **error);
 
-/* OpenCV, ROS, Kalibr, Gyroflow and plain K and D. */
+/* Any other kind, once it is a tree. */
 gboolean cts_keyed_read (const CtsNode *root, GArray *cameras, GError **error);

@@ -8,7 +8,7 @@
 
 /* A column of one-element rows, in a list of its own. */
 #define MAX_ARRAY_DEPTH 3
-#define MAX_NUMBER_LENGTH 400
+#define MAX_NUMBER_LENGTH 1000
 
 static gboolean
 is_one_of (const char *word, gsize length, const char *stems)
@@ -71,11 +71,22 @@ agree (const CtsNode *a, const CtsNode *b)
   return first.count == second.count;
 }
 
+static gboolean
+refuse_pair (const CtsNode *first, const CtsNode *second, GError **error)
+{
+  g_autofree char *place = g_strdup_printf (" on line %u", first->line);
+
+  return cts_file_refuse (error, second->line,
+      "%s disagrees with %s%s; keep one of them", second->key, first->key,
+      first->line ? place : "");
+}
+
 gboolean
-cts_lookup (const CtsScope *scope, const char *stems,
+cts_lookup (const CtsScope *scope, CtsKey key,
     gboolean (*accept) (const CtsNode *node), const CtsNode **found,
     GError **error)
 {
+  const char *stems = cts_key_spellings (key);
   int left = CTS_MAX_MEMBERS;
 
   *found = NULL;
@@ -86,30 +97,69 @@ cts_lookup (const CtsScope *scope, const char *stems,
     if (!*found)
       *found = node;
     else if (!agree (*found, node))
-      return cts_file_refuse (error, node->line,
-          "%s disagrees with %s on line %u; keep one of them", node->key,
-          (*found)->key, (*found)->line);
+      return refuse_pair (*found, node, error);
   }
+  return TRUE;
+}
+
+gboolean
+cts_lookup_shared (
+    const CtsScope *scope, CtsKey key, const CtsNode **found, GError **error)
+{
+  for (*found = NULL; scope && !*found; scope = scope->outer)
+    if (!cts_lookup (scope, key, NULL, found, error))
+      return FALSE;
   return TRUE;
 }
 
 gboolean
 cts_node_is_array (const CtsNode *node)
 {
+  const char *text = node->text;
+
   return node->kind == CTS_NODE_LIST ||
-      cts_keys_first (node, "data rows cols", "");
+      (*text && strchr ("[+-.0123456789", *text) &&
+          memchr (text, ' ', strnlen (text, MAX_NUMBER_LENGTH))) ||
+      *text == '[' || cts_keys_first (node, "data", "") ||
+      (cts_keys_first (node, "rows", "") && cts_keys_first (node, "dt", ""));
 }
 
+gboolean
+cts_node_is_scalar (const CtsNode *node)
+{
+  return node->kind == CTS_NODE_TEXT && !cts_node_is_array (node);
+}
+
+gboolean
+cts_node_says (const CtsNode *node, const char *words)
+{
+  g_autofree char *word = g_strndup (node ? node->text : "", 64);
+
+  return cts_keys_matches (cts_document_fold (word), words, "");
+}
+
+/* A text may hold several. Only brackets make a comma a separator. */
 static gboolean
 append_number (const CtsNode *node, CtsValues *values, GError **error)
 {
-  if (values->count == CTS_MAX_VALUES)
-    return cts_file_refuse (error, node->line, "too many numbers");
   if (strnlen (node->text, MAX_NUMBER_LENGTH) == MAX_NUMBER_LENGTH)
     return cts_file_refuse (
         error, node->line, "\"%.40s...\" is not a number", node->text);
-  return cts_text_parse_number (
-      node->text, node->line, &values->at[values->count++], error);
+
+  g_autofree char *text = g_strdup (node->text);
+  char *rest = g_strdelimit (text, *text == '[' ? "[],;" : ";", ' ');
+  const char *word =
+      cts_node_is_array (node) ? cts_text_next_word (&rest) : NULL;
+  if (!word)
+    *rest = '\0';
+  do {
+    if (values->count == CTS_MAX_VALUES)
+      return cts_file_refuse (error, node->line, "too many numbers");
+    if (!cts_text_parse_number (word ? word : node->text, node->line,
+            &values->at[values->count++], error))
+      return FALSE;
+  } while ((word = cts_text_next_word (&rest)));
+  return TRUE;
 }
 
 /* Every inner list must add a number, which bounds the walk. */
@@ -175,4 +225,25 @@ cts_node_get_values (const CtsNode *node, CtsValues *values, GError **error)
     return TRUE;
   g_prefix_error (error, "%s: ", node->key);
   return FALSE;
+}
+
+gboolean
+cts_node_get_number (const CtsNode *node, double *value, GError **error)
+{
+  CtsValues values;
+
+  if (!cts_node_get_values (node, &values, error))
+    return FALSE;
+  *value = values.at[0];
+  return values.count == 1 ||
+      cts_file_refuse (error, node->line, "%s must be one number", node->key);
+}
+
+gboolean
+cts_values_are_zero (const CtsValues *values, int from)
+{
+  for (int i = from; i < values->count; i++)
+    if (values->at[i] != 0)
+      return FALSE;
+  return TRUE;
 }

@@ -2,6 +2,7 @@
 /* Finds keys in a document by any of their spellings, and reads numbers. */
 #pragma once
 
+#include "files/calibration/spellings.h"
 #include "files/calibration/tree.h"
 
 #define CTS_MAX_VALUES 16
@@ -27,12 +28,21 @@ const CtsNode *cts_keys_first (
 
 /* The same in one scope, among members that @accept (or NULL) takes. Fails if
  * two of them disagree. */
-gboolean cts_lookup (const CtsScope *scope, const char *stems,
+gboolean cts_lookup (const CtsScope *scope, CtsKey key,
     gboolean (*accept) (const CtsNode *node), const CtsNode **found,
     GError **error);
 
-/* Whether it is a list, or a map in the form of OpenCV's and ROS's matrices. */
+/* Looks in each scope from that one outwards. */
+gboolean cts_lookup_shared (
+    const CtsScope *scope, CtsKey key, const CtsNode **found, GError **error);
+
+/* Whether it is a list, a line of numbers, or a map in the form of OpenCV's and
+ * ROS's matrices. */
 gboolean cts_node_is_array (const CtsNode *node);
+gboolean cts_node_is_scalar (const CtsNode *node);
+
+/* Whether @node, which may be NULL, is one of the space-separated @words. */
+gboolean cts_node_says (const CtsNode *node, const char *words);
 
 typedef struct {
   int count;
@@ -43,3 +53,7 @@ typedef struct {
  * Errors name the key and the line. */
 gboolean cts_node_get_values (
     const CtsNode *node, CtsValues *values, GError **error);
+gboolean cts_node_get_number (
+    const CtsNode *node, double *value, GError **error);
+
+gboolean cts_values_are_zero (const CtsValues *values, int from);

@@ -5,7 +5,8 @@
 
 #include "files/calibration/camera.h"
 #include "files/load.h"
-#include "files/calibration/syntaxes.h"
+#include "files/calibration/syntaxes/parsers.h"
+#include "files/numpy/npz.h"
 #include "files/text.h"
 
 struct CtsCalibration {
@@ -13,32 +14,87 @@ struct CtsCalibration {
   GArray *cameras; /* of CtsFileCamera */
 };
 
+/* Binary files that people take for calibrations. */
+static const struct {
+  const char *start, *advice;
+} foreign[] = {
+  { "\x80",
+      "a Python pickle, which could run code and is never loaded; save the "
+      "arrays with numpy.savez()" },
+  { "(dp",
+      "a Python pickle, which could run code and is never loaded; save the "
+      "arrays with numpy.savez()" },
+  { "\x93NUMPY",
+      "one NumPy array; save the camera matrix and the distortion together "
+      "with numpy.savez()" },
+  { "MATLAB ",
+      "a MATLAB file; save OpenCV's camera matrix and distortion as JSON or "
+      "YAML" },
+};
+
+/* The first character that is not in a comment or a blank line. */
+static const char *
+skip_comments (const char *text)
+{
+  for (text += strspn (text, " \t\n"); *text == '#' || *text == ';';
+       text += strspn (text, " \t\n"))
+    text += strcspn (text, "\n");
+  return text;
+}
+
+static gboolean
+is_assignment (const char *line)
+{
+  return line[strcspn (line, "=:<{[%/\n")] == '=';
+}
+
+static gboolean
+parse_text (CtsDocument *document, char *text, GError **error)
+{
+  const char *start = skip_comments (text);
+  const gboolean is_section = *start == '[' && g_ascii_isalnum (start[1]) &&
+      start[strcspn (start, "],\n")] == ']';
+
+  while (is_section && *start == '[')
+    start = skip_comments (start + strcspn (start, "\n"));
+  if (is_assignment (start))
+    return cts_document_read_ini (document, text, error);
+  if (is_section)
+    return cts_document_read_ost (document, text, error);
+  if (*start == '<')
+    return cts_document_read_xml (document, text, error);
+  if (start == text + strspn (text, " \t\n") && *start &&
+      strchr ("{[/", *start))
+    return cts_document_read_json (document, text, error);
+  return cts_document_read_yaml (document, text, error);
+}
+
 static gboolean
 read_cameras (const void *data, gsize size, GArray *cameras, GError **error)
 {
+  g_autoptr (CtsDocument) document = cts_document_new ();
+  g_autofree char *text = NULL;
+
   if (size > CTS_CALIBRATION_MAX_BYTES)
     return cts_file_refuse (error, 0,
         "the file is larger than the limit of %d MiB",
         CTS_CALIBRATION_MAX_BYTES >> 20);
+  for (guint i = 0; i < G_N_ELEMENTS (foreign); i++)
+    if (cts_file_starts_with (data, size, foreign[i].start))
+      return cts_file_refuse (error, 0, "this is %s", foreign[i].advice);
 
-  g_autofree char *text = cts_text_decode (data, size, error);
-  if (!text)
+  if (cts_npz_recognize (data, size)) {
+    if (!cts_document_read_npz (
+            document, data, size, CTS_CALIBRATION_MAX_BYTES, error))
+      return FALSE;
+  } else if (!(text = cts_text_decode (data, size, error))) {
     return FALSE;
-  if (cts_colmap_recognize (text))
+  } else if (cts_colmap_recognize (text)) {
     return cts_colmap_read (text, cameras, error);
-
-  g_autoptr (CtsDocument) document = cts_document_new ();
-  const char start = text[strspn (text, " \t\n")];
-  gboolean parsed;
-
-  if (start == '<')
-    parsed = cts_document_read_xml (document, text, error);
-  else if (start == '{' || start == '[' || start == '/')
-    parsed = cts_document_read_json (document, text, error);
-  else
-    parsed = cts_document_read_yaml (document, text, error);
-  return parsed &&
-      cts_keyed_read (cts_document_get_root (document), cameras, error);
+  } else if (!parse_text (document, text, error)) {
+    return FALSE;
+  }
+  return cts_keyed_read (cts_document_get_root (document), cameras, error);
 }
 
 CtsCalibration *
@@ -116,6 +172,11 @@ choose (const GArray *cameras, guint index, CtsLensModel model, CtsLens *lens,
   *lens = camera->lens;
   if (stated == CTS_LENS_NONE)
     lens->model = model;
+  if (camera->lacks_tangential && model == CTS_LENS_PINHOLE) {
+    memcpy (
+        lens->distortion + 4, camera->lens.distortion + 2, 2 * sizeof (double));
+    lens->distortion[2] = lens->distortion[3] = 0;
+  }
   return TRUE;
 }
 
@@ -127,4 +188,22 @@ cts_calibration_get_lens (const CtsCalibration *self, guint camera,
     return TRUE;
   cts_file_prefix_error (error, self->name);
   return FALSE;
+}
+
+char *
+cts_calibration_describe (const CtsCalibration *self, guint index)
+{
+  if (index >= self->cameras->len)
+    return NULL;
+
+  const CtsFileCamera *camera =
+      &g_array_index (self->cameras, CtsFileCamera, index);
+  const CtsLens *lens = &camera->lens;
+  const double *m = lens->camera, *k = lens->distortion;
+  g_autofree char *line = g_strdup_printf ("all from line %u", camera->line);
+  g_autofree char *text = g_strdup_printf (
+      "%dx%d, fx %g, fy %g, cx %g, cy %g, distortion %g %g %g %g %g: %s",
+      lens->width, lens->height, m[0], m[4], m[2], m[5], k[0], k[1], k[2], k[3],
+      k[4], *camera->sources ? camera->sources : line);
+  return g_utf8_make_valid (text, -1);
 }

@@ -26,3 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CtsCalibration, cts_calibration_unref)
  * or not @model; @lens is then left alone. */
 gboolean cts_calibration_get_lens (const CtsCalibration *self, guint camera,
     CtsLensModel model, CtsLens *lens, GError **error);
+
+/* A camera's values and the keys that gave them; NULL past the last camera. */
+char *cts_calibration_describe (const CtsCalibration *self, guint camera);

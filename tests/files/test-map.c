@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The .npy reader. */
+/* Maps in .npy files. peers/test_calibrations.py has those that NumPy writes.
+ */
 #include <string.h>
 
-#include "files/npy.h"
+#include "files/map.h"
 #include "plan/geometry/projection-setup.h"
 
 /* The 12 values are 0, 1, 2... in the file's order. */
@@ -38,8 +39,9 @@ test_forms (void)
     g_autoptr (GString) file = make (1 + form / 4, form & 1 ? ">f4" : "<f4",
         form & 2 ? "True" : "False", "2, 3, 2");
     g_autoptr (GError) error = NULL;
-    g_autoptr (CtsRemapTable) map =
-        cts_npy_parse_map (file->str, file->len, &error);
+    g_autoptr (CtsMapFile) read =
+        cts_map_file_parse (file->str, file->len, &error);
+    const CtsRemapTable *map = cts_map_file_get_table (read, NULL, &error);
 
     g_assert_no_error (error);
     g_assert_cmpint (map->width, ==, 3);
@@ -53,12 +55,12 @@ static void
 test_broken (void)
 {
   static const char *const cases[][3] = {
-    { "<f8", "1, 3, 2", "astype('float32')" },
-    { "<f4", "6, 2", "(6, 2), not (height, width, 2)" },
-    { "<f4", "2, 2, 3", "not (height, width, 2)" },
+    { "<i2", "4, 3, 2", "astype('float32')" },
+    { "<f4", "12,", "(12), not (height, width, 2)" },
+    { "<f4", "1, 4, 3", "not (height, width, 2)" },
     { "<f4", "2, 3, 2, 1", "not (height, width, 2)" },
-    { "<f4", "0, 3, 2", "sides of 1" },
-    { "<f4", "4294967298, 3, 2", "sides of 1" },
+    { "<f4", "0, 3, 2", "promises 0 values" },
+    { "<f4", "4294967298, 4294967298, 2", "cannot be read" },
     { "<f4", "16384, 16384, 2", "the file has 48" },
   };
 
@@ -66,7 +68,7 @@ test_broken (void)
     g_autoptr (GString) file = make (1, cases[i][0], "False", cases[i][1]);
     g_autoptr (GError) error = NULL;
 
-    g_assert_null (cts_npy_parse_map (file->str, file->len, &error));
+    g_assert_null (cts_map_file_parse (file->str, file->len, &error));
     if (!strstr (error->message, cases[i][2]))
       g_error ("wanted \"%s\" in \"%s\"", cases[i][2], error->message);
   }
@@ -83,8 +85,10 @@ test_damage (void)
     const int at = g_rand_int_range (rand, 0, file->len);
 
     file->str[at] = g_rand_int (rand);
-    g_autoptr (CtsRemapTable) map =
-        cts_npy_parse_map (file->str, round % 4 ? (int) file->len : at, &error);
+    g_autoptr (CtsMapFile) read = cts_map_file_parse (
+        file->str, round % 4 ? (int) file->len : at, &error);
+    const CtsRemapTable *map =
+        read ? cts_map_file_get_table (read, NULL, &error) : NULL;
     if (map)
       g_assert_true (round % 4 && map->width == 3 && map->height == 2);
     else
@@ -96,8 +100,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/npy/forms", test_forms);
-  g_test_add_func ("/npy/broken", test_broken);
-  g_test_add_func ("/npy/damage", test_damage);
+  g_test_add_func ("/map/forms", test_forms);
+  g_test_add_func ("/map/broken", test_broken);
+  g_test_add_func ("/map/damage", test_damage);
   return g_test_run ();
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "files/calibration/syntaxes.h"
+#include "files/calibration/syntaxes/parsers.h"
 #include "files/load.h"
 
 #include "cts.h"

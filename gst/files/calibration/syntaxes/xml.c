@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cts.h"
-#include "files/calibration/syntaxes.h"
+#include "files/calibration/syntaxes/parsers.h"
 #include "files/load.h"
 
 #define SPACES " \t\n"

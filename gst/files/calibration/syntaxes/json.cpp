@@ -3,7 +3,7 @@
 #include <rapidjson/reader.h>
 
 #include "files/load.h"
-#include "files/calibration/syntaxes.h"
+#include "files/calibration/syntaxes/parsers.h"
 
 namespace
 {
