@@ -236,6 +236,9 @@ typedef enum {
   CTS_INPUT_EQUIRECT,
   CTS_INPUT_FISHEYE,
   CTS_INPUT_DUAL_FISHEYE,
+  CTS_INPUT_EQUISOLID,
+  CTS_INPUT_CUBEMAP,
+  CTS_INPUT_EAC,
 } CtsInputProjection;
 
 typedef enum {
@@ -243,6 +246,7 @@ typedef enum {
   CTS_OUTPUT_EQUIRECT,
   CTS_OUTPUT_CYLINDRICAL,
   CTS_OUTPUT_STEREOGRAPHIC,
+  CTS_OUTPUT_FISHEYE,
 } CtsOutputProjection;
 
 typedef enum {
@@ -346,6 +350,8 @@ typedef struct {
   double lens_balance;
   CtsInputProjection input_projection;
   CtsOutputProjection output_projection;
+  CtsNumbers input_circle;
+  double top_angle, bottom_angle;
   double input_fov, fov;
   double yaw, pitch, roll, input_yaw, input_pitch, input_roll;
 

@@ -12,6 +12,7 @@
 #ifdef __CUDACC__
 #define CTS_INLINE static __host__ __device__ __forceinline__
 #define CTS_SAMPLING static __device__ __forceinline__ /* reads a frame */
+#define CTS_OUT_OF_LINE static __host__ __device__ __noinline__ G_GNUC_UNUSED
 #else
 /* Instrumenting all those copies would take minutes a file. */
 #ifdef CTS_SANITIZED
@@ -20,6 +21,7 @@
 #define CTS_INLINE static inline __attribute__ ((always_inline))
 #endif
 #define CTS_SAMPLING CTS_INLINE
+#define CTS_OUT_OF_LINE static __attribute__ ((noinline, unused))
 #endif
 
 /* For loops over components, whose arrays must stay in registers. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/reduction.h"
 
+#include "plan/filter/faces.h"
 #include "plan/filter/footprint.h"
 
 /* A larger copy would not repay its making. */
@@ -55,7 +56,8 @@ cts_reduction_find_ratio (const CtsStepRequest *job, const CtsStep *plain)
 {
   if (plain->kind != CTS_STEP_WARP || plain->filter == CTS_FILTER_POINT ||
       (!job->settings.antialias && plain->filter != CTS_FILTER_AREA) ||
-      plain->texture_memory == CTS_TEXTURE_MIPMAP)
+      plain->texture_memory == CTS_TEXTURE_MIPMAP ||
+      cts_warp_has_seams (&plain->warp))
     return 0;
   const float fineness = find_fineness (job, plain->filter);
   const float most =

@@ -74,10 +74,12 @@ static const Range ranges[] = {
   REAL ("pan-x", pan_x, -1e9, 1e9, 0),
   REAL ("pan-y", pan_y, -1e9, 1e9, 0),
   REAL ("lens-balance", lens_balance, -1, 1, -1, 0),
-  INT ("input-projection", input_projection, 0, CTS_INPUT_DUAL_FISHEYE),
-  INT ("output-projection", output_projection, 0, CTS_OUTPUT_STEREOGRAPHIC),
+  INT ("input-projection", input_projection, 0, CTS_INPUT_EAC),
+  INT ("output-projection", output_projection, 0, CTS_OUTPUT_FISHEYE),
   REAL ("input-fov", input_fov, 0, 360, 0, 1e-3),
   REAL ("fov", fov, 0, 360, 0, 1e-3),
+  REAL ("top-angle", top_angle, -90, 90, 0),
+  REAL ("bottom-angle", bottom_angle, -90, 90, 0),
   ANGLE ("yaw", yaw),
   ANGLE ("pitch", pitch),
   ANGLE ("roll", roll),
@@ -200,6 +202,24 @@ check_lens_size (const CtsNumbers *size, GError **error)
 }
 
 static gboolean
+check_circles (const CtsNumbers *circles, GError **error)
+{
+  if (circles->count % 3 != 0 || circles->count > 6)
+    return cts_refuse (error,
+        "input-circle takes x, y and radius for one lens or two, not %d "
+        "numbers",
+        circles->count);
+  for (int i = 0; i < circles->count; i++) {
+    const double least = i % 3 == 2 ? 1 : -1e6, value = circles->values[i];
+    if (!(value >= least && value <= 1e6))
+      return cts_refuse (error,
+          "Value %d of input-circle is %g, and must be from %g to 1e+06", i + 1,
+          value, least);
+  }
+  return TRUE;
+}
+
+static gboolean
 check_corners (const CtsNumbers *numbers, const char *name, GError **error)
 {
   if (numbers->count == 0)
@@ -255,6 +275,7 @@ cts_settings_check (const CtsSettings *settings, GError **error)
   return check_scalars (settings, error) &&
       check_lens (&settings->lens, error) &&
       check_lens_size (&settings->lens_size, error) &&
+      check_circles (&settings->input_circle, error) &&
       check_matrix (&settings->matrix, error) &&
       check_corners (&settings->src_corners, "src-corners", error) &&
       check_corners (&settings->dest_corners, "dest-corners", error) &&

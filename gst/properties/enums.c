@@ -51,12 +51,16 @@ DEFINE_ENUM (input_projections, "InputProjection",
   { CTS_INPUT_FLAT, "An ordinary picture", "flat" },
   { CTS_INPUT_EQUIRECT, "Equirectangular", "equirect" },
   { CTS_INPUT_FISHEYE, "An equidistant fisheye", "fisheye" },
-  { CTS_INPUT_DUAL_FISHEYE, "Two fisheyes, side by side", "dual-fisheye" });
+  { CTS_INPUT_DUAL_FISHEYE, "Two fisheyes, side by side", "dual-fisheye" },
+  { CTS_INPUT_EQUISOLID, "An equal-area fisheye", "equisolid" },
+  { CTS_INPUT_CUBEMAP, "A cube's faces, 3 by 2", "cubemap" },
+  { CTS_INPUT_EAC, "YouTube's equi-angular cube map", "eac" });
 DEFINE_ENUM (output_projections, "OutputProjection",
   { CTS_OUTPUT_FLAT, "An ordinary picture", "flat" },
   { CTS_OUTPUT_EQUIRECT, "Equirectangular", "equirect" },
   { CTS_OUTPUT_CYLINDRICAL, "A panorama with straight verticals", "cylindrical" },
-  { CTS_OUTPUT_STEREOGRAPHIC, "A wide view that keeps small shapes", "stereographic" });
+  { CTS_OUTPUT_STEREOGRAPHIC, "A wide view that keeps small shapes", "stereographic" },
+  { CTS_OUTPUT_FISHEYE, "An equidistant fisheye, as for a dome", "fisheye" });
 DEFINE_ENUM (gamma_modes, "GammaMode",
   { CTS_CONVERT_AUTO, "Convert to and from PQ, HLG and linear", "auto" },
   { CTS_CONVERT_NEVER, "Only relabel", "none" },

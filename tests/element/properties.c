@@ -72,6 +72,8 @@ test_defaults (void)
     { "output-projection", "flat", TRUE },
     { "input-fov", "0", TRUE },
     { "fov", "0", TRUE },
+    { "top-angle", "0", TRUE },
+    { "bottom-angle", "0", TRUE },
     { "yaw", "0", TRUE },
     { "pitch", "0", TRUE },
     { "roll", "0", TRUE },

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "files/map.h"
-#include "plan/geometry/projection-setup.h"
+#include "plan/geometry/cameras/projection-setup.h"
 
 /* The 12 values are 0, 1, 2... in the file's order. */
 static GString *

@@ -113,8 +113,10 @@ take_choices (Input *input, CtsSettings *s)
   s->direction = take_byte (input) % 8;
   s->border_argb = take_byte (input) * 0x01030507u;
   s->texture_memory = take_rarely (input) ? take_byte (input) % 4 : 0;
-  s->input_projection = take_rarely (input) ? take_byte (input) % 4 : 0;
-  s->output_projection = take_rarely (input) ? take_byte (input) % 4 : 0;
+  s->input_projection =
+      take_rarely (input) ? take_byte (input) % (CTS_INPUT_EAC + 1) : 0;
+  s->output_projection =
+      take_rarely (input) ? take_byte (input) % (CTS_OUTPUT_FISHEYE + 1) : 0;
 }
 
 static void
@@ -153,6 +155,13 @@ take_geometry (Input *input, CtsSettings *s)
         lens->model == CTS_LENS_FISHEYE ? 4 : 14);
     take_doubles (input, lens->rectification, identity, 9);
     take_doubles (input, lens->projection, camera, 9);
+  }
+  if (take_rarely (input)) {
+    static const double circles[6] = { 8, 12, 8, 24, 12, 8 };
+    s->top_angle = take_double (input, 0);
+    s->bottom_angle = take_double (input, 0);
+    s->input_circle.count = take_byte (input) % 3 * 3;
+    take_doubles (input, s->input_circle.values, circles, 6);
   }
 }
 

@@ -28,7 +28,13 @@ class Source:
     fov: float
 
     @property
+    def is_cube(self) -> bool:
+        return self.projection in ("cubemap", "eac")
+
+    @property
     def v360(self) -> str:
+        if self.is_cube:
+            return f"input={self.projection.replace('cubemap', 'c3x2')}"
         name = self.projection.replace("dual-", "d")
         height = 180 if self.projection == "equirect" else self.fov
         return f"input={name}:ih_fov={self.fov}:iv_fov={height}"
@@ -50,6 +56,7 @@ class View:
             {
                 "flat": 2 * math.atan(shape * math.tan(angle / 2)),
                 "equirect": shape * angle,
+                "fisheye": shape * angle,
                 "cylindrical": 2 * math.atan(shape * angle / 2),
                 "stereographic": 4 * math.atan(shape * math.tan(angle / 4)),
             }[self.projection]
@@ -67,6 +74,11 @@ SOURCES = {
     "fisheye-220": Source("fisheye", (384, 384), 220),
     "dual-180": Source("dual-fisheye", (512, 256), 180),
     "dual-195": Source("dual-fisheye", (512, 256), 195),
+    "equisolid-180": Source("equisolid", (384, 384), 180),
+    "equisolid-220": Source("equisolid", (384, 384), 220),
+    "cubemap": Source("cubemap", (384, 256), 0),
+    "cubemap-uneven": Source("cubemap", (512, 288), 0),
+    "eac": Source("eac", (512, 288), 0),
 }
 # Each angle alone shows its sign, and all three their order.
 ONE_ANGLE = {
@@ -81,6 +93,12 @@ THREE_ANGLES = {
     "equirect": View("equirect", 360, 20, -30, 40),
     "cylindrical": View("cylindrical", 240, 35, 10, -20),
     "stereographic": View("stereographic", 220, -15, -40, 70),
+    "fisheye": View("fisheye", 200, 25, -20, 30),
+}
+SEAM_CASES = {
+    "enlarged": ((1024, 512), ""),
+    "bilinear": ((1024, 512), "filter-mode=linear antialias=false"),
+    "reduced": ((160, 80), "filter-mode=lanczos"),
 }
 
 
@@ -89,10 +107,14 @@ def interior(source: Source) -> rig.Image:
     pixels = ramps.grid(source.size)
     if source.projection == "equirect":
         return ramps.inside(pixels, source.size, MARGIN_PIXELS)
+    if source.is_cube:
+        face = np.array(source.size) / (3, 2)
+        to_seam = face / 2 - np.abs((pixels + 0.5) % face - face / 2)
+        return np.all(to_seam > MARGIN_PIXELS + 2, axis=2)
     diameter = source.size[1]
     radius = diameter / 2
     distance = np.linalg.norm(pixels % diameter + 0.5 - radius, axis=2)
-    if source.projection == "fisheye":
+    if source.projection != "dual-fisheye":
         return distance < radius - RIM_PIXELS
     return distance < radius * (360 - source.fov) / source.fov - MARGIN_PIXELS
 
@@ -131,6 +153,8 @@ def v360_grid(source: Source) -> tuple[rig.Image, rig.Image]:
 
 
 def true_positions(source: Source, read: rig.Image) -> rig.Image:
+    if source.is_cube:
+        return read
     origin = np.zeros_like(read)
     if source.projection == "dual-fisheye":
         # Each half is read as a frame of its own.
@@ -161,9 +185,44 @@ def compare(source: Source, view: View, backend: str) -> None:
     ramps.expect_map(ours, true_positions(source, theirs), valid, MOST_PIXELS)
 
 
+def sphere(size: rig.Size) -> rig.Image:
+    """A smooth equirectangular picture."""
+    longitude, latitude = np.moveaxis(((ramps.grid(size) + 0.5) / size - 0.5) * (2 * np.pi, np.pi), 2, 0)
+    level = np.cos(latitude)
+    slope = 0.6 * level * np.sin(longitude) + 0.5 * np.sin(latitude) + 0.6 * level * np.cos(longitude)
+    return GREY + 25000 * slope
+
+
+def has_no_seam(source: Source, size: rig.Size, sampler: str, backend: str) -> None:
+    """v360 puts a smooth sphere on a cube, and we take it off again."""
+    fine = (2048, 1024)
+    width, height = source.size
+    cube = ffmpeg.run(
+        f"-f rawvideo -pix_fmt gray16le -s {fine[0]}x{fine[1]} -i in.raw"
+        f" -vf v360=e:{source.v360.replace('input', 'output')}:w={width}:h={height}:interp=linear",
+        {"in.raw": sphere(fine).round().astype("<u2").tobytes()},
+        [],
+    )
+    caps = "format=GRAY16_LE,width={},height={}"
+    data = rig.run_raw(
+        backend, cube, caps.format(*source.size), caps.format(*size),
+        f"input-projection={source.projection} output-projection=equirect {sampler}",
+    )
+    worst = np.abs(np.frombuffer(data, "<u2").reshape(size[::-1]) - sphere(size)).max() / 257
+    tap.note(f"worst {worst:.2f} of 255")
+    if not worst < 1:
+        raise tap.Failure("a seam shows")
+
+
 if __name__ == "__main__":
     rig.main(
         {
+            f"{name}/no-seam/{case}": partial(has_no_seam, source, size, sampler)
+            for name, source in SOURCES.items()
+            for case, (size, sampler) in SEAM_CASES.items()
+            if source.is_cube
+        }
+        | {
             f"{source_name}/{name}": partial(compare, source, view)
             for source_name, source in SOURCES.items()
             for name, view in {**ONE_ANGLE, **THREE_ANGLES}.items()

@@ -307,7 +307,7 @@ ref_map_periods (const RefMap *map, int axis, double position)
   double size = map->high[axis] - map->low[axis];
   double inside = position - map->low[axis] + REF_TIE;
 
-  if (map->view.whole)
+  if (map->view.whole || map->view.kind == REF_VIEW_CUBE)
     return 0;
   if (map->address[axis] == CTS_ADDRESS_WRAP)
     return size * floor (inside / size);
@@ -421,6 +421,35 @@ ref_map_rear_share (const RefMap *map, const double out[2])
       : 0;
 }
 
+void
+ref_map_keep_cell (RefMap *map, const double out[2])
+{
+  RefView *view = &map->view;
+  double at[2], ray[3];
+
+  view->keeps_cell = view->kind == REF_VIEW_CUBE &&
+      apply_in_front (&map->back, out, at) && ref_view_ray (view, at, ray);
+  view->cell = view->keeps_cell ? ref_cube_cell_of (&view->cube, ray) : 0;
+}
+
+gboolean
+ref_map_is_on_seam (const RefMap *map, const double out[2])
+{
+  if (map->view.kind != REF_VIEW_CUBE)
+    return FALSE;
+
+  RefMap own = *map, beside = *map;
+  ref_map_keep_cell (&own, out);
+  for (int k = 0; k < 4; k++) {
+    ref_map_keep_cell (&beside,
+        (double[]){
+            out[0] + (k % 2 ? 1e-3 : -1e-3), out[1] + (k / 2 ? 1e-3 : -1e-3) });
+    if (beside.view.cell != own.view.cell)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 gboolean
 ref_map_is_outside (const RefMap *map, const double in[2])
 {
@@ -445,7 +474,7 @@ region (const RefMap *map, const double out[2])
   if (!ref_view_back (&view, at, at))
     return -1;
   return ref_map_is_outside (map, at) +
-      2 * (view.rear && view.rim < G_PI_2 + REF_TIE);
+      2 * (view.rear && view.blend < G_PI_2 + REF_TIE);
 }
 
 gboolean

@@ -71,3 +71,8 @@ gboolean ref_map_is_near_edge (
 /* Whether @out lies past a map file's outermost points, where nothing is
  * promised of the position. */
 gboolean ref_map_is_open (const RefMap *map, const double out[2]);
+
+/* On a cube, keeps positions in the plane of the face that @out shows. */
+void ref_map_keep_cell (RefMap *map, const double out[2]);
+/* Whether rounding could give @out another face. */
+gboolean ref_map_is_on_seam (const RefMap *map, const double out[2]);

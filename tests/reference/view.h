@@ -3,6 +3,7 @@
  * input. The lens models are those of OpenCV's manual. */
 #pragma once
 
+#include "cube.h"
 #include "plane.h"
 #include "reference.h"
 
@@ -17,6 +18,7 @@ typedef enum {
   REF_VIEW_PINHOLE,
   REF_VIEW_FISHEYE,
   REF_VIEW_EQUIRECT,
+  REF_VIEW_CUBE,
 } RefViewKind;
 
 typedef struct {
@@ -34,8 +36,14 @@ typedef struct {
   RefMatrix tilt;
   double rim; /* the angle from the axis at which the model ends */
   gboolean whole; /* an equirectangular picture with no edges */
-  double eye_spacing; /* a dual fisheye's, and otherwise 0 */
+  gboolean is_equisolid;
+  gboolean is_dual; /* @centre and @focal are then the forward eye's */
+  double rear_centre[2], rear_focal[2];
+  double blend; /* the angle from the axis at which the eyes' blend ends */
   gboolean rear; /* which of its eyes is asked */
+  RefCube cube;
+  gboolean keeps_cell; /* positions stay in the plane of @cell's face */
+  int cell;
 } RefView;
 
 /* Rays */
@@ -79,6 +87,12 @@ ref_view_ray (const RefView *view, const double at[2], double ray[3])
   own[2] = 1;
   if (view->projection == CTS_OUTPUT_STEREOGRAPHIC) {
     own[2] = 1 - (p[0] * p[0] + p[1] * p[1]) / 4;
+  } else if (view->projection == CTS_OUTPUT_FISHEYE) {
+    if (hypot (p[0], p[1]) > G_PI)
+      return FALSE;
+    own[0] = sin (hypot (p[0], p[1])) * cos (atan2 (p[1], p[0]));
+    own[1] = sin (hypot (p[0], p[1])) * sin (atan2 (p[1], p[0]));
+    own[2] = cos (hypot (p[0], p[1]));
   } else if (view->projection != CTS_OUTPUT_FLAT) {
     own[0] = sin (p[0]);
     own[2] = cos (p[0]);
@@ -106,6 +120,8 @@ ref_view_radius (const RefView *view, double angle)
   const double *k = view->k;
   double r = view->kind == REF_VIEW_FISHEYE ? angle : tan (angle), q = r * r;
 
+  if (view->is_equisolid)
+    return sin (angle / 2);
   if (view->kind == REF_VIEW_FISHEYE)
     return r * (1 + q * (k[0] + q * (k[1] + q * (k[2] + q * k[3]))));
   return r * (1 + q * (k[0] + q * (k[1] + q * k[4]))) /
@@ -174,6 +190,12 @@ ref_view_back (const RefView *view, const double at[2], double in[2])
   } else {
     if (!ref_view_ray (view, at, ray))
       return FALSE;
+    if (view->kind == REF_VIEW_CUBE) {
+      ref_cube_land (&view->cube,
+          view->keeps_cell ? view->cell : ref_cube_cell_of (&view->cube, ray),
+          ray, in);
+      return TRUE;
+    }
     if (view->rear) {
       ray[0] = -ray[0];
       ray[2] = -ray[2];
@@ -181,9 +203,9 @@ ref_view_back (const RefView *view, const double at[2], double in[2])
     if (!ref_view_land (view, ray, p))
       return FALSE;
   }
-  in[0] = view->centre[0] + view->focal[0] * p[0] +
-      (view->rear ? -0.5 : 0.5) * view->eye_spacing;
-  in[1] = view->centre[1] + view->focal[1] * p[1];
+  for (int i = 0; i < 2; i++)
+    in[i] = view->rear ? view->rear_centre[i] + view->rear_focal[i] * p[i]
+                       : view->centre[i] + view->focal[i] * p[i];
   return TRUE;
 }
 
@@ -191,9 +213,9 @@ ref_view_back (const RefView *view, const double at[2], double in[2])
 static inline double
 ref_view_rear_share (const RefView *view, const double at[2])
 {
-  double ray[3], overlap = 2 * view->rim - G_PI;
+  double ray[3], overlap = 2 * view->blend - G_PI;
 
-  if (view->eye_spacing == 0 || !ref_view_ray (view, at, ray))
+  if (!view->is_dual || !ref_view_ray (view, at, ray))
     return 0;
   if (overlap < 1e-9)
     return ray[2] < 0;
@@ -254,6 +276,33 @@ ref_view_set_lens (RefView *view, const CtsLens *lens)
         view->turn, ref_matrix_inverse (ref_matrix_of (lens->rectification)));
 }
 
+/* The forward eye is the last. */
+static inline void
+ref_view_set_eyes (
+    RefView *view, const CtsNumbers *circles, const double low[2], double par)
+{
+  const int n = 1 + view->is_dual;
+  const double w = view->size[0], h = view->size[1];
+
+  view->blend = view->rim;
+  for (int eye = 0; eye < n; eye++) {
+    const double inscribed[3] = { w * (2 * eye + 1) / (2 * n), h / 2,
+      fmin (w / n * par, h) / 2 };
+    const double *circle =
+        circles->count ? circles->values + (gsize) 3 * eye : inscribed;
+    double *centre = eye < n - 1 ? view->rear_centre : view->centre;
+    double *focal = eye < n - 1 ? view->rear_focal : view->focal;
+
+    focal[1] = circle[2] / ref_view_radius (view, view->rim);
+    focal[0] = focal[1] / par;
+    for (int i = 0; i < 2; i++) {
+      centre[i] = low[i] + circle[i];
+      view->blend = fmin (
+          view->blend, fmin (circle[i], view->size[i] - circle[i]) / focal[i]);
+    }
+  }
+}
+
 static inline void
 ref_view_set_source (
     RefView *view, const RefJob *job, const double low[2], const double high[2])
@@ -278,27 +327,42 @@ ref_view_set_source (
     view->whole = fov > 2 * G_PI - 1e-9;
     view->focal[0] = w / fov;
     view->focal[1] = fmax (view->whole ? 0 : w / fov * par, h / G_PI);
+  } else if (source == CTS_INPUT_CUBEMAP || source == CTS_INPUT_EAC) {
+    view->kind = REF_VIEW_CUBE;
+    view->cube =
+        (RefCube){ source == CTS_INPUT_EAC, { low[0], low[1] }, { w, h } };
   } else {
     view->kind = REF_VIEW_FISHEYE;
     view->rim = fov / 2;
-    view->eye_spacing = source == CTS_INPUT_DUAL_FISHEYE ? w / 2 : 0;
-    view->focal[1] = fmin ((w - view->eye_spacing) * par, h) / fov;
-    view->focal[0] = view->focal[1] / par;
+    view->is_equisolid = source == CTS_INPUT_EQUISOLID;
+    view->is_dual = source == CTS_INPUT_DUAL_FISHEYE;
+    ref_view_set_eyes (view, &job->settings.input_circle, low, par);
   }
 }
 
 static inline void
-ref_view_set_fov (RefView *view, double degrees)
+ref_view_set_fov (RefView *view, const CtsSettings *s)
 {
-  double span = ref_radians (degrees, 360), step;
+  double span = ref_radians (
+             s->fov, view->projection == CTS_OUTPUT_FISHEYE ? 180 : 360),
+         step;
+  double top = ref_radians (s->top_angle, 0),
+         bottom = ref_radians (s->bottom_angle, 0);
 
   if (view->projection == CTS_OUTPUT_FLAT)
-    span = 2 * tan (ref_radians (degrees, 90) / 2);
+    span = 2 * tan (ref_radians (s->fov, 90) / 2);
   else if (view->projection == CTS_OUTPUT_STEREOGRAPHIC)
-    span = 4 * tan (ref_radians (degrees, 180) / 4);
+    span = 4 * tan (ref_radians (s->fov, 180) / 4);
   step = span / view->size[0];
+  if (top == 0 && bottom == 0) {
+    top = step * view->size[1] / 2;
+    bottom = -top;
+  } else if (view->projection == CTS_OUTPUT_CYLINDRICAL) {
+    top = tan (top);
+    bottom = tan (bottom);
+  }
   view->to_plane = ref_matrix_affine (
-      step, 0, -span / 2, 0, step, -step * view->size[1] / 2);
+      step, 0, -span / 2, 0, (top - bottom) / view->size[1], -top);
 }
 
 /* @low and @high bound the picture. lens-balance is not modelled. */
@@ -338,6 +402,6 @@ ref_view_of (const RefJob *job, const double low[2], const double high[2])
     view.size[!quarter] = job->out.height;
   }
   if (s->lens.model == CTS_LENS_NONE || view.projected || s->fov != 0)
-    ref_view_set_fov (&view, s->fov);
+    ref_view_set_fov (&view, s);
   return view;
 }

@@ -172,6 +172,57 @@ add (Sums *sums, double weight, double code, double alpha_weight)
   sums->highest = MAX (sums->highest, code);
 }
 
+/* The first and last sample whose centres lie on @cell. */
+static void
+find_face (const RefSampling *sampling, int cell, int axis, double ends[2])
+{
+  for (int far = 0; far < 2; far++)
+    ends[far] =
+        floor (
+            ref_grid_locate (&sampling->in[axis],
+                ref_cube_place (&sampling->map->view.cube, cell, axis, far)) +
+            .51) -
+        far;
+}
+
+/* A tap beyond the face is read where its ray meets the cube. */
+static void
+add_cube_tap (const Warp *warp, const gint64 tap[2], double weight, Sums *sums)
+{
+  const RefSampling *sampling = warp->sampling;
+  const RefView *view = &sampling->map->view;
+  double ends[2], in[2], ray[3], at[2];
+  gboolean crosses = FALSE;
+  int cell = view->cell;
+
+  for (int axis = 0; axis < 2; axis++) {
+    at[axis] = (double) tap[axis];
+    in[axis] = ref_grid_centre (&sampling->in[axis], (int) tap[axis]);
+    find_face (sampling, cell, axis, ends);
+    crosses |= sampling->filter != CTS_FILTER_POINT &&
+        (at[axis] < ends[0] || at[axis] > ends[1]);
+  }
+  if (crosses) {
+    ref_cube_ray (&view->cube, cell, in, ray);
+    cell = ref_cube_cell_of (&view->cube, ray);
+    ref_cube_land (&view->cube, cell, ray, in);
+  }
+  for (int axis = 0; axis < 2; axis++) {
+    find_face (sampling, cell, axis, ends);
+    at[axis] = crosses ? ref_grid_locate (&sampling->in[axis], in[axis]) - .5
+                       : at[axis];
+    at[axis] = CLAMP (at[axis], ends[0], ends[1]);
+  }
+  for (int y = (int) at[1]; y < at[1] + 1; y++)
+    for (int x = (int) at[0]; x < at[0] + 1; x++) {
+      const gint64 i = (gint64) y * sampling->in[0].samples + x;
+
+      add (sums, weight * (1 - fabs (x - at[0])) * (1 - fabs (y - at[1])),
+          warp->source->codes[i],
+          warp->source->weights ? warp->source->weights[i] : 1);
+    }
+}
+
 static void
 add_taps (
     const Warp *warp, const Footprint *footprint, const double u[2], Sums *sums)
@@ -195,7 +246,9 @@ add_taps (
       double weight = tap_weight (sampling->filter, footprint,
           (double) x + 0.5 - u[0], (double) y + 0.5 - u[1]);
 
-      if (row < 0 || column < 0)
+      if (sampling->map->view.kind == REF_VIEW_CUBE)
+        add_cube_tap (warp, (gint64[]){ x, y }, weight, sums);
+      else if (row < 0 || column < 0)
         add (sums, weight, source->border, source->border_weight);
       else
         add (sums, weight, source->codes[i],
@@ -390,6 +443,7 @@ look (
   Warp eye = *warp;
   double rear = ref_map_rear_share (&map, inside);
 
+  ref_map_keep_cell (&map, inside);
   if (sampling.filter == CTS_FILTER_POINT)
     rear = rear > 0.5;
 
@@ -434,7 +488,7 @@ sample_view (const Warp *warp, const double at[2], const double judged[2],
 
   if (coverage == 0 || !ref_map_address (map, at, inside))
     return;
-  if (map->view.eye_spacing == 0 && ref_map_back (map, inside, in) &&
+  if (!map->view.is_dual && ref_map_back (map, inside, in) &&
       ref_map_is_outside (map, in) && !ref_map_is_open (map, inside) &&
       !ref_map_is_near_edge (map, inside, EDGE_DISTANCE))
     return;
@@ -444,8 +498,9 @@ sample_view (const Warp *warp, const double at[2], const double judged[2],
     if (ref_map_is_near_edge (map, inside, by_points ? EDGE_DISTANCE : 1))
       out->slack[i] = INFINITY;
   } else if (sight.countless || ref_map_is_open (map, inside) ||
-      (map->view.eye_spacing > 0 &&
-          ref_map_is_near_edge (map, inside, VIEW_ALLOWANCE))) {
+      (map->view.is_dual &&
+          ref_map_is_near_edge (map, inside, VIEW_ALLOWANCE)) ||
+      ref_map_is_on_seam (map, inside)) {
     out->slack[i] = INFINITY;
   } else if (ref_map_is_near_edge (map, inside, EDGE_DISTANCE)) {
     allow_any_share (&sight, source->border, out, i);

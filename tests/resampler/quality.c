@@ -388,6 +388,7 @@ test_point_invents_nothing (Runner *runner)
     "input-projection=fisheye yaw=60",
     "input-projection=dual-fisheye input-fov=170 yaw=90",
     "input-projection=dual-fisheye input-fov=200 yaw=90",
+    "input-projection=eac yaw=40 pitch=30",
     "lens-file=folding lens-balance=1",
     "lens-file=folding-fisheye lens-balance=1",
     "map-file=holes",

@@ -169,7 +169,8 @@ test_points (void)
               "rotation=10 lens-file=tilted|fisheye yaw=0|12");
   probe_jobs ("GRAY8 64x48 -> 48x40 rotation=0|10 map-file=waves|holes");
   probe_jobs ("GRAY8 96x48 -> 48x28 yaw=-40|170 pitch=20 roll=10 "
-              "input-projection=equirect|fisheye|dual-fisheye " EVERY_OUTPUT);
+              "input-projection=equirect|fisheye|dual-fisheye|equisolid|"
+              "cubemap|eac " EVERY_OUTPUT);
   probe_jobs ("GRAY8 96x48 -> 40x40 input-projection=equirect pitch=80");
 }
 
@@ -195,6 +196,21 @@ test_known_points (void)
         { 300, 90 } },
     { "GRAY8 360x180 -> input-projection=dual-fisheye yaw=150", { 180, 90 },
         { 60, 90 } },
+    { SPHERE " output-projection=fisheye", { 50, 25 }, { 180, 45 } },
+    { SPHERE " output-projection=equirect top-angle=10 bottom-angle=-70",
+        { 50, 25 }, { 180, 100 } },
+    { SPHERE " output-projection=cylindrical bottom-angle=-45", { 50, 100 },
+        { 180, 135 } },
+    { "GRAY8 200x200 -> input-projection=equisolid input-fov=360 yaw=60",
+        { 100, 100 }, { 150, 100 } },
+    { "GRAY8 200x100 -> input-projection=fisheye input-circle=<90,40,90> "
+      "yaw=30",
+        { 100, 50 }, { 120, 40 } },
+    { "GRAY8 300x200 -> 100x100 input-projection=cubemap pitch=90", { 75, 60 },
+        { 275, 60 } },
+    { "GRAY8 304x208 -> 360x180 input-projection=eac "
+      "output-projection=equirect",
+        { 81, 90 }, { 42, 52 } },
     { "GRAY8 64x48 -> lens-file=folding", { 47, 24 }, { 45.125, 24 } },
     { "GRAY8 128x96 -> lens-file=folding", { 94, 48 }, { 90.25, 48 } },
   };

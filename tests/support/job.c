@@ -54,11 +54,12 @@ parse_scalar (CtsSettings *settings, const char *name, const char *value)
     &settings->input_fov, &settings->fov, &settings->yaw, &settings->pitch,
     &settings->roll, &settings->input_yaw, &settings->input_pitch,
     &settings->input_roll, &settings->peak_luminance,
-    &settings->reference_white };
+    &settings->reference_white, &settings->top_angle, &settings->bottom_angle };
   int index = find_word (name,
       "align-x align-y crop-left crop-right crop-top crop-bottom zoom rotation "
       "pan-x pan-y lens-balance input-fov fov yaw pitch roll input-yaw "
-      "input-pitch input-roll peak-luminance reference-white");
+      "input-pitch input-roll peak-luminance reference-white top-angle "
+      "bottom-angle");
 
   if (index >= 0)
     *fields[index] = g_ascii_strtod (value, NULL);
@@ -73,11 +74,13 @@ parse_view (RefJob *job, const char *name, const char *value)
   else if (g_str_equal (name, "map-file"))
     job->points = pattern_map (value);
   else if (g_str_equal (name, "input-projection"))
-    job->settings.input_projection =
-        choice (value, "flat equirect fisheye dual-fisheye");
+    job->settings.input_projection = choice (
+        value, "flat equirect fisheye dual-fisheye equisolid cubemap eac");
   else if (g_str_equal (name, "output-projection"))
     job->settings.output_projection =
-        choice (value, "flat equirect cylindrical stereographic");
+        choice (value, "flat equirect cylindrical stereographic fisheye");
+  else if (g_str_equal (name, "input-circle"))
+    job->settings.input_circle = parse_numbers (value);
   else
     return FALSE;
   return TRUE;

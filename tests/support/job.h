@@ -44,7 +44,8 @@
 #endif
 #define EVERY_FILTER "filter-mode=point|linear|cubic|mitchell|lanczos|area"
 #define ADDRESSES "auto|wrap|clamp|mirror|border"
-#define EVERY_OUTPUT "output-projection=flat|equirect|cylindrical|stereographic"
+#define EVERY_OUTPUT \
+  "output-projection=flat|equirect|cylindrical|stereographic|fisheye"
 #define SITES "left|center|top-left"
 #define DIRECTIONS "identity|90r|180|90l|horiz|vert|ul-lr|ur-ll"
 /* Both are in the order of GStreamer's numbers. */

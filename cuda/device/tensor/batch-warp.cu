@@ -20,10 +20,11 @@ sample (const Params &params, const CtsPosition &pos, uint32_t seed)
 {
   const auto &own = params.item ().warp;
   const CtsFetcher fetcher = { params.reader, Words::ANY };
-  const CtsSampler sampler = { &fetcher, &params.color, &own.map,
-    &own.planes[SOURCE], cts_source_first (SOURCE), 1 + SOURCE };
+  CtsSampler sampler = { &fetcher, &params.color, &own.map, &own.planes[SOURCE],
+    cts_source_first (SOURCE), 1 + SOURCE };
   const CtsFootprint footprint =
       cts_footprint_of (&pos, &params.grid, sampler.plane);
+  cts_sample_find_face (&sampler, &footprint);
   return cts_sample_general (
       &sampler, own.map.filter, own.map.antialias, &footprint, seed);
 }

@@ -12,7 +12,7 @@ constexpr int WARPS = 4, BLOCKS = 6; /* in a block; on a multiprocessor */
 
 /* For a whole warp. Each 1 << @split lanes have one footprint, unless they are
  * not @wanted. */
-template <Words WORDS, typename Tag>
+template <Words WORDS, bool SEAMS, typename Tag>
 __device__ __forceinline__ CtsSample
 sample_together (const WarpParams &params, const CtsFootprint &footprint,
     uint32_t seed, int split, bool wanted)
@@ -21,6 +21,8 @@ sample_together (const WarpParams &params, const CtsFootprint &footprint,
   CtsSampler sampler =
       sampler_of<Tag::SOURCE, Tag::COUNT, false> (params, fetcher);
   CtsSample sample = {};
+  if (SEAMS)
+    cts_sample_find_face (&sampler, &footprint);
   sampler.split = split;
   sampler.part = threadIdx.x & ((1 << split) - 1);
   float total = wanted ? cts_sample_sum (&sampler, params.warp.filter,
@@ -48,7 +50,7 @@ find_bit (uint32_t bits, int n)
   return place;
 }
 
-template <Words WORDS>
+template <Words WORDS, bool SEAMS>
 __device__ __forceinline__ void
 make_samples (const WarpParams &params, Deferred entry)
 {
@@ -60,7 +62,8 @@ make_samples (const WarpParams &params, Deferred entry)
   const WarpPass &pass = params.passes[p];
   const CtsPosition first = locate_generally (params, p, false, x, y);
   const bool shows = index < count && first.coverage > 0;
-  const int lenses = 1 + __any_sync (~0u, shows && first.other_lens > 0);
+  const int lenses =
+      SEAMS ? 1 : 1 + __any_sync (~0u, shows && first.other_lens > 0);
   float pixels[1][1][4];
 
   float coverage =
@@ -77,7 +80,7 @@ make_samples (const WarpParams &params, Deferred entry)
                 footprint = cts_footprint_of (
                     &pos, &pass.grid, &params.planes[Tag::SOURCE]);
               }
-              const CtsSample seen = sample_together<WORDS, Tag> (params,
+              const CtsSample seen = sample_together<WORDS, SEAMS, Tag> (params,
                   footprint, cts_sample_seed (x, y), split, shows && share > 0);
               cts_sample_blend (sample, &seen, share);
             }
@@ -93,7 +96,7 @@ make_samples (const WarpParams &params, Deferred entry)
   write_coverage<1> (params.io, p, x, y, &coverage);
 }
 
-template <Words WORDS>
+template <Words WORDS, bool SEAMS>
 __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
     deferred_kernel (const __grid_constant__ WarpParams params)
@@ -117,7 +120,7 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
       entry.lanes &= first < WARP_SIZE ? ((1u << lanes) - 1) << first : 0;
     }
     if (entry.lanes)
-      make_samples<WORDS> (params, entry);
+      make_samples<WORDS, SEAMS> (params, entry);
     __syncwarp ();
   }
 
@@ -133,12 +136,15 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
 cudaError_t
 launch_deferred (const CtsLaunch *launch)
 {
-
+  static constexpr void (*kernels[2][2]) (WarpParams) = {
+    { deferred_kernel<Words::ANY, false>, deferred_kernel<Words::ANY, true> },
+    { deferred_kernel<Words::FIELDS, false>,
+        deferred_kernel<Words::FIELDS, true> },
+  };
   const int most =
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
-  return launch_kernel (reads_planes (launch->step, launch->prepared)
-          ? deferred_kernel<Words::FIELDS>
-          : deferred_kernel<Words::ANY>,
+  return launch_kernel (kernels[reads_planes (launch->step, launch->prepared)]
+                               [cts_warp_has_seams (&launch->step->warp)],
       MIN (BLOCKS * launch->gpu->multiprocessors, most),
       dim3 (WARP_SIZE, WARPS), launch, WarpParams::of (launch));
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The warp kernel that weighs taps itself, in single precision. A thread
  * follows a path down a column, and leaves its sums in shared memory; the warp
- * then writes them along the rows. Samples with taps beyond an edge that the
- * textures lack, and those with too many for one thread, are left to
+ * then writes them along the rows. Samples with taps beyond a seam, or an edge
+ * that the textures lack, and those with too many for one thread, are left to
  * deferred.cu. */
 #pragma once
 
@@ -59,11 +59,28 @@ struct Column {
     return true;
   }
 
+  /* Whether a kernel on its way from @from to @to, or @margin samples beside
+   * that, may leave a cube's face. */
+  __device__ __forceinline__ bool crosses_seam (const CtsSampler *sampler,
+      const float from[2], const float to[2], const CtsStretch &stretch,
+      float margin) const
+  {
+    auto reach = [&] (int a) {
+      return fmaxf (warp.radius * reach_of (stretch, a), 1) + margin +
+          .5f * fabsf (to[a] - from[a]);
+    };
+    const float middle[2] = { .5f * (from[0] + to[0]),
+      .5f * (from[1] + to[1]) };
+    return cts_face_is_crossed (
+        &warp, sampler->plane, middle, reach (0), reach (1));
+  }
+
   /* Returns whether all the taps that count are in the picture. */
   __device__ __forceinline__ bool bring_inside (const CtsSampler *sampler,
       CtsFootprint *footprint, CtsStretch *stretch) const
   {
-    bool inside = true;
+    bool inside =
+        !crosses_seam (sampler, footprint->at, footprint->at, *stretch, 0);
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       if (cts_warp_reflects (&warp, a))
@@ -92,7 +109,8 @@ struct Column {
   {
     if (WORDS == Words::ANY && warp.filter == CTS_FILTER_POINT) {
       cts_sample_normalize (sampler, &footprint, 0, sample);
-      return sample->coverage == 1;
+      return sample->coverage == 1 &&
+          !crosses_seam (sampler, footprint.at, footprint.at, stretch, 0);
     }
     if (!is_easy &&
         !(bring_inside (sampler, &footprint, &stretch) &&
@@ -144,7 +162,7 @@ struct Column {
     const CtsStretch most = { fmaxf (stretch.xx, last.xx),
       fmaxf (stretch.yy, last.yy),
       fmaxf (fabsf (stretch.xy), fabsf (last.xy)) };
-    bool is_inside = true;
+    bool is_inside = !crosses_seam (sampler, ends[0].at, ends[1].at, most, 1);
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       /* A path may bulge between its ends. */

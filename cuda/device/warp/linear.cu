@@ -17,6 +17,9 @@ struct Linear {
     const CtsFetcher fetcher = { params.io.reader, Words::LINEAR };
     const CtsSampler sampler =
         sampler_of<SOURCE, COUNT, INSIDE> (params, fetcher);
+    if (!INSIDE &&
+        cts_face_is_crossed (&params.warp, sampler.plane, footprint.at, 1, 1))
+      return false;
     return cts_sample_interpolated (&sampler, &footprint, sample);
   }
 
@@ -26,8 +29,8 @@ struct Linear {
       const CtsFootprint &footprint)
   {
     const CtsFetcher fetcher = { params.io.reader, Words::LINEAR };
-    const CtsSampler sampler =
-        sampler_of<SOURCE, COUNT, false> (params, fetcher);
+    CtsSampler sampler = sampler_of<SOURCE, COUNT, false> (params, fetcher);
+    cts_sample_find_face (&sampler, &footprint);
     const float x = footprint.at[0] - .5f, y = footprint.at[1] - .5f;
     CtsSample sample = {};
     float total = 0;

@@ -4,6 +4,7 @@
 
 #include "device/warp/splat/patch.cuh"
 #include "device/warp/queue.cuh"
+#include "plan/filter/faces.h"
 #include "plan/filter/footprint.h"
 
 constexpr int BLOCK_COLUMNS = 32, BLOCK_LINES = 4; /* threads in a block */
@@ -18,6 +19,7 @@ textures_clamp_along (const CtsStep *step, int a)
 {
   const CtsAddress address = step->warp.address[a];
   return (address == CTS_ADDRESS_AUTO || address == CTS_ADDRESS_CLAMP) &&
+      !cts_warp_has_seams (&step->warp) &&
       step->in.format->components[0].word_bytes != 3 &&
       step->passes[0].sources[CTS_SOURCE_MAIN].plane.size[a] ==
       (a ? step->in.height : step->in.width);

@@ -63,7 +63,7 @@ struct Path {
     is_whole = (first.coverage == 1) & (last.coverage == 1);
     /* A jump or a sharp bend shows as slopes that do not fit the positions.
      * With this little, the curve is off by about a 300th of the mismatch. */
-    is_smooth = first.exists & last.exists &
+    is_smooth = first.exists & last.exists & (first.face == last.face) &
         (fminf (first.to_rim, last.to_rim) > 2) &
         ((first.other_lens > 0) == (last.other_lens > 0)) &
         (difference <= .05f * size) &

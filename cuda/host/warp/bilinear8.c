@@ -45,8 +45,7 @@ cts_bilinear8_of (const CtsStep *step, const CtsPass *pass)
   const int first = cts_source_first (self.source);
   /* With read-mode=auto, only 8 bits are interpolated. */
   if (!step->interpolate || step->read_mode_forced || step->color.converts ||
-      step->color.premultiply ||
-      step->warp.camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
+      step->color.premultiply || cts_camera_has_faces (&step->warp.camera))
     return none;
   for (; self.n_planes < pass->n_stores; self.n_planes++)
     if (!init_plane (&self.planes[self.n_planes], &pass->stores[self.n_planes],

@@ -5,7 +5,7 @@
 #include <immintrin.h>
 #include <string.h>
 
-/* First, so that plan/geometry/projections.h calls these. */
+/* First, so that plan/geometry/cameras/projections.h calls these. */
 #define CTS_VECTOR_MATH
 
 #include "host/warp/row.h"
@@ -97,7 +97,7 @@ project_each (
  * mask's address mode is `auto`. */
 typedef struct {
   CtsSensor sensor;
-  bool masked, other_lens;
+  bool masked, other_lens, is_equiangular;
 } Kind;
 
 CTS_INLINE void
@@ -110,6 +110,7 @@ project_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view, Bends bends)
   warp.mask_address[0] = warp.mask_address[1] = CTS_ADDRESS_AUTO;
   warp.filter = CTS_FILTER_LINEAR;
   warp.camera.is_hard = false;
+  warp.camera.cube.is_equiangular = kind.is_equiangular;
   project_each (row, &warp, kind.other_lens, bends);
 }
 
@@ -121,6 +122,7 @@ project_as (CtsWarpRow *row, Kind kind, Bends bends)
   const CtsOutputProjection view = warp->camera.view;
   if (warp->camera.sensor != kind.sensor || warp->masked != kind.masked ||
       row->is_other_lens != kind.other_lens ||
+      warp->camera.cube.is_equiangular != kind.is_equiangular ||
       warp->filter == CTS_FILTER_POINT ||
       (kind.masked &&
           (warp->mask_address[0] != CTS_ADDRESS_AUTO ||
@@ -133,8 +135,12 @@ project_as (CtsWarpRow *row, Kind kind, Bends bends)
     project_view (row, kind, CTS_OUTPUT_EQUIRECT, bends);
   else if (view == CTS_OUTPUT_CYLINDRICAL)
     project_view (row, kind, CTS_OUTPUT_CYLINDRICAL, bends);
-  else
+  else if (view == CTS_OUTPUT_STEREOGRAPHIC)
     project_view (row, kind, CTS_OUTPUT_STEREOGRAPHIC, bends);
+  else if (view == CTS_OUTPUT_FISHEYE)
+    project_view (row, kind, CTS_OUTPUT_FISHEYE, bends);
+  else
+    return false;
   return true;
 }
 
@@ -221,7 +227,9 @@ locate_anywhere (CtsWarpRow *row)
       project_as (row, KIND (FISHEYE, .masked = false), bends) ||
       project_as (row, KIND (EQUIRECT, .masked = false), bends) ||
       project_as (row, KIND (DUAL_FISHEYE, .other_lens = false), bends) ||
-      project_as (row, KIND (DUAL_FISHEYE, .other_lens = true), bends);
+      project_as (row, KIND (DUAL_FISHEYE, .other_lens = true), bends) ||
+      project_as (row, KIND (CUBE, .is_equiangular = false), bends) ||
+      project_as (row, KIND (CUBE, .is_equiangular = true), bends);
   if (!done)
     project_each (row, &row->step->warp, row->is_other_lens, bends);
   address_axis (row, 0, bends);

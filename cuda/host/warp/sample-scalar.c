@@ -74,7 +74,9 @@ sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
   CtsStretch stretch = { 1.f, 1.f, 0.f };
   *sample = none;
   if (interpolate)
-    return cts_sample_interpolated (self, footprint, sample);
+    return !cts_face_is_crossed (
+               self->warp, self->plane, footprint->at, 1.f, 1.f) &&
+        cts_sample_interpolated (self, footprint, sample);
   if (filter == CTS_FILTER_POINT)
     cts_sample_normalize (self, footprint, 0.f, sample);
   if (filter == CTS_FILTER_POINT || filter == CTS_FILTER_AREA)
@@ -95,7 +97,7 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
   const CtsStep *step = row->step;
   const CtsWarp *warp = &step->warp;
   CtsFetcher fetcher;
-  const CtsSampler sampler = { .fetcher = &fetcher,
+  CtsSampler sampler = { .fetcher = &fetcher,
     .color = &step->color,
     .warp = warp,
     .plane = &row->pass->sources[s].plane,
@@ -111,6 +113,7 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
     const CtsFootprint footprint =
         cts_footprint_of (&pos, &row->pass->grid, sampler.plane);
     CtsSample sample;
+    cts_sample_find_face (&sampler, &footprint);
     if (!sample_quickly (&sampler, warp->filter,
             cts_step_uses_texture_unit (step), warp->antialias, &footprint,
             &sample))

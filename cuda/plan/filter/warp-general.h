@@ -249,7 +249,7 @@ cts_sample_is_beyond (
     const CtsSampler *self, const CtsFootprint *footprint, int a, float reach)
 {
   const float at = footprint->at[a];
-  return self->warp->address[a] == CTS_ADDRESS_CLAMP &&
+  return !self->has_face && self->warp->address[a] == CTS_ADDRESS_CLAMP &&
       (at + reach < 1.f || at - reach > (float) self->plane->size[a] - 1.f);
 }
 

@@ -2,6 +2,7 @@
 /* Reads and weighs the taps of one source; a part of warp-sample.h. */
 #pragma once
 
+#include "plan/filter/faces.h"
 #include "plan/filter/footprint.h"
 #include "plan/step.h"
 
@@ -19,6 +20,9 @@ typedef struct {
   bool subnormal_quads;
   /* cts_sample_sum() takes part @part of the taps, of 1 << @split. */
   int part, split;
+  /* Taps beyond this face of a cube are read from the faces that adjoin it. */
+  bool has_face;
+  CtsFace face;
 } CtsSampler;
 
 /* Weighted sums over the picture, and its share of the weights. */
@@ -55,21 +59,66 @@ cts_sample_scale (const CtsSampler *self, CtsSample *sample, float factor)
   sample->coverage *= factor;
 }
 
-/* Adds the tap at @x, @y of the picture, wherever the address modes put it. */
+/* Call this for each footprint that may be on a cube. */
 CTS_SAMPLING void
-cts_sample_tap (
+cts_sample_find_face (CtsSampler *self, const CtsFootprint *footprint)
+{
+  self->has_face = cts_warp_has_seams (self->warp);
+  if (self->has_face)
+    self->face = cts_face_at (self->warp, self->plane, footprint->at);
+}
+
+/* Whether those taps can all be read where they are. */
+CTS_SAMPLING bool
+cts_sample_is_inside (
+    const CtsSampler *self, int x, int y, int width, int height)
+{
+  const CtsFace *face = &self->face;
+  if (self->has_face)
+    return x >= face->first[0] && y >= face->first[1] &&
+        x + width - 1 <= face->last[0] && y + height - 1 <= face->last[1];
+  return self->inside ||
+      (x >= 0 && y >= 0 && x + width <= self->plane->size[0] &&
+          y + height <= self->plane->size[1]);
+}
+
+/* Adds the picture's sample @x, @y. */
+CTS_SAMPLING void
+cts_sample_read (
     const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
 {
-  const CtsSourceGrid *plane = self->plane;
   float pixel[4] = { 0.f };
-  if (!cts_source_fold_tap (self->warp, plane, &x, &y))
-    return;
-  cts_fetch (self->fetcher, self->first, self->count, plane->lo[0] + x,
-      plane->lo[1] + y, pixel);
+  cts_fetch (self->fetcher, self->first, self->count, self->plane->lo[0] + x,
+      self->plane->lo[1] + y, pixel);
   if (self->count == 4)
     cts_pixel_premultiply (self->color, pixel);
   cts_sample_add (self, sample->pixel, weight, pixel);
   sample->coverage += weight;
+}
+
+/* Adds the tap at @x, @y of the picture, wherever the address modes or a cube's
+ * seams put it. */
+CTS_SAMPLING void
+cts_sample_tap (
+    const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
+{
+  if (self->has_face && self->warp->camera.is_hard) {
+    x = CLAMP (x, self->face.first[0], self->face.last[0]);
+    y = CLAMP (y, self->face.first[1], self->face.last[1]);
+  } else if (self->has_face && !cts_sample_is_inside (self, x, y, 1, 1)) {
+    const CtsCrossing to =
+        cts_face_cross (self->warp, self->plane, self->face.cell, x, y);
+    CTS_NO_UNROLL
+    for (int k = 0; k < 4 && weight != 0.f; k++)
+      cts_sample_read (self, sample,
+          k % 2 ? to.samples[0][1] : to.samples[0][0],
+          k / 2 ? to.samples[1][1] : to.samples[1][0],
+          weight * (k % 2 ? to.shares[0] : 1.f - to.shares[0]) *
+              (k / 2 ? to.shares[1] : 1.f - to.shares[1]));
+    return;
+  }
+  if (cts_source_fold_tap (self->warp, self->plane, &x, &y))
+    cts_sample_read (self, sample, x, y, weight);
 }
 
 /* The factors for weights along axis @a that make quads into codes. */
@@ -110,13 +159,4 @@ cts_sample_quad (const CtsSampler *self, float rows[2][4], float u, float v,
   for (int k = 0; k < 4; k++)
     cts_sample_add (self, rows[k / 2], k % 2 ? right_weight : left_weight,
         quad[k / 2][k % 2]);
-}
-
-CTS_SAMPLING bool
-cts_sample_is_inside (
-    const CtsSampler *self, int x, int y, int width, int height)
-{
-  return self->inside ||
-      (x >= 0 && y >= 0 && x + width <= self->plane->size[0] &&
-          y + height <= self->plane->size[1]);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Takes points and rectangles through a plan's map, in double precision. */
-#include "plan/geometry/invert-camera.h"
+#include "plan/geometry/cameras/invert-camera.h"
 #include "plan/plan.h"
 
 /* A rectangle, and one more corner for each side that can cut it. */

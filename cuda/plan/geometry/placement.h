@@ -3,7 +3,7 @@
  * are in pixels from their frame's top-left edge. */
 #pragma once
 
-#include "plan/geometry/projection-setup.h"
+#include "plan/geometry/cameras/projection-setup.h"
 
 G_BEGIN_DECLS
 

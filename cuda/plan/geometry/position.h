@@ -16,7 +16,14 @@ typedef struct {
   float coverage; /* the picture's share by the smooth edges; 0: do not read */
   float to_rim; /* output pixels to where a lens ends */
   float other_lens; /* the share of that to take from the other of two */
+  int face; /* the map is smooth only among positions that share this */
 } CtsPosition;
+
+/* Rays have x to the right, y down and z forward, and any length. */
+typedef struct {
+  float v[3];
+  float jacobian[2][3]; /* for each output pixel along each axis */
+} CtsRay;
 
 /* Keeps positions and Jacobian where whole numbers and squares can hold them.
  */
@@ -35,6 +42,7 @@ cts_position_project (const CtsHomography *map, float x, float y)
   pos.coverage = pos.exists ? 1.f : 0.f;
   pos.to_rim = CTS_FAR;
   pos.other_lens = 0.f;
+  pos.face = 0;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     pos.bend[a] = m[2][a] * scale;

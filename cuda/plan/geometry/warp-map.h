@@ -4,7 +4,7 @@
 #pragma once
 
 #include "plan/filter/filters.h"
-#include "plan/geometry/projections.h"
+#include "plan/geometry/cameras/projections.h"
 
 typedef struct {
   /* To the picture, or the camera's view of it; or to a mask from -1 to 1, and

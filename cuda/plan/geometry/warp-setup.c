@@ -97,8 +97,7 @@ init_map (CtsStep *step, const CtsSettings *settings)
   for (int a = 0; a < 2; a++) {
     warp->half_size[a] = (float) ((hi[a] - lo[a]) / 2);
     warp->address[a] = warp->mask_address[a] = geometry->address[a];
-    /* Two fisheyes leave no direction unseen, and touch the picture's edge. */
-    if (geometry->camera.sensor == CTS_SENSOR_DUAL_FISHEYE)
+    if (cts_camera_has_faces (&geometry->camera))
       warp->address[a] = CTS_ADDRESS_CLAMP;
     if (geometry->wraps)
       warp->address[a] = a ? CTS_ADDRESS_MIRROR : CTS_ADDRESS_WRAP;

@@ -372,7 +372,8 @@ draw_whole_sphere (Draw *draw)
 
   draw->in.size = PICK (draw, sphere_sizes);
   SET (draw, "input-projection=%s",
-      which == 1 ? "dual-fisheye input-fov=195" : "equirect");
+      which == 1 ? "dual-fisheye input-fov=195"
+                 : ONE_OF (draw, "equirect", "equirect", "eac", "cubemap"));
   if (which <= 2) {
     out->width = MAX (out->width, 288);
     out->height = out->width / 4 * 2;
@@ -382,8 +383,8 @@ draw_whole_sphere (Draw *draw)
   } else if (which == 3) {
     SET (draw, "pitch=%d", between (draw, -90, -60));
   } else {
-    SET (draw, "output-projection=stereographic pitch=-90 fov=%d",
-        between (draw, 180, 280));
+    SET (draw, "output-projection=%s pitch=-90 fov=%d",
+        ONE_OF (draw, "stereographic", "fisheye"), between (draw, 180, 280));
   }
 }
 

@@ -90,6 +90,18 @@ const char *const survey_rows[] = {
       "input-pitch=-90 pitch=-30"),
   "warp: NV12 3840x2160 > RGBP 640x640 lens-file=lens.yaml",
   "warp: NV12 7680x3840 > NV12 1920x1080 input-projection=equirect yaw=40",
+  "warp: NV12 3840x2160 > NV12 1920x1080 input-projection=eac yaw=40",
+  "warp: NV12 5760x3840 > NV12 1920x1080 input-projection=cubemap yaw=40",
+  ("warp: NV12 2160x2160 > NV12 1920x1080 input-projection=equisolid "
+      "input-pitch=-90 pitch=-30"),
+  ("extreme: NV12 3840x2160 > NV12 3840x1920 input-projection=eac "
+      "output-projection=equirect"),
+  ("extreme: NV12 3840x2160 > NV12 1920x960 input-projection=eac "
+      "output-projection=equirect"),
+  ("extreme: NV12 3840x1920 > NV12 2048x2048 input-projection=equirect "
+      "output-projection=fisheye"),
+  ("extreme: NV12 2160x2160 > NV12 3840x720 input-projection=fisheye "
+      "input-pitch=-90 output-projection=equirect bottom-angle=-70"),
   ("extreme: NV12 3840x2160 > NV12 3840x2160 "
       "dest-corners=<300,100,3500,300,3700,1900,100,2100>"),
   "extreme: NV12 3840x2160 > NV12 3840x2160 rotation=3 filter-mode=lanczos",

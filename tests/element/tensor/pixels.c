@@ -146,7 +146,7 @@ test_views (const Route *route)
       (const char *[]){
           "P010_10LE 96x64 bt2020 pq primaries:bt2020 -> RGBP 24x20 srgb "
           "primaries:bt709 input-projection=fisheye pitch=20",
-          "NV12 96x64 -> RGBP 40x30 input-projection=equirect|dual-fisheye "
+          "NV12 96x64 -> RGBP 40x30 input-projection=equirect|dual-fisheye|eac "
           "yaw=80",
           NULL },
       circles, G_N_ELEMENTS (circles));

@@ -534,9 +534,9 @@ const Case cases[] = {
     CASE_SWEEP | CASE_NO_REFERENCE,
     LITERALS ({ 'Y', 76, 0, 79, 127, 18, 0, 2 }, { 'Y', 80, 0, 83, 127, 43, 0, 2 }) },
 
-  { "projections", "NV12 64x32 -> 36x22 input-projection=flat|equirect|fisheye|dual-fisheye "
+  { "projections", "NV12 64x32 -> 36x22 input-projection=flat|equirect|fisheye|dual-fisheye|equisolid|cubemap|eac "
     EVERY_OUTPUT ANGLES BLUE ANTIALIAS, PATTERN_SCENE, CASE_SWEEP, NULL },
-  { "projections", "GRAY8 64x32 -> 36x22 input-projection=flat|equirect|fisheye|dual-fisheye "
+  { "projections", "GRAY8 64x32 -> 36x22 input-projection=flat|equirect|fisheye|dual-fisheye|equisolid "
     "input-fov=150 fov=130 input-yaw=20 input-pitch=-15 input-roll=40 " EVERY_OUTPUT ANGLES BLUE SHARP,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "projections", "NV12 64x32 -> RGBA 30x20 input-projection=equirect|fisheye" ANGLES BLUE,
@@ -560,8 +560,31 @@ const Case cases[] = {
   { "dual-fisheye", "GRAY8 96x48 -> 64x32 input-projection=dual-fisheye input-fov=180|195|220 "
     "output-projection=equirect", PATTERN_GREY, CASE_SWEEP | CASE_NO_REFERENCE,
     LITERALS ({ 'Y', 0, 0, 63, 31, 128, 0, 0 }) },
+  { "circles", "NV12 64x40 -> 40x30 input-projection=fisheye|equisolid input-fov=200 "
+    "input-circle=<30,22,15>|<35.5,18,27> output-projection=flat|fisheye" ANGLES BLUE ANTIALIAS,
+    PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "circles", "GRAY8 96x48 -> 64x32 input-projection=dual-fisheye input-fov=210 output-projection=equirect "
+    "input-circle=<23,25,22,73,23,21>|<24,24,26,71,24,25>" ANGLES ANTIALIAS, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "latitudes", "NV12 64x64 -> 96x20 input-projection=fisheye input-pitch=-90 top-angle=-5|20 "
+    "bottom-angle=-70 output-projection=equirect|cylindrical" BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "cubes", VIEW_FORMATS " 100x62 -> 40x30 input-projection=cubemap|eac yaw=44|-130 pitch=36|-33 roll=7 "
+    "fov=60" SHARP, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "cubes", VIEW_FORMATS " 100x62 -> 40x30 input-projection=cubemap|eac yaw=44|-130 pitch=36 fov=100",
+    PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "cubes", "GRAY8 96x64 -> 100x50 input-projection=cubemap|eac output-projection=equirect "
+    EVERY_FILTER ANGLES ANTIALIAS, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "cubes", "NV12 384x216 -> 96x48 input-projection=cubemap|eac output-projection=equirect "
+    "filter-mode=auto|area" ANGLES, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "cubes", "I420 101x67 -> 40x30 input-projection=cubemap|eac crop-left=5 crop-top=3 fov=120 "
+    "address-mode=auto|wrap|border zoom=1|0.72" ANGLES BLUE SHARP, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "cubes", VIEW_FORMATS " 48x32 -> 64x32 input-projection=cubemap|eac output-projection=equirect" ANTIALIAS,
+    PATTERN_FLAT, CASE_SWEEP | CASE_NO_REFERENCE | CASE_FLAT, NULL },
 
   /* The GPU takes a quicker path for outputs this large. */
+  { "large-views", "NV12 1920x1080|3840x2160 -> 1920x1080 input-projection=eac yaw=130 pitch=30" ANTIALIAS,
+    PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "large-views", "NV12 3072x2048 -> 1280x640 input-projection=cubemap output-projection=equirect roll=5",
+    PATTERN_SCENE, CASE_SWEEP, NULL },
   { "large-views", "NV12 3840x2160 -> lens-file=wide" BLUE, PATTERN_BARS, CASE_SWEEP, NULL },
   { "large-views", "GRAY8 3840x2160 -> lens-file=wide" BLUE ONE_FETCH, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "large-views", "GRAY8 7680x3840 -> 1920x1080 input-projection=equirect yaw=170 pitch=25 zoom=0.95"

@@ -57,6 +57,7 @@ class Fitter
   const float reach = splat_reach (warp);
   /* The centre's position, and the periods that bring it near the picture. */
   float first[2], shifts[2] = {};
+  int face;
   bool reflects[2] = {};
   bool is_fit = true, is_whole = true, is_seen;
   CtsFootprint centre;
@@ -77,7 +78,7 @@ class Fitter
     const float turn = 2 * warp.half_size[0];
     if (warp.sphere)
       pos.at[0] -= turn * rintf ((pos.at[0] - first[0]) / turn);
-    is_fit &= pos.exists && pos.other_lens == 0;
+    is_fit &= pos.exists && pos.other_lens == 0 && pos.face == face;
     is_whole &= pos.coverage == 1;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
@@ -105,6 +106,7 @@ class Fitter
     const float here[2] = {};
     CtsPosition pos = locate (0, 0);
     is_seen = pos.exists;
+    face = pos.face;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       first[a] = pos.at[a];
@@ -222,7 +224,9 @@ class Fitter
     patch.width = ceilf (half);
     const float rounds = ceilf (patch.width *
         ceilf (.5f * (y + extents[1] - patch.top + .5f)) / WARP_SIZE);
-    if (!(rounds <= MOST_ROUNDS))
+    if (!(rounds <= MOST_ROUNDS) ||
+        cts_face_is_crossed (
+            &warp, &plane, centre.at, extents[0] + 1, extents[1] + 1))
       return Patch::UNFIT;
 
     patch.rounds = (uint16_t) rounds;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "plan/geometry/invert-camera.h"
+#include "plan/geometry/cameras/invert-camera.h"
 
 #include <string.h>
 
-#include "plan/geometry/newton.h"
+#include "plan/geometry/cameras/newton.h"
 
 /* Samples of the output along each axis, to start from. */
 #define SEEDS 24
@@ -19,6 +19,10 @@
 typedef struct {
   const CtsStep *step;
   bool other_lens;
+  /* Whether a cube's positions are all in the plane of @face, past its edges
+   * too. */
+  bool keeps_face;
+  int face;
 } Tracer;
 
 /* The position of an output position, with its own in the input frame. */
@@ -37,7 +41,13 @@ trace (gconstpointer data, double x, double y)
     cts_position_require (&pos,
         pos.at[a] > -.51f &&
             pos.at[a] < (float) geometry->camera.table_size[a] - .49f);
-  cts_camera_apply (&geometry->camera, false, self->other_lens, &pos);
+  if (self->keeps_face) {
+    const CtsRay ray =
+        cts_camera_ray (&geometry->camera, geometry->camera.view, &pos);
+    cts_sense_face (&geometry->camera.cube, self->face, CTS_FAR, &ray, &pos);
+  } else {
+    cts_camera_apply (&geometry->camera, false, self->other_lens, &pos);
+  }
   cts_position_require (
       &pos, !self->other_lens || (pos.other_lens > 0 && pos.other_lens < 1));
   for (int a = 0; a < 2; a++)
@@ -49,7 +59,7 @@ trace (gconstpointer data, double x, double y)
 gboolean
 cts_camera_unmap_point (const CtsStep *step, const double out[2], double in[2])
 {
-  const CtsPosition pos = trace (&(Tracer){ step, false }, out[0], out[1]);
+  const CtsPosition pos = trace (&(Tracer){ .step = step }, out[0], out[1]);
   in[0] = pos.at[0];
   in[1] = pos.at[1];
   return pos.exists && isfinite (in[0] + in[1]);
@@ -57,8 +67,42 @@ cts_camera_unmap_point (const CtsStep *step, const double out[2], double in[2])
 
 typedef struct {
   double out[2], in[2];
+  double key[3];
   gboolean exists;
 } Seed;
+
+/* Gives the input's position @in coordinates in which near things are near: on
+ * a cube, those of its unit ray. Sets @tracer to reach it. FALSE in a cube
+ * map's margins. */
+static gboolean
+find_key (
+    const CtsStep *step, const double in[2], double key[3], Tracer *tracer)
+{
+  const CtsGeometry *geometry = &step->geometry;
+  const CtsCube *cube = &geometry->camera.cube;
+  float at[2], v[3];
+
+  *tracer = (Tracer){ .step = step };
+  key[2] = 0;
+  for (int a = 0; a < 2; a++) {
+    key[a] = in[a];
+    at[a] = (float) (in[a] -
+        (geometry->picture_lo[a] + geometry->picture_hi[a]) / 2);
+  }
+  if (geometry->camera.sensor != CTS_SENSOR_CUBE)
+    return TRUE;
+
+  const int cell = cts_cube_find_cell (cube, at[0], at[1]);
+  for (int a = 0; a < 2; a++)
+    if (fabsf (at[a] - cts_cube_pick (cube->centres, a, cell)) >
+        cts_cube_pick (cube->halves, a, cell) + FOUND_WITHIN)
+      return FALSE;
+  cts_cube_ray (cube, cell, at, v);
+  for (int i = 0; i < 3; i++)
+    key[i] = v[i] / sqrtf (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+  *tracer = (Tracer){ step, false, true, cts_cube_item (cube->faces, cell) };
+  return TRUE;
+}
 
 /* From edge to edge of the output, both included. */
 static void
@@ -69,6 +113,7 @@ sample_seeds (const CtsStep *step, Seed seeds[SEEDS * SEEDS])
     seeds[i].out[0] = step->out.width * (double) column / (SEEDS - 1);
     seeds[i].out[1] = step->out.height * (double) row / (SEEDS - 1);
     seeds[i].exists = cts_camera_unmap_point (step, seeds[i].out, seeds[i].in);
+    find_key (step, seeds[i].in, seeds[i].key, &(Tracer){ 0 });
   }
 }
 
@@ -82,14 +127,15 @@ is_in_frame (const CtsStep *step, const double out[2])
 /* The nearest seed that is further than *@distance, which is updated. */
 static const Seed *
 next_seed (
-    const Seed *seeds, const double in[2], double period, double *distance)
+    const Seed *seeds, const double key[3], double period, double *distance)
 {
   const Seed *best = NULL;
   double nearest = G_MAXDOUBLE;
   for (const Seed *seed = seeds; seed < seeds + (gsize) SEEDS * SEEDS; seed++) {
-    double dx = fabs (seed->in[0] - in[0]), dy = seed->in[1] - in[1];
+    const double dy = seed->key[1] - key[1], dz = seed->key[2] - key[2];
+    double dx = fabs (seed->key[0] - key[0]);
     dx = period > 0 ? MIN (dx, fabs (period - dx)) : dx;
-    const double squared = dx * dx + dy * dy;
+    const double squared = dx * dx + dy * dy + dz * dz;
     if (seed->exists && squared > *distance && squared < nearest) {
       best = seed;
       nearest = squared;
@@ -107,11 +153,14 @@ search (const CtsStep *step, const Seed *seeds, const double in[2], int tries,
   const double period = step->geometry.wraps ? 2 * step->warp.half_size[0] : 0;
   const int lenses =
       step->geometry.camera.sensor == CTS_SENSOR_DUAL_FISHEYE ? 2 : 1;
-  double distance = -1;
+  double distance = -1, key[3];
   gboolean found = FALSE;
+  Tracer tracer;
 
+  if (!find_key (step, in, key, &tracer))
+    return FALSE;
   for (int i = 0; i < tries; i++) {
-    const Seed *seed = next_seed (seeds, in, period, &distance);
+    const Seed *seed = next_seed (seeds, key, period, &distance);
     if (!seed)
       break;
     double at[2] = { seed->out[0], seed->out[1] };
@@ -119,7 +168,8 @@ search (const CtsStep *step, const Seed *seeds, const double in[2], int tries,
     /* A point deep in the overlap is where the other lens leads. */
     for (int lens = 0; lens < lenses && !arrived; lens++) {
       if (lens) {
-        const CtsPosition edge = trace (&(Tracer){ step, false }, at[0], at[1]);
+        const CtsPosition edge =
+            trace (&(Tracer){ .step = step }, at[0], at[1]);
         at[0] += copysign (.01,
             (in[0] - edge.at[0]) * edge.jacobian[0][0] +
                 (in[1] - edge.at[1]) * edge.jacobian[1][0]);
@@ -127,8 +177,8 @@ search (const CtsStep *step, const Seed *seeds, const double in[2], int tries,
             (in[0] - edge.at[0]) * edge.jacobian[0][1] +
                 (in[1] - edge.at[1]) * edge.jacobian[1][1]);
       }
-      arrived = cts_solve (trace, &(Tracer){ step, lens }, in, period, at) <
-          FOUND_WITHIN;
+      tracer.other_lens = lens;
+      arrived = cts_solve (trace, &tracer, in, period, at) < FOUND_WITHIN;
     }
     if (arrived && (!found || is_in_frame (step, at))) {
       found = TRUE;
@@ -186,9 +236,10 @@ shows (const Region *self, const double out[2])
 {
   if (!is_in_view (self->step, out))
     return FALSE;
-  CtsPosition pos = trace (&(Tracer){ self->step, false }, out[0], out[1]);
+  CtsPosition pos = trace (&(Tracer){ .step = self->step }, out[0], out[1]);
   if (pos.other_lens > 0 && !holds (self, pos.at[0], pos.at[1]))
-    pos = trace (&(Tracer){ self->step, true }, out[0], out[1]);
+    pos = trace (
+        &(Tracer){ .step = self->step, .other_lens = true }, out[0], out[1]);
   return pos.exists && holds (self, pos.at[0], pos.at[1]);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "plan/geometry/newton.h"
+#include "plan/geometry/cameras/newton.h"
 
 #define MAX_STEPS 40
 #define MAX_HALVINGS 10

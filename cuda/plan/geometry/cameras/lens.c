@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "plan/geometry/lens.h"
+#include "plan/geometry/cameras/lens.h"
 
 #include "plan/error.h"
-#include "plan/geometry/newton.h"
+#include "plan/geometry/cameras/newton.h"
 
 /* A flat view cannot show 180 degrees: lens-balance looks this far from the
  * axis at most. The tangent of 80 degrees. */

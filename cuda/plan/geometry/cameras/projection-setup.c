@@ -1,10 +1,45 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "plan/geometry/projection-setup.h"
+#include "plan/geometry/cameras/projection-setup.h"
 
 #include "plan/error.h"
-#include "plan/geometry/lens.h"
+#include "plan/geometry/cameras/sensor-setup.h"
 
 #define DEGREE (CTS_PI / 180)
+
+/* Each of these takes an angle from the view's centre to its position, as
+ * cts_camera_ray() counts them. */
+static double
+in_half_turns (double angle)
+{
+  return angle / CTS_PI;
+}
+
+static double
+half_tangent (double angle)
+{
+  return tan (angle / 2);
+}
+
+typedef struct {
+  const char *name;
+  double default_fov, fov_limit; /* 0 if it has no limit */
+  double (*across) (double angle);
+  double (*down) (double latitude); /* only for a panorama */
+  double unit_down; /* the y that is as long as 1 of x, at the centre */
+  /* The default size, over the picture's width; if 0, a square of its height.
+   */
+  double height;
+} View;
+
+/* clang-format off */
+static const View views[] = {
+  [CTS_OUTPUT_FLAT] = { "flat", 90, 180, tan, NULL, 1, .5625 },
+  [CTS_OUTPUT_EQUIRECT] = { "equirect", 360, 0, in_half_turns, in_half_turns, 1, .5 },
+  [CTS_OUTPUT_CYLINDRICAL] = { "cylindrical", 360, 0, in_half_turns, tan, CTS_PI, .5 },
+  [CTS_OUTPUT_STEREOGRAPHIC] = { "stereographic", 180, 360, half_tangent, NULL, 1, .5 },
+  [CTS_OUTPUT_FISHEYE] = { "fisheye", 180, 0, in_half_turns, NULL, 1, 0 },
+};
+/* clang-format on */
 
 /* The first setting that aims or shapes a view, or NULL. */
 static const char *
@@ -39,21 +74,92 @@ check_sources (const CtsSettings *settings, GError **error)
   if (n == 1 && settings->lens.model != CTS_LENS_NONE &&
       settings->input_fov != 0)
     set[n++] = "input-fov";
-  return n < 2 ||
-      cts_refuse (error, "%s and %s cannot both be set", set[0], set[1]);
+  if (n >= 2)
+    return cts_refuse (error, "%s and %s cannot both be set", set[0], set[1]);
+
+  const int given = settings->input_circle.count / 3;
+  const int wanted = cts_sensor_count_circles (settings->input_projection);
+  return given == 0 || given == wanted ||
+      cts_refuse (error,
+          "input-circle has %d circle%s, and this input-projection has %d",
+          given, given == 1 ? "" : "s", wanted);
+}
+
+static gboolean
+has_latitudes (const CtsSettings *settings)
+{
+  return settings->top_angle != 0 || settings->bottom_angle != 0;
+}
+
+static gboolean
+check_latitudes (const CtsSettings *settings, GError **error)
+{
+  const View *view = &views[settings->output_projection];
+  const double top = settings->top_angle, bottom = settings->bottom_angle;
+
+  if (!has_latitudes (settings))
+    return TRUE;
+  if (!view->down)
+    return cts_refuse (error,
+        "top-angle and bottom-angle need an output-projection of cylindrical "
+        "or equirect");
+  if (top - bottom < 1e-3)
+    return cts_refuse (error,
+        "top-angle is %g, and must be above bottom-angle, which is %g", top,
+        bottom);
+  return view->down != tan || MAX (top, -bottom) < 90 ||
+      cts_refuse (error,
+          "top-angle and bottom-angle must be short of the poles for a "
+          "cylindrical view");
+}
+
+/* The positions of the top and bottom edges of a view @degrees wide, where
+ * square pixels would make it @aspect times as high. */
+static void
+find_rows (
+    const CtsSettings *settings, double degrees, double aspect, double y[2])
+{
+  const View *view = &views[settings->output_projection];
+
+  y[1] = view->across (degrees * DEGREE / 2) * view->unit_down * aspect;
+  y[0] = -y[1];
+  if (has_latitudes (settings)) {
+    y[0] = -view->down (settings->top_angle * DEGREE);
+    y[1] = -view->down (settings->bottom_angle * DEGREE);
+  }
+}
+
+/* Between two latitudes, pixels on the horizon are square. */
+static CtsShape
+find_view_shape (const CtsSettings *settings, const CtsPicture *picture)
+{
+  const View *view = &views[settings->output_projection];
+  const double width = picture->size[0], height = picture->size[1];
+  const double degrees = settings->fov ? settings->fov : view->default_fov;
+  double y[2];
+
+  if (view->height == 0)
+    return (CtsShape){ height, height, 1, 1, TRUE };
+  if (!has_latitudes (settings))
+    return (CtsShape){ width, width * view->height, 1, 1, TRUE };
+  find_rows (settings, degrees, 0, y);
+  const double aspect = (y[1] - y[0]) /
+      (2 * view->across (degrees * DEGREE / 2) * view->unit_down);
+  return (
+      CtsShape){ width / MAX (aspect, 1), width * MIN (aspect, 1), 1, 1, TRUE };
 }
 
 gboolean
 cts_projection_get_shape (const CtsSettings *settings, const CtsLayout *in,
     const CtsPicture *picture, CtsShape *shape, GError **error)
 {
-  if (!check_sources (settings, error))
+  if (!check_sources (settings, error) || !check_latitudes (settings, error))
     return FALSE;
   *shape = (CtsShape){ picture->size[0], picture->size[1], in->par_n, in->par_d,
     FALSE };
 
   if (settings->output_projection != CTS_OUTPUT_FLAT) {
-    *shape = (CtsShape){ shape->width, shape->width / 2, 1, 1, TRUE };
+    *shape = find_view_shape (settings, picture);
   } else if (settings->input_projection != CTS_INPUT_FLAT) {
     *shape = (CtsShape){ 1920, 1080, 1, 1, TRUE };
   } else if (settings->map) {
@@ -75,69 +181,21 @@ attitude (double yaw, double pitch, double roll)
           cts_matrix_turn (2, fmod (roll, 360) * DEGREE)));
 }
 
-/* The camera of an input-projection. Positions count from the centre. */
-static gboolean
-init_projection (CtsCamera *camera, const CtsSettings *settings,
-    const CtsPicture *picture, GError **error)
-{
-  static const double defaults[] = { [CTS_INPUT_FLAT] = 90,
-    [CTS_INPUT_EQUIRECT] = 360,
-    [CTS_INPUT_FISHEYE] = 180,
-    [CTS_INPUT_DUAL_FISHEYE] = 180 };
-  const CtsInputProjection projection = settings->input_projection;
-  const double degrees =
-      settings->input_fov ? settings->input_fov : defaults[projection];
-  const double half = degrees * DEGREE / 2, par = picture->par;
-  const double width = picture->size[0], height = picture->size[1];
-  double scale_x, scale_y;
-
-  if (projection == CTS_INPUT_FLAT) {
-    if (degrees >= 180)
-      return cts_refuse (error,
-          "input-fov is %g, and must be under 180 for a flat input", degrees);
-    camera->sensor = CTS_SENSOR_PINHOLE;
-    camera->limit = 1e4f;
-    scale_x = width / 2 / tan (half);
-    scale_y = scale_x * par;
-  } else if (projection == CTS_INPUT_EQUIRECT) {
-    /* A whole turn reaches from pole to pole, whatever the frame's shape. */
-    camera->sensor = CTS_SENSOR_EQUIRECT;
-    scale_x = width / 2 / half;
-    scale_y =
-        degrees == 360 ? height / CTS_PI : MAX (scale_x * par, height / CTS_PI);
-  } else {
-    const gboolean dual = projection == CTS_INPUT_DUAL_FISHEYE;
-    camera->sensor = dual ? CTS_SENSOR_DUAL_FISHEYE : CTS_SENSOR_FISHEYE;
-    camera->limit = (float) half;
-    scale_y = MIN (width * par / (dual ? 2 : 1), height) / 2 / half;
-    scale_x = scale_y / par;
-    camera->lens_offset = (float) (width / 4 / scale_x);
-  }
-  camera->to_picture = cts_homography_of (cts_matrix_stretch (scale_x, scale_y,
-      picture->start[0] + (width - picture->lo[0] - picture->hi[0]) / 2,
-      picture->start[1] + (height - picture->lo[1] - picture->hi[1]) / 2));
-  return TRUE;
-}
-
 /* From the unit square to the positions that cts_camera_ray() takes. @aspect
  * is the view's height over its width, as seen. */
 static gboolean
-spread_view (CtsMatrix *from_square, CtsOutputProjection view, double degrees,
-    double aspect, GError **error)
+spread_view (CtsMatrix *from_square, const CtsSettings *settings,
+    double degrees, double aspect, GError **error)
 {
-  const double half = degrees * DEGREE / 2;
-  double x = half / CTS_PI, y = x * aspect;
-  if (view == CTS_OUTPUT_FLAT || view == CTS_OUTPUT_STEREOGRAPHIC) {
-    const int limit = view == CTS_OUTPUT_FLAT ? 180 : 360;
-    if (degrees >= limit)
-      return cts_refuse (error, "fov is %g, and must be under %d for a %s view",
-          degrees, limit, view == CTS_OUTPUT_FLAT ? "flat" : "stereographic");
-    x = tan (view == CTS_OUTPUT_FLAT ? half : half / 2);
-    y = x * aspect;
-  } else if (view == CTS_OUTPUT_CYLINDRICAL) {
-    y = half * aspect;
-  }
-  *from_square = cts_matrix_stretch (2 * x, 2 * y, -x, -y);
+  const View *view = &views[settings->output_projection];
+  const double x = view->across (degrees * DEGREE / 2);
+  double y[2];
+
+  if (view->fov_limit && degrees >= view->fov_limit)
+    return cts_refuse (error, "fov is %g, and must be under %g for a %s view",
+        degrees, view->fov_limit, view->name);
+  find_rows (settings, degrees, aspect, y);
+  *from_square = cts_matrix_stretch (2 * x, y[1] - y[0], -x, y[0]);
   return TRUE;
 }
 
@@ -160,10 +218,6 @@ cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
     const CtsSettings *settings, const CtsPicture *picture,
     const CtsShape *shape, GError **error)
 {
-  static const double default_fovs[] = { [CTS_OUTPUT_FLAT] = 90,
-    [CTS_OUTPUT_EQUIRECT] = 360,
-    [CTS_OUTPUT_CYLINDRICAL] = 360,
-    [CTS_OUTPUT_STEREOGRAPHIC] = 180 };
   const gboolean has_lens = settings->lens.model != CTS_LENS_NONE;
   const CtsOutputProjection view = settings->output_projection;
   *camera = (CtsCamera){ .view = view };
@@ -181,7 +235,7 @@ cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
   CtsMatrix lens_matrix = CTS_MATRIX_IDENTITY, rectify = CTS_MATRIX_IDENTITY;
   if (has_lens ? !cts_lens_init (
                      camera, &lens_matrix, &rectify, settings, picture, error)
-               : !init_projection (camera, settings, picture, error))
+               : !cts_sensor_init (camera, settings, picture, error))
     return FALSE;
   camera->turn = cts_homography_of (
       cts_matrix_multiply (cts_matrix_invert (cts_matrix_multiply (
@@ -190,7 +244,7 @@ cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
                                rectify)),
           attitude (settings->yaw, settings->pitch, settings->roll)));
 
-  double degrees = settings->fov ? settings->fov : default_fovs[view];
+  double degrees = settings->fov ? settings->fov : views[view].default_fov;
   if (has_lens && !settings->fov) {
     const CtsMatrix to_rays = cts_matrix_invert (lens_matrix);
     if (view == CTS_OUTPUT_FLAT) {
@@ -201,6 +255,6 @@ cts_projection_init (CtsCamera *camera, CtsMatrix *from_square,
     degrees =
         2 * atan (picture->window.width / 2. * fabs (to_rays.m[0][0])) / DEGREE;
   }
-  return spread_view (from_square, view, degrees,
+  return spread_view (from_square, settings, degrees,
       shape->height * shape->par_d / (shape->width * shape->par_n), error);
 }

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The maps that are not homographies. A position in the view becomes a ray, is
- * turned, and lands on a sensor; or it is looked up in a table.
- *
- * Rays have x to the right, y down and z forward, and any length. */
+ * turned, and lands on a sensor; or it is looked up in a table. */
 #pragma once
 
-#include "plan/geometry/position.h"
+#include "plan/geometry/cameras/cube.h"
 
 typedef enum {
   CTS_SENSOR_NONE,
@@ -14,6 +12,7 @@ typedef enum {
   CTS_SENSOR_FISHEYE,
   CTS_SENSOR_DUAL_FISHEYE,
   CTS_SENSOR_EQUIRECT,
+  CTS_SENSOR_CUBE,
 } CtsSensor;
 
 typedef struct {
@@ -25,18 +24,16 @@ typedef struct {
    * angle for a fisheye. */
   float limit;
   bool is_hard; /* no sample mixes two lenses, or a lens and the border */
-  float lens_offset; /* of each of two fisheyes from the centre, as an angle */
+  /* Of two fisheyes, the rear one first: x and y of the centre, and the pixels
+   * to a radian. */
+  float circles[2][3];
+  CtsCube cube;
   CtsHomography to_picture; /* from the sensor's own units */
 
   /* Positions in the view count in nodes from the first. */
   const float *table; /* x, y of each, by rows */
   int table_size[2];
 } CtsCamera;
-
-typedef struct {
-  float v[3];
-  float jacobian[2][3]; /* for each output pixel along each axis */
-} CtsRay;
 
 CTS_INLINE CtsRay
 cts_camera_ray (
@@ -51,6 +48,21 @@ cts_camera_ray (
     v[2] = .5f * (1.f - x * x - y * y);
     dx[2] = -x;
     dy[2] = -y;
+  } else if (view == CTS_OUTPUT_FISHEYE) {
+    /* The radius is the angle from the axis, in half turns. */
+    const float radius = cts_sqrt (x * x + y * y + 1e-24f);
+    const float per_radius = cts_reciprocal (radius);
+    const float gain = cts_sinpi (radius) * per_radius;
+    v[0] = gain * x;
+    v[1] = gain * y;
+    v[2] = cts_sinpi (.5f - radius);
+    const float bend = ((float) CTS_PI * v[2] - gain) * per_radius * per_radius;
+    dx[0] = gain + bend * x * x;
+    dx[1] = dy[0] = bend * x * y;
+    dy[1] = gain + bend * y * y;
+    dx[2] = (float) -CTS_PI * v[0];
+    dy[2] = (float) -CTS_PI * v[1];
+    cts_position_require (pos, radius <= 1.f);
   } else if (view != CTS_OUTPUT_FLAT) {
     /* x is the longitude, in half turns. */
     const float sine = cts_sinpi (x), cosine = cts_sinpi (.5f - fabsf (x));
@@ -74,7 +86,8 @@ cts_camera_ray (
   for (int i = 0; i < 3; i++) {
     const float *m = camera->turn.m[i];
     const bool flat = view == CTS_OUTPUT_FLAT;
-    const float along_x = flat ? m[0] : m[0] * dx[0] + m[2] * dx[2];
+    const float along_x =
+        flat ? m[0] : m[0] * dx[0] + m[1] * dx[1] + m[2] * dx[2];
     const float along_y =
         flat ? m[1] : m[0] * dy[0] + m[1] * dy[1] + m[2] * dy[2];
     ray.v[i] = m[0] * v[0] + (m[1] * v[1] + m[2] * v[2]);
@@ -189,14 +202,15 @@ cts_sense_fisheye (
   return theta;
 }
 
-/* The forward lens is on the right. A ray goes to the lens that faces it, or
- * with @other to the one that does not. */
+/* A ray goes to the lens that faces it, or with @other to the one that does
+ * not. */
 CTS_INLINE void
 cts_sense_dual_fisheye (
     const CtsCamera *camera, CtsRay ray, bool other, CtsPosition *pos)
 {
   const float quarter = (float) (CTS_PI / 2), overlap = camera->limit - quarter;
-  const float side = (ray.v[2] >= 0.f) != other ? 1.f : -1.f;
+  const bool forward = (ray.v[2] >= 0.f) != other;
+  const float side = forward ? 1.f : -1.f;
   CTS_UNROLL
   for (int i = 0; i < 3; i += 2) {
     ray.v[i] *= side;
@@ -204,7 +218,19 @@ cts_sense_dual_fisheye (
     ray.jacobian[1][i] *= side;
   }
   const float theta = cts_sense_fisheye (camera, &ray, overlap < -1e-6f, pos);
-  pos->at[0] += side * camera->lens_offset;
+  float circle[3];
+  CTS_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const float rear = camera->circles[0][i], front = camera->circles[1][i];
+    circle[i] = forward ? front : rear;
+  }
+  CTS_UNROLL
+  for (int a = 0; a < 2; a++) {
+    pos->at[a] = circle[a] + circle[2] * pos->at[a];
+    pos->jacobian[a][0] *= circle[2];
+    pos->jacobian[a][1] *= circle[2];
+  }
+  pos->face = forward;
   if (overlap > 1e-6f && !camera->is_hard)
     pos->other_lens =
         cts_saturate (.5f + .5f * (theta - quarter) * cts_reciprocal (overlap));
@@ -311,6 +337,15 @@ cts_camera_is_lens (const CtsCamera *camera)
           camera->sensor == CTS_SENSOR_FISHEYE);
 }
 
+/* Whether the sensor leaves no direction unseen, and yet touches the picture's
+ * edges. */
+CTS_INLINE bool
+cts_camera_has_faces (const CtsCamera *camera)
+{
+  return camera->sensor == CTS_SENSOR_DUAL_FISHEYE ||
+      camera->sensor == CTS_SENSOR_CUBE;
+}
+
 /* Takes @pos from the view to the picture. @is_lens is cts_camera_is_lens(),
  * or false. */
 CTS_INLINE void
@@ -328,6 +363,8 @@ cts_camera_apply (
       cts_sense_fisheye (camera, &ray, true, pos);
     else if (camera->sensor == CTS_SENSOR_DUAL_FISHEYE)
       cts_sense_dual_fisheye (camera, ray, other_lens, pos);
+    else if (camera->sensor == CTS_SENSOR_CUBE)
+      cts_sense_cube (&camera->cube, &ray, pos);
     else
       cts_sense_equirect (&ray, pos);
   }

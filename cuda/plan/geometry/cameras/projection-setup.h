@@ -3,7 +3,7 @@
  * makes of the picture. Turning and placement then treat it as the picture. */
 #pragma once
 
-#include "plan/geometry/lens.h"
+#include "plan/geometry/cameras/lens.h"
 #include "plan/geometry/remap-table.h"
 
 G_BEGIN_DECLS

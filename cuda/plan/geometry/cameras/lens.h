@@ -2,7 +2,7 @@
 /* Turns a calibration into a camera, and chooses how much its view shows. */
 #pragma once
 
-#include "plan/geometry/projections.h"
+#include "plan/geometry/cameras/projections.h"
 #include "plan/geometry/matrix.h"
 
 typedef struct {
