@@ -3,7 +3,7 @@
 # Part of ./dev: the check command. Each check has a build tree of its own,
 # beside the main one, where GStreamer will not come across its plugin.
 
-all_checks=(asan tsan gst-1.28 install)
+all_checks=(asan tsan gst-1.24 gst-1.26 gst-1.28 aarch64 install)
 
 # PTX for the oldest GPU is the quickest to build, and runs on any.
 quick_cuda=-Dcuda-archs=75-ptx
@@ -54,21 +54,54 @@ check_tsan() {
     run_instrumented pool stress
 }
 
-check_gst-1.28() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cudatexscale/gstreamer-1.28
-  if [ ! -f "$prefix/lib/pkgconfig/gstreamer-cuda-1.0.pc" ]; then
-    if ! have micromamba; then
-      echo "Skipped: GStreamer 1.28 comes from conda-forge, and there is no micromamba"
-      return
-    fi
-    micromamba create -q -y -p "$prefix" -c conda-forge gstreamer=1.28 \
-      gst-plugins-base=1.28 gst-plugins-good=1.28 gst-plugins-bad=1.28 \
-      zlib expat >&2 ||
-      die "could not install GStreamer 1.28"
+# need_conda NAME ARGUMENT...: sets `prefix`, an environment from conda-forge that
+# is made once. Fails, and says so, where there is no micromamba.
+need_conda() {
+  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cudatexscale/$1
+  [ ! -f "$prefix/lib/pkgconfig/libarchive.pc" ] || return 0
+  if ! have micromamba; then
+    echo "Skipped: $1 comes from conda-forge, and there is no micromamba"
+    return 1
   fi
+  micromamba create -q -y -p "$prefix" -c conda-forge zlib expat libarchive "${@:2}" >&2 ||
+    die "could not install $1"
+}
+
+# test_gstreamer VERSION TEST...: with the environment in `prefix`.
+test_gstreamer() {
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-  build_variant gst-1.28 $quick_cuda -Dwerror=true -Doptimization=1
-  GST_PLUGIN_PATH=$tree "$root/tests/run" "$tree" element stress neighbours faults
+  build_variant "gst-$1" $quick_cuda -Dwerror=true -Doptimization=1
+  GST_PLUGIN_PATH=$tree "$root/tests/run" "$tree" "${@:2}"
+}
+
+check_gst-1.24() {
+  need_conda gstreamer-1.24 {gstreamer,gst-plugins-{base,bad}}=1.24.6 libjpeg-turbo libpng || return 0
+  # conda-forge has no build of this that matches the others.
+  [ -f "$prefix/lib/gstreamer-1.0/libgstvideocrop.so" ] ||
+    micromamba install -q -y -p "$prefix" -c conda-forge --no-deps gst-plugins-good=1.24.5 >&2 ||
+    die "could not install gst-plugins-good 1.24"
+  CTS_TEST_QUICK=1 test_gstreamer 1.24 element stress
+}
+
+check_gst-1.26() {
+  need_conda gstreamer-1.26 {gstreamer,gst-plugins-{base,good,bad}}=1.26 || return 0
+  CTS_TEST_QUICK=1 test_gstreamer 1.26 element stress
+}
+
+check_gst-1.28() {
+  need_conda gstreamer-1.28 {gstreamer,gst-plugins-{base,good,bad}}=1.28 || return 0
+  test_gstreamer 1.28 element stress neighbours faults
+}
+
+check_aarch64() {
+  local tree=$build-aarch64
+  need_conda aarch64 --platform linux-aarch64 {gstreamer,gst-plugins-base}=1.26 yaml rapidjson || return 0
+  need_packages g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
+  configure_in "$tree" --cross-file "$root/tools/aarch64.ini" -Dpkg_config_path="$prefix/lib/pkgconfig" \
+    -Dcuda=disabled -Dtests=enabled -Dwerror=true -Doptimization=2 -Ddebug=false
+  quietly ninja -C "$tree" libgstcudatexscale.so tests/resampler/test-resampler || die "the aarch64 build failed"
+  CTS_TEST_WRAPPER="qemu-aarch64 -L /usr/aarch64-linux-gnu" CTS_TEST_QUICK=1 CTS_TEST_NO_SCRIPTS=1 \
+    "$root/tests/run" "$tree" resampler
 }
 
 check_install() {

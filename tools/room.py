@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Draws one room through a wide lens, a ceiling fisheye and a 360 camera.
+"""Draws one room through wide lenses, a ceiling fisheye and 360 cameras.
 
 Rays have x to the right, y down and z forward. Lengths are in metres, from the
 middle of the room.
@@ -76,18 +76,47 @@ def render(
     return Image.fromarray(camera(x, y).astype(np.uint8)).reduce(OVERSAMPLING)
 
 
+def lens_rays(x: Array, y: Array, focal: float) -> Array:
+    """For the distortion that the manual's calibrations give."""
+    seen = np.hypot(x, y) / focal
+    radii = np.linspace(0, 2, 1000)
+    radius = np.interp(seen, radii * (1 - 0.3 * radii**2 + 0.07 * radii**4), radii)
+    scale = radius / seen / focal
+    return np.dstack([x * scale, y * scale, np.ones_like(x)])
+
+
+def turn(rays: Array, axes: tuple[int, int], degrees: float) -> Array:
+    """Turns the first axis towards the second."""
+    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    matrix = np.eye(3)
+    matrix[np.ix_(axes, axes)] = [[cosine, sine], [-sine, cosine]]
+    return rays @ matrix
+
+
+def side_by_side(left: Image.Image, right: Image.Image) -> Image.Image:
+    return Image.fromarray(np.hstack([np.asarray(left), np.asarray(right)]))
+
+
 def through_wide_lens() -> Image.Image:
-    """640x360, with the calibration that the manual gives."""
+    """640x360."""
+    eye = np.array([0, 0, -1.1])
+    return render(640, 360, lambda x, y: trace(eye, lens_rays(x, y, 380)))
 
-    def camera(x: Array, y: Array) -> Array:
-        seen = np.hypot(x, y) / 380
-        radii = np.linspace(0, 2, 1000)
-        radius = np.interp(seen, radii * (1 - 0.3 * radii**2 + 0.07 * radii**4), radii)
-        scale = radius / seen / 380
-        rays = np.dstack([x * scale, y * scale, np.ones_like(x)])
-        return trace(np.array([0, 0, -1.1]), rays)
 
-    return render(640, 360, camera)
+def towards_floor() -> Image.Image:
+    """The same lens, 1.8 above the floor and tipped 25 degrees down."""
+    eye = np.array([0, -0.3, -2.8])
+    return render(640, 360, lambda x, y: trace(eye, turn(lens_rays(x, y, 380), (2, 1), 25)))
+
+
+def stereo_pair() -> Image.Image:
+    """Twice 432x244. The right camera is rolled by 4 degrees."""
+
+    def view(across: float, roll: float) -> Image.Image:
+        eye = np.array([across, 0, -1.1])
+        return render(432, 244, lambda x, y: trace(eye, turn(lens_rays(x, y, 257), (0, 1), roll)))
+
+    return side_by_side(view(-0.15, 0), view(0.15, 4))
 
 
 def from_ceiling() -> Image.Image:
@@ -103,13 +132,37 @@ def from_ceiling() -> Image.Image:
     return render(540, 540, camera)
 
 
-def all_round() -> Image.Image:
-    """960x480, equirectangular."""
+def equirectangular(width: int, across: float) -> Image.Image:
+    """480 pixels to half a turn."""
 
     def camera(x: Array, y: Array) -> Array:
         yaw, dip = x / 480 * np.pi, y / 480 * np.pi
         level = np.cos(dip)
         rays = np.dstack([level * np.sin(yaw), np.sin(dip), level * np.cos(yaw)])
-        return trace(np.zeros(3), rays)
+        return trace(np.array([across, 0, 0]), rays)
 
-    return render(960, 480, camera)
+    return render(width, 480, camera)
+
+
+def all_round() -> Image.Image:
+    return equirectangular(960, 0)
+
+
+def vr180() -> Image.Image:
+    return side_by_side(equirectangular(480, -0.1), equirectangular(480, 0.1))
+
+
+def equiangular_cube() -> Image.Image:
+    """768x432, as YouTube lays it out: two strips, each with a margin of 2."""
+
+    def camera(x: Array, y: Array) -> Array:
+        along = x / 764 * 3
+        face = np.round(along).clip(-1, 1)
+        angle = along * np.pi / 2
+        depth = np.cos((along - face) * np.pi / 2)
+        aside = np.tan((np.abs(y) - 108) * np.sign(y) / 212 * np.pi / 2) * depth
+        upper = np.dstack([np.sin(angle), aside, np.cos(angle)])
+        lower = np.dstack([-aside, -np.sin(angle), -np.cos(angle)])
+        return trace(np.zeros(3), np.where((y < 0)[..., None], upper, lower))
+
+    return render(768, 432, camera)

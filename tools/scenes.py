@@ -58,4 +58,8 @@ SCENES: dict[str, Callable[[], Image.Image]] = {
     "wide.jpg": room.through_wide_lens,
     "ceiling.jpg": room.from_ceiling,
     "360.jpg": room.all_round,
+    "floor.jpg": room.towards_floor,
+    "stereo.jpg": room.stereo_pair,
+    "vr180.jpg": room.vr180,
+    "youtube.jpg": room.equiangular_cube,
 }

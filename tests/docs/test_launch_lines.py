@@ -12,7 +12,7 @@ from pathlib import Path
 import tap
 from manual import DOCS, ROOT, launch_blocks, needs_gpu, run_block
 
-INPUTS = ("scene.jpg", "wide.jpg", "ceiling.jpg", "360.jpg")
+INPUTS = ("scene", "wide", "floor", "stereo", "ceiling", "360", "youtube", "vr180")
 CLIPS = {
     "clip.mp4": "testsrc=s=hd720:d=1",
     "1080i.mp4": "testsrc=s=hd1080:r=50:d=1 -vf interlace -flags +ildct+ilme",
@@ -37,7 +37,7 @@ def check_block(block: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name in INPUTS:
-            shutil.copy(DOCS / "images" / name, folder)
+            shutil.copy(DOCS / "images" / f"{name}.jpg", folder)
         if needs_gpu(block):
             provide_clip(folder, next((n for n in CLIPS if n in block), "clip.mp4"))
         plugins = os.environ["GST_PLUGIN_PATH"].split(os.pathsep)[0]
