@@ -58,12 +58,12 @@ check_tsan() {
 # is made once. Fails, and says so, where there is no micromamba.
 need_conda() {
   prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cudatexscale/$1
-  [ ! -f "$prefix/lib/pkgconfig/libarchive.pc" ] || return 0
+  [ ! -f "$prefix/lib/pkgconfig/gstreamer-video-1.0.pc" ] || return 0
   if ! have micromamba; then
     echo "Skipped: $1 comes from conda-forge, and there is no micromamba"
     return 1
   fi
-  micromamba create -q -y -p "$prefix" -c conda-forge zlib expat libarchive "${@:2}" >&2 ||
+  micromamba create -q -y -p "$prefix" -c conda-forge zlib expat "${@:2}" >&2 ||
     die "could not install $1"
 }
 
@@ -95,7 +95,7 @@ check_gst-1.28() {
 
 check_aarch64() {
   local tree=$build-aarch64
-  need_conda aarch64 --platform linux-aarch64 {gstreamer,gst-plugins-base}=1.26 yaml rapidjson || return 0
+  need_conda aarch64 --platform linux-aarch64 {gstreamer,gst-plugins-base}=1.26 libarchive yaml rapidjson || return 0
   need_packages g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
   configure_in "$tree" --cross-file "$root/tools/aarch64.ini" -Dpkg_config_path="$prefix/lib/pkgconfig" \
     -Dcuda=disabled -Dtests=enabled -Dwerror=true -Doptimization=2 -Ddebug=false

@@ -54,13 +54,21 @@ has_separate_luma (const CtsFormat *format)
       format->components[0].plane != format->components[1].plane;
 }
 
+/* A source's words are all of one size. */
+static gboolean
+has_wider_chroma (const CtsFormat *format)
+{
+  return format->components[1].word_bytes > format->components[0].word_bytes;
+}
+
 static void
 add_pass (CtsStep *step, CtsPassKind kind, int first, int last)
 {
   CtsPass *pass = &step->passes[step->n_passes++];
   const gboolean split = cts_format_is_subsampled (step->geometry.is_reduced
-          ? step->geometry.reduction.original.format
-          : step->in.format);
+                                 ? step->geometry.reduction.original.format
+                                 : step->in.format) ||
+      has_wider_chroma (step->in.format);
 
   pass->kind = kind;
   pass->width =

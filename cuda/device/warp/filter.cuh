@@ -59,28 +59,11 @@ struct Column {
     return true;
   }
 
-  /* Whether a kernel on its way from @from to @to, or @margin samples beside
-   * that, may leave a cube's face. */
-  __device__ __forceinline__ bool crosses_seam (const CtsSampler *sampler,
-      const float from[2], const float to[2], const CtsStretch &stretch,
-      float margin) const
-  {
-    auto reach = [&] (int a) {
-      return fmaxf (warp.radius * reach_of (stretch, a), 1) + margin +
-          .5f * fabsf (to[a] - from[a]);
-    };
-    const float middle[2] = { .5f * (from[0] + to[0]),
-      .5f * (from[1] + to[1]) };
-    return cts_face_is_crossed (
-        &warp, sampler->plane, middle, reach (0), reach (1));
-  }
-
   /* Returns whether all the taps that count are in the picture. */
   __device__ __forceinline__ bool bring_inside (const CtsSampler *sampler,
       CtsFootprint *footprint, CtsStretch *stretch) const
   {
-    bool inside =
-        !crosses_seam (sampler, footprint->at, footprint->at, *stretch, 0);
+    bool inside = true;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       if (cts_warp_reflects (&warp, a))
@@ -109,8 +92,7 @@ struct Column {
   {
     if (WORDS == Words::ANY && warp.filter == CTS_FILTER_POINT) {
       cts_sample_normalize (sampler, &footprint, 0, sample);
-      return sample->coverage == 1 &&
-          !crosses_seam (sampler, footprint.at, footprint.at, stretch, 0);
+      return sample->coverage == 1;
     }
     if (!is_easy &&
         !(bring_inside (sampler, &footprint, &stretch) &&
@@ -162,7 +144,7 @@ struct Column {
     const CtsStretch most = { fmaxf (stretch.xx, last.xx),
       fmaxf (stretch.yy, last.yy),
       fmaxf (fabsf (stretch.xy), fabsf (last.xy)) };
-    bool is_inside = !crosses_seam (sampler, ends[0].at, ends[1].at, most, 1);
+    bool is_inside = true;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
       /* A path may bulge between its ends. */
@@ -264,6 +246,51 @@ struct Column {
     coverages[r][threadIdx.x] = coverage;
   }
 
+  /* Whether the kernels of source @s around @row of @path, for @span rows each
+   * way, may leave a cube's face. */
+  __device__ __forceinline__ bool crosses_seam (
+      const Path &path, int s, float row, float span)
+  {
+    const CtsPosition pos = path.at (row);
+    const CtsFootprint own =
+        cts_footprint_of (&pos, &params.passes[p].grid, &params.planes[s]);
+    CtsStretch stretch = { 1, 1, 0 };
+    if (warp.antialias || warp.filter == CTS_FILTER_AREA)
+      cts_footprint_stretch (&own, &stretch);
+    most_taps =
+        fmaxf (most_taps, cts_stretch_count_taps (&stretch, warp.radius));
+    /* Along a smooth path, slopes change by less than this. */
+    auto reach = [&] (int a) {
+      return fmaxf (warp.radius * reach_of (stretch, a), 1) + (span > 0) +
+          span *
+          (fabsf (own.jacobian[a][1]) +
+              .05f * warp.radius * (stretch.xx + stretch.yy));
+    };
+    return cts_face_is_crossed (
+        &warp, &params.planes[s], own.at, reach (0), reach (1));
+  }
+
+  /* Returns a bit for each of the @length rows of @path that has taps beyond a
+   * seam. */
+  __device__ __forceinline__ uint32_t find_seams (const Path &path, int length)
+  {
+    const float middle = .5f * (length - 1);
+    uint32_t bits = 0;
+#pragma unroll 1
+    for (int s = 0; s < CTS_N_SOURCES; s++)
+#pragma unroll 1
+      /* Row -1 stands for them all. */
+      for (int r = length > 1 ? -1 : 0;
+           params.passes[p].counts[s] && r < length; r++) {
+        const bool crosses =
+            crosses_seam (path, s, r < 0 ? middle : r, r < 0 ? middle : 0);
+        if (r < 0 && !crosses)
+          break;
+        bits |= r < 0 ? 0 : crosses << r;
+      }
+    return bits;
+  }
+
   /* Tries the whole column as one path, and failing that each row by itself. */
   __device__ __forceinline__ void sample (int x, bool is_wanted)
   {
@@ -293,6 +320,8 @@ struct Column {
                                warp, params.passes[p].grid, r, x, top + r)
                          : path.coverage);
       }
+      if (cts_warp_has_seams (&warp))
+        failed |= find_seams (path, length) << first & ~border;
       const bool reads = is_wanted && bits & ~(border | failed) &&
           (!lens || other_lens[0] > 0);
       if (!lens) {
@@ -380,6 +409,8 @@ struct Column {
         entry.lanes |= (lanes >> column & 0xff) << (r - row) * Deferred::WIDTH;
     }
     entry.split = -least_in_warp (-Deferred::split_for (most_taps));
+    if (cts_warp_has_seams (&warp))
+      entry.split = max (entry.split, LEAST_SPLIT);
     params.queue.add (entry);
   }
 };

@@ -17,9 +17,6 @@ struct Linear {
     const CtsFetcher fetcher = { params.io.reader, Words::LINEAR };
     const CtsSampler sampler =
         sampler_of<SOURCE, COUNT, INSIDE> (params, fetcher);
-    if (!INSIDE &&
-        cts_face_is_crossed (&params.warp, sampler.plane, footprint.at, 1, 1))
-      return false;
     return cts_sample_interpolated (&sampler, &footprint, sample);
   }
 
@@ -29,8 +26,8 @@ struct Linear {
       const CtsFootprint &footprint)
   {
     const CtsFetcher fetcher = { params.io.reader, Words::LINEAR };
-    CtsSampler sampler = sampler_of<SOURCE, COUNT, false> (params, fetcher);
-    cts_sample_find_face (&sampler, &footprint);
+    const CtsSampler sampler =
+        sampler_of<SOURCE, COUNT, false> (params, fetcher);
     const float x = footprint.at[0] - .5f, y = footprint.at[1] - .5f;
     CtsSample sample = {};
     float total = 0;
@@ -60,7 +57,8 @@ cts_warp_linear_prepare (const CtsKernel *, const CtsStep *step,
     launch_warp<Linear, CTS_READS_PACKED_4>,
   };
   if (step->kind != CTS_STEP_WARP || !step->interpolate ||
-      step->reads == CTS_READS_ANY || step->color.float_bits)
+      step->reads == CTS_READS_ANY || step->color.float_bits ||
+      cts_warp_has_seams (&step->warp))
     return false;
   prepared->launch = launchers[step->reads];
   prepared->texel_mode = CTS_TEXELS_LINEAR;

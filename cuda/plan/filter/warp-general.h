@@ -23,7 +23,12 @@ cts_sample_part (const CtsSampler *self, float reach)
   const int n = 1 << self->split;
   const CtsPart rows = { { 0, self->part }, { 1, n } };
   const CtsPart columns = { { self->part, 0 }, { n, 1 } };
-  return reach >= (float) n ? rows : columns;
+  /* The taps beyond a seam cost the most, and lie along either axis. */
+  const int across = 1 << self->split / 2;
+  const CtsPart both = { { self->part & (across - 1),
+                             self->part >> self->split / 2 },
+    { across, n >> self->split / 2 } };
+  return self->has_face ? both : (reach >= (float) n ? rows : columns);
 }
 
 /* Every tap under the output sample's parallelogram, by its overlap. */

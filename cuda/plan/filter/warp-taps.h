@@ -106,10 +106,12 @@ cts_sample_tap (
     x = CLAMP (x, self->face.first[0], self->face.last[0]);
     y = CLAMP (y, self->face.first[1], self->face.last[1]);
   } else if (self->has_face && !cts_sample_is_inside (self, x, y, 1, 1)) {
+    if (weight == 0.f)
+      return;
     const CtsCrossing to =
         cts_face_cross (self->warp, self->plane, self->face.cell, x, y);
-    CTS_NO_UNROLL
-    for (int k = 0; k < 4 && weight != 0.f; k++)
+    CTS_UNROLL
+    for (int k = 0; k < 4; k++)
       cts_sample_read (self, sample,
           k % 2 ? to.samples[0][1] : to.samples[0][0],
           k / 2 ? to.samples[1][1] : to.samples[1][0],

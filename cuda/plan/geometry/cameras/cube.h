@@ -123,8 +123,11 @@ cts_cube_ray (const CtsCube *cube, int cell, const float at[2], float v[3])
     own[a] = (at[a] - cts_cube_pick (cube->centres, a, cell)) *
         cts_reciprocal (cts_cube_pick (cube->halves, a, cell));
     /* The plane ends a quarter turn from the face's centre. */
-    if (cube->is_equiangular)
-      own[a] = tanf ((float) (CTS_PI / 4) * cts_clampf (own[a], -1.99f, 1.99f));
+    if (cube->is_equiangular) {
+      const float angle = .25f * cts_clampf (own[a], -1.99f, 1.99f);
+      own[a] =
+          cts_sinpi (angle) * cts_reciprocal (cts_sinpi (.5f - fabsf (angle)));
+    }
     /* A position on an edge goes to the next face, and one on a corner's
      * diagonal to the next along x, whatever the rounding. */
     own[a] *= a ? 1.00001f : 1.00002f;
