@@ -93,15 +93,42 @@ check_gst-1.28() {
   test_gstreamer 1.28 element stress neighbours faults
 }
 
+# Unpacks this release's Arm libraries into `prefix`, and installs none of them.
+need_arm_libraries() {
+  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cudatexscale/aarch64
+  [ ! -d "$prefix/usr" ] || return 0
+  local state=$prefix/apt package
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
+  mkdir -p "$state"/{lists,archives}/partial
+  touch "$state/status"
+  if ! "${apt[@]}" update 2>/dev/null || ! "${apt[@]}" install --download-only --no-install-recommends \
+    libgstreamer-plugins-base1.0-dev libyaml-dev libarchive-dev rapidjson-dev 2>/dev/null; then
+    echo "Skipped: this system's package sources have no arm64 libraries"
+    return 1
+  fi
+  for package in "$state"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$state/root" || die "could not unpack $package"
+  done
+  mv "$state"/root/* "$prefix"
+  rm -r "$state"
+}
+
 check_aarch64() {
-  local tree=$build-aarch64
-  need_conda aarch64 --platform linux-aarch64 {gstreamer,gst-plugins-base}=1.26 libarchive yaml rapidjson || return 0
+  local tree=$build-aarch64 libraries
+  need_arm_libraries || return 0
   need_packages g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
-  configure_in "$tree" --cross-file "$root/tools/aarch64.ini" -Dpkg_config_path="$prefix/lib/pkgconfig" \
+  libraries=$prefix/usr/lib/aarch64-linux-gnu:$prefix/lib/aarch64-linux-gnu
+  cat >"$prefix/cross.ini" <<END
+[constants]
+root = '$prefix'
+END
+  configure_in "$tree" --cross-file "$prefix/cross.ini" --cross-file "$root/tools/aarch64.ini" \
     -Dcuda=disabled -Dtests=enabled -Dwerror=true -Doptimization=2 -Ddebug=false
-  quietly ninja -C "$tree" libgstcudatexscale.so tests/resampler/test-resampler || die "the aarch64 build failed"
-  CTS_TEST_WRAPPER="qemu-aarch64 -L /usr/aarch64-linux-gnu" CTS_TEST_QUICK=1 CTS_TEST_NO_SCRIPTS=1 \
-    "$root/tests/run" "$tree" resampler
+  quietly ninja -C "$tree" libgstcudatexscale.so tests/resampler/test-resampler ||
+    die "the aarch64 build failed"
+  QEMU_LD_PREFIX=$prefix QEMU_SET_ENV=LD_LIBRARY_PATH=$libraries CTS_TEST_WRAPPER=qemu-aarch64 \
+    CTS_TEST_QUICK=1 CTS_TEST_NO_SCRIPTS=1 "$root/tests/run" "$tree" resampler
 }
 
 check_install() {

@@ -54,11 +54,13 @@ has_separate_luma (const CtsFormat *format)
       format->components[0].plane != format->components[1].plane;
 }
 
-/* A source's words are all of one size. */
+/* Kernels lay out a source's weights by the size of its words. */
 static gboolean
-has_wider_chroma (const CtsFormat *format)
+has_wider_chroma (const CtsStep *step)
 {
-  return format->components[1].word_bytes > format->components[0].word_bytes;
+  const CtsComponent *components = step->in.format->components;
+  return !step->color.has_alpha &&
+      components[1].word_bytes > components[0].word_bytes;
 }
 
 static void
@@ -68,7 +70,7 @@ add_pass (CtsStep *step, CtsPassKind kind, int first, int last)
   const gboolean split = cts_format_is_subsampled (step->geometry.is_reduced
                                  ? step->geometry.reduction.original.format
                                  : step->in.format) ||
-      has_wider_chroma (step->in.format);
+      has_wider_chroma (step);
 
   pass->kind = kind;
   pass->width =

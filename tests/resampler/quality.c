@@ -329,7 +329,13 @@ expect_flat (Runner *runner, const char *jobs_text, Pattern pattern)
           furthest_from (out, (CtsRect){ 0, 0, out->width, out->height },
               in->codes[in->height / 2 * in->width + in->width / 2]);
 
-      if (off > 0)
+      /* A level holds colour times alpha in 16 bits. */
+      const gboolean is_weighed = ref_has_alpha (&input->info) &&
+          GST_VIDEO_INFO_COMP_DEPTH (&input->info, 0) == 16;
+
+      if (off > (is_weighed && c != REF_ALPHA
+                        ? 65535 / input->components[REF_ALPHA].codes[0] + 1
+                        : 0))
         fail_test ("%s [%s]: component %d is up to %.0f from flat",
             runner->spec.name, text, c, off);
     }

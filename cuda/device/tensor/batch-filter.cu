@@ -43,7 +43,7 @@ class Source
     const float u = left / 4 + own + .5f, *tap = down.taps + y;
     float sums[COUNT][4 * N] = {};
 
-#pragma unroll 1
+#pragma unroll 2
     for (int v = row.first; v < row.first + row.count; v++, tap += n_down) {
       const float weight = *tap;
       uint4 words[N];

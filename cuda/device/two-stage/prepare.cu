@@ -48,7 +48,7 @@ choose_ways (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
       step->n_passes > 1 || !step->out.format->components[1].bits;
   const bool may_mix = writes_parts &&
       step->passes[0].sources[CTS_SOURCE_MAIN].count == 3 && !color.isolates &&
-      !color.float_bits;
+      !color.float_bits && !color.dither;
 
   choices->reads_bytes = gpu->mma_takes_subnormals &&
       !cts_component_is_float (first) && !(is_packed && first.bits > 8) &&

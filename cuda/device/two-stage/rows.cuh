@@ -71,7 +71,8 @@ struct Reader {
 
 /* Where a pass writes only luma or chroma, the matrix leaves fewer channels if
  * it comes first. Its results are rounded to the middles of sixteenths of a
- * code, so each stays on its side of the tie between two codes. */
+ * code, so each stays on its side of the tie between two codes. Dither would
+ * move that tie. */
 struct Mix {
   float factors[3][4]; /* by the output's component, then as Reader::channels */
   float biases[3];

@@ -28,14 +28,16 @@
 #define RUN 64
 G_STATIC_ASSERT (sizeof (CtsLine) / sizeof (float) % RUN == 0);
 
+/* Leftovers past @width have no say, since skipping changes the rounding. */
 CTS_INLINE void
 apply_where_it_acts (
-    const CtsColorOp *op, CtsColorOpKind kind, CtsLine *line, int n)
+    const CtsColorOp *op, CtsColorOpKind kind, CtsLine *line, int width)
 {
-  for (int from = 0; from < n; from += RUN) {
+  for (int from = 0; from < width; from += RUN) {
     CtsLine *run = (CtsLine *) (line[0] + from);
     int acts = 0;
-    EACH_PIXEL (run, RUN, 0, acts |= -cts_tone_map_acts (&op->tone, pixel))
+    EACH_PIXEL (run, RUN, 0,
+        acts |= -(cts_tone_map_acts (&op->tone, pixel) & (x < width - from)))
     if (acts)
       EACH_PIXEL (run, RUN, 3, cts_color_op_apply (op, kind, NULL, pixel))
   }
@@ -67,7 +69,7 @@ apply_as (const CtsColorOp *op, CtsColorOpKind kind,
 {
   const int n = (width + RUN - 1) & -RUN;
   if (kind == CTS_OP_TONE_MAP || kind == CTS_OP_GAMUT_MAP) {
-    apply_where_it_acts (op, kind, line, n);
+    apply_where_it_acts (op, kind, line, width);
   } else if (kind >= CTS_OP_DECODE_PQ_QUICKLY && kind <= CTS_OP_ENCODE_HLG) {
     apply_curve (op, kind, line, n);
   } else {

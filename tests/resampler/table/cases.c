@@ -501,7 +501,7 @@ const Case cases[] = {
   { "lenses", "NV12|RGBx 64x48 -> " EVERY_LENS BLUE ONE_FETCH, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "lenses", VIEW_FORMATS " 64x48 -> 40x30 lens-file=tilted|fisheye-stereo" BLUE ANTIALIAS,
     PATTERN_SCENE, CASE_SWEEP, NULL },
-  { "lenses", "GRAY8 96x72 -> 40x30 " EVERY_LENS, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "lenses", "GRAY8 96x72 -> 40x30 " UNFOLDED_LENSES "|folding|folding-fisheye", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "lenses", "GRAY8 32x24 -> lens-file=rational " EVERY_FILTER ANTIALIAS,
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "lenses", "NV12 32x24 -> RGBA|P010_10LE lens-file=rational" BLUE ANTIALIAS, PATTERN_SCENE, 0, NULL },

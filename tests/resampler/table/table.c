@@ -330,7 +330,7 @@ conclude (Group *group, gboolean gpu)
     fail_test (
         "%u faults in %u runs", group->n_failures[gpu], group->n_runs[gpu]);
   else if (group->n_runs[gpu] == 0)
-    g_test_skip ("only huge frames, and CTS_TEST_QUICK is set");
+    g_test_skip ("CTS_TEST_QUICK or CTS_TEST_PART leaves it no job");
 }
 
 static void
