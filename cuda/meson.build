@@ -6,6 +6,7 @@ plan_sources = files(
   'run-tensor.c',
   'thread-pool.c',
   'plan/append.c',
+  'plan/build-plan.c',
   'plan/build-step.c',
   'plan/color/compile.c',
   'plan/color/lut.c',

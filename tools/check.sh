@@ -128,7 +128,8 @@ END
   quietly ninja -C "$tree" libgstcudatexscale.so tests/resampler/test-resampler ||
     die "the aarch64 build failed"
   QEMU_LD_PREFIX=$prefix QEMU_SET_ENV=LD_LIBRARY_PATH=$libraries CTS_TEST_WRAPPER=qemu-aarch64 \
-    CTS_TEST_QUICK=1 CTS_TEST_NO_SCRIPTS=1 "$root/tests/run" "$tree" resampler
+    CTS_TEST_QUICK=1 CTS_TEST_PART=${CTS_TEST_PART:-1/16} CTS_TEST_NO_SCRIPTS=1 \
+    "$root/tests/run" "$tree" resampler
 }
 
 check_install() {

@@ -106,7 +106,9 @@ def through_wide_lens() -> Image.Image:
 def towards_floor() -> Image.Image:
     """The same lens, 1.8 above the floor and tipped 25 degrees down."""
     eye = np.array([0, -0.3, -2.8])
-    return render(640, 360, lambda x, y: trace(eye, turn(lens_rays(x, y, 380), (2, 1), 25)))
+    return render(
+        640, 360, lambda x, y: trace(eye, turn(lens_rays(x, y, 380), (2, 1), 25))
+    )
 
 
 def stereo_pair() -> Image.Image:
@@ -114,7 +116,9 @@ def stereo_pair() -> Image.Image:
 
     def view(across: float, roll: float) -> Image.Image:
         eye = np.array([across, 0, -1.1])
-        return render(432, 244, lambda x, y: trace(eye, turn(lens_rays(x, y, 257), (0, 1), roll)))
+        return render(
+            432, 244, lambda x, y: trace(eye, turn(lens_rays(x, y, 257), (0, 1), roll))
+        )
 
     return side_by_side(view(-0.15, 0), view(0.15, 4))
 

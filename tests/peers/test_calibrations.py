@@ -70,7 +70,10 @@ def expect_map(maps: Any, size: rig.Size, **settings: object) -> None:
         rows, columns = np.linspace(middle, (y, x), 12).astype(int).T
         path = np.c_[maps[0][rows, columns], maps[1][rows, columns]]
         steps = np.diff(path, axis=0)
-        return bool((steps @ (path[-1] - path[0]) < 0).any() or steps[-1] @ steps[0] < 0.3 * steps[0] @ steps[0])
+        return bool(
+            (steps @ (path[-1] - path[0]) < 0).any()
+            or steps[-1] @ steps[0] < 0.3 * steps[0] @ steps[0]
+        )
 
     def find_errors(scaler: Any, _: bytes) -> list[float]:
         errors = []
@@ -138,10 +141,12 @@ def check_pickles() -> None:
 
 def check_bomb() -> None:
     path = Path(scratch.name, "bomb.npz")
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("mtx.npy", "w", force_zip64=True) as member:
-            for _ in range(256):
-                member.write(bytes(1 << 20))
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("mtx.npy", "w", force_zip64=True) as member,
+    ):
+        for _ in range(256):
+            member.write(bytes(1 << 20))
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     expect_refusal("unpacks to more than the limit of 16 MiB", lens_file=path)
     if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before > 64 << 10:
@@ -185,8 +190,8 @@ def check_map_forms() -> None:
 def fit_rational(seed: int) -> tuple[Any, Any]:
     """Calibrates the lens K, D from noisy corners, with eight coefficients."""
     rand = np.random.default_rng(seed)
-    board = np.float32([(x - 4, y - 2.5, 0) for y in range(6) for x in range(9)])
-    views = []
+    board = np.array([(x - 4, y - 2.5, 0) for y in range(6) for x in range(9)], "f4")
+    views: list[Any] = []
     while len(views) < 8:
         place = rand.uniform((-4, -3, 12), (4, 3, 20))
         points = cv2.projectPoints(board, rand.normal(0, 0.3, 3), place, K, D)[0]
@@ -226,7 +231,9 @@ def folder_in(variable: str) -> Path:
 def check_real_camera(path: Path, index: int, values: dict[str, Any]) -> None:
     shift = 0.5 if "COLMAP" in values.get("note", "") else 0
     cx, cy = values["cx"] - shift, values["cy"] - shift
-    camera = np.array([[values["fx"], values["skew"], cx], [0, values["fy"], cy], [0, 0, 1]])
+    camera = np.array(
+        [[values["fx"], values["skew"], cx], [0, values["fy"], cy], [0, 0, 1]]
+    )
     size = values["width"] or round(2 * cx), values["height"] or round(2 * cy)
     turn = np.reshape(values.get("R", np.eye(3)), (3, 3))
     view = np.reshape(values.get("P", camera), (3, -1))[:, :3]

@@ -187,9 +187,15 @@ def compare(source: Source, view: View, backend: str) -> None:
 
 def sphere(size: rig.Size) -> rig.Image:
     """A smooth equirectangular picture."""
-    longitude, latitude = np.moveaxis(((ramps.grid(size) + 0.5) / size - 0.5) * (2 * np.pi, np.pi), 2, 0)
+    longitude, latitude = np.moveaxis(
+        ((ramps.grid(size) + 0.5) / size - 0.5) * (2 * np.pi, np.pi), 2, 0
+    )
     level = np.cos(latitude)
-    slope = 0.6 * level * np.sin(longitude) + 0.5 * np.sin(latitude) + 0.6 * level * np.cos(longitude)
+    slope = (
+        0.6 * level * np.sin(longitude)
+        + 0.5 * np.sin(latitude)
+        + 0.6 * level * np.cos(longitude)
+    )
     return GREY + 25000 * slope
 
 
@@ -205,10 +211,16 @@ def has_no_seam(source: Source, size: rig.Size, sampler: str, backend: str) -> N
     )
     caps = "format=GRAY16_LE,width={},height={}"
     data = rig.run_raw(
-        backend, cube, caps.format(*source.size), caps.format(*size),
+        backend,
+        cube,
+        caps.format(*source.size),
+        caps.format(*size),
         f"input-projection={source.projection} output-projection=equirect {sampler}",
     )
-    worst = np.abs(np.frombuffer(data, "<u2").reshape(size[::-1]) - sphere(size)).max() / 257
+    worst = (
+        np.abs(np.frombuffer(data, "<u2").reshape(size[::-1]) - sphere(size)).max()
+        / 257
+    )
     tap.note(f"worst {worst:.2f} of 255")
     if not worst < 1:
         raise tap.Failure("a seam shows")

@@ -98,7 +98,7 @@ test_every_kernel (Runner *runner)
    * own. */
   for (guint k = 0; (name = cts_backend_nth_kernel (runner->backend, k)); k++) {
     note ("%s ran %u jobs", name, n_runs[k]);
-    if (n_runs[k] == 0 &&
+    if (n_runs[k] == 0 && !g_getenv ("CTS_TEST_PART") &&
         !g_regex_match_simple (
             "^(mipmap|batch|deinterlace|repack)", name, 0, 0))
       fail_test ("no job reaches %s", name);

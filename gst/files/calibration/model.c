@@ -92,7 +92,7 @@ cts_read_model (CtsReading *self, GError **error)
       !cts_lookup_shared (self->scope, CTS_KEY_OTHER_MODEL, &other, error))
     return FALSE;
 
-  if (cts_node_says (hint, OTHER_NAMES " 2 3"))
+  if (hint && cts_node_says (hint, OTHER_NAMES " 2 3"))
     rule_out (camera, hint);
   else if (other)
     rule_out (camera, other);

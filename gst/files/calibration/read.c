@@ -87,12 +87,12 @@ read_cameras (const void *data, gsize size, GArray *cameras, GError **error)
     if (!cts_document_read_npz (
             document, data, size, CTS_CALIBRATION_MAX_BYTES, error))
       return FALSE;
-  } else if (!(text = cts_text_decode (data, size, error))) {
-    return FALSE;
-  } else if (cts_colmap_recognize (text)) {
-    return cts_colmap_read (text, cameras, error);
-  } else if (!parse_text (document, text, error)) {
-    return FALSE;
+  } else {
+    text = cts_text_decode (data, size, error);
+    if (text && cts_colmap_recognize (text))
+      return cts_colmap_read (text, cameras, error);
+    if (!text || !parse_text (document, text, error))
+      return FALSE;
   }
   return cts_keyed_read (cts_document_get_root (document), cameras, error);
 }

@@ -28,4 +28,4 @@ gboolean cts_calibration_get_lens (const CtsCalibration *self, guint camera,
     CtsLensModel model, CtsLens *lens, GError **error);
 
 /* A camera's values and the keys that gave them; NULL past the last camera. */
-char *cts_calibration_describe (const CtsCalibration *self, guint camera);
+char *cts_calibration_describe (const CtsCalibration *self, guint index);

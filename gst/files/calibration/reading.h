@@ -21,7 +21,7 @@ void cts_reading_note (CtsReading *self, const char *what, const CtsNode *node);
 static inline gboolean
 cts_reading_is_gyroflow (const CtsReading *self)
 {
-  return g_str_equal (self->scope->map->name, "fisheyeparams");
+  return self->scope && g_str_equal (self->scope->map->name, "fisheyeparams");
 }
 
 /* In the order in which they must be called. */

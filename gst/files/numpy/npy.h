@@ -19,7 +19,7 @@ typedef struct {
 } CtsArray;
 
 gboolean cts_npy_parse (
-    const void *data, gsize size, CtsArray *array, GError **error);
+    const void *file, gsize size, CtsArray *array, GError **error);
 
 gboolean cts_array_has_numbers (const CtsArray *array);
 

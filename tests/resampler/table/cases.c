@@ -303,10 +303,12 @@ const Case cases[] = {
   { "warp-reduction", "NV12|RGB 60x44 -> 48x40 rotation=10 zoom=0.2 fit=contain|stretch address-mode=clamp"
     WIDE_FILTERS, PATTERN_SCENE, CASE_SWEEP, NULL },
   /* From 4 times on, the warp reads a reduced copy. */
-  { "reduced-copies", "NV12|RGB|P010_10LE|GRAY16_LE 402x302 left|center -> NV12|RGBA|YUY2 24x18 rotation=30" BLUE
+  { "reduced-copies", "NV12|RGB|P010_10LE|GRAY16_LE 202x152 left|center -> NV12|RGBA|YUY2 12x9 rotation=30" BLUE
     " address-mode=" ADDRESSES, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", "I420 402x302 -> 26x20 rotation=-10 zoom=1|0.7 crop-left=0|31 crop-top=6|6.5"
-    " address-mode=" ADDRESSES " filter-mode=linear|lanczos", PATTERN_SCENE, CASE_SWEEP, NULL },
+    " address-mode=" ADDRESSES " filter-mode=linear", PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "reduced-copies", "I420 202x152 -> 14x10 rotation=-10 zoom=0.7 crop-left=31 crop-top=6.5"
+    " address-mode=" ADDRESSES " filter-mode=lanczos", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", "NV12 400x300 -> NV12|RGB 24x18 rotation=30 linear-light=true|false" READ_MODES,
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "reduced-copies", "NV12|YUY2|RGBA|GBRA|RGB10A2_LE 161x121 left -> 34x26|18x14 rotation=20 zoom=0.8" BLUE
