@@ -105,7 +105,10 @@ __launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
   await_previous_kernel ();
   const int n_heavy = __ldcg (&queue.counters->heavy);
   /* Many entries fill the GPU anyway, and parts with no work cost time too. */
-  const int split = n_heavy > 2 * WARPS * gridDim.x ? LEAST_SPLIT : MOST_SPLIT;
+  int split = n_heavy > 2 * WARPS * gridDim.x ? LEAST_SPLIT : MOST_SPLIT;
+  /* At a seam even a few taps are slow, so all its entries are heavy. */
+  while (SEAMS && split > 1 && n_heavy << split > 4 * WARPS * gridDim.x)
+    split--;
   const int heavy = n_heavy << split;
   const int all = heavy + __ldcg (&queue.counters->light);
 

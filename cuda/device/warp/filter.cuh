@@ -18,8 +18,6 @@ constexpr int MOST_ROWS = 16;
 /* The taps that a thread may weigh in all, if they are upright. One that leans
  * counts as several. */
 constexpr float MOST_TAPS = 3072, SHEARED_COST = 2.5f, LEANING_COST = 4;
-/* The same near a cube's seam, where even a few taps are worth sharing out. */
-constexpr float SEAM_COST = 3;
 
 static __host__ __device__ __forceinline__ float
 cost_of (const CtsWarp &warp, const CtsStretch &stretch)
@@ -410,9 +408,9 @@ struct Column {
       if ((unsigned) (r - row) < Deferred::HEIGHT)
         entry.lanes |= (lanes >> column & 0xff) << (r - row) * Deferred::WIDTH;
     }
-    entry.split = -least_in_warp (-(cts_warp_has_seams (&warp)
-            ? max (Deferred::split_for (SEAM_COST * most_taps), 2)
-            : Deferred::split_for (most_taps)));
+    entry.split = -least_in_warp (-Deferred::split_for (most_taps));
+    if (cts_warp_has_seams (&warp))
+      entry.split = max (entry.split, LEAST_SPLIT);
     params.queue.add (entry);
   }
 };
