@@ -48,7 +48,7 @@ check_stretch (CtsReading *self, GError **error)
     if (node && !cts_node_get_number (node, &stretch, error))
       return FALSE;
     /* Profiles hold 0 where it was never set. */
-    if (stretch != 0 && stretch != 1)
+    if (node && stretch != 0 && stretch != 1)
       rule_out (self->camera, node);
   }
   return TRUE;
