@@ -64,3 +64,18 @@ frame_resample (CtsPlan *plan, CtsCpuLevel level, guint n_threads,
   cts_backend_free (backend);
   return dst;
 }
+
+/* The formats that these loops meet. The others are first repacked into one of
+ * them, which the resampler's tables test. */
+static inline const CtsFormat *
+plain_format_nth (guint n)
+{
+  const CtsFormat *format;
+
+  for (guint i = 0; (format = cts_format_nth (i)); i++)
+    if (!cts_format_get_packing (format) &&
+        !(cts_format_is_subsampled (format) && format->components[3].bits) &&
+        n-- == 0)
+      break;
+  return format;
+}

@@ -90,13 +90,13 @@ test_job (gconstpointer data)
   settings.lut = job->lut ? lut : NULL;
 
   guint n = 0;
-  while (cts_format_nth (n))
+  while (plain_format_nth (n))
     n++;
   for (guint i = 0; i < n; i++) {
     const guint partner = (i + 7 + 5 * (guint) (job - jobs)) % n;
-    CtsLayout in = layout_of (cts_format_nth (i)->name, IN_WIDTH, IN_HEIGHT);
+    CtsLayout in = layout_of (plain_format_nth (i)->name, IN_WIDTH, IN_HEIGHT);
     CtsLayout out =
-        layout_of (cts_format_nth (partner)->name, job->width, job->height);
+        layout_of (plain_format_nth (partner)->name, job->width, job->height);
     in.scan = out.scan = job->scan;
     g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
     g_assert_nonnull (plan);

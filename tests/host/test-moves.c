@@ -120,9 +120,9 @@ check_pair (const char *from, const char *to, const int size[2], int sites)
 static void
 test_pairs (void)
 {
-  for (guint i = 0; cts_format_nth (i); i++)
-    for (guint o = 0; cts_format_nth (o); o++) {
-      const CtsFormat *in = cts_format_nth (i), *out = cts_format_nth (o);
+  for (guint i = 0; plain_format_nth (i); i++)
+    for (guint o = 0; plain_format_nth (o); o++) {
+      const CtsFormat *in = plain_format_nth (i), *out = plain_format_nth (o);
       for (guint s = 0; keeps_codes (in, out) && s < G_N_ELEMENTS (sizes); s++)
         check_pair (in->name, out->name, sizes[s], (int) (i + o + s) % 4);
     }

@@ -67,10 +67,10 @@ static void
 test_turns (gconstpointer level)
 {
   static const int sizes[][2] = { { 2, 2 }, { 30, 18 }, { 610, 142 } };
-  for (guint f = 0; cts_format_nth (f); f++)
+  for (guint f = 0; plain_format_nth (f); f++)
     for (guint d = 0; d < G_N_ELEMENTS (turns); d++)
       for (guint s = 0; s < G_N_ELEMENTS (sizes); s++)
-        check_turn (cts_format_nth (f), d, sizes[s], GPOINTER_TO_INT (level));
+        check_turn (plain_format_nth (f), d, sizes[s], GPOINTER_TO_INT (level));
 }
 
 int

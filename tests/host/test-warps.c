@@ -12,9 +12,9 @@ static const char *
 random_format (GRand *rand)
 {
   int n = 0;
-  while (cts_format_nth (n))
+  while (plain_format_nth (n))
     n++;
-  return cts_format_nth (g_rand_int_range (rand, 0, n))->name;
+  return plain_format_nth (g_rand_int_range (rand, 0, n))->name;
 }
 
 static void
@@ -65,6 +65,8 @@ add_camera (CtsSettings *settings, GRand *rand, const CtsLayout *in)
   if (settings->input_projection == CTS_INPUT_FLAT)
     settings->lens = (CtsLens){
       .model = g_rand_boolean (rand) ? CTS_LENS_PINHOLE : CTS_LENS_FISHEYE,
+      .width = in->width,
+      .height = in->height,
       .camera = { w, 0, w / 2, 0, w, h / 2, 0, 0, 1 },
       .distortion = { -.2, .05, .002, -.001 },
     };
@@ -104,7 +106,8 @@ compare (const CtsLayout *layout, const CtsFrame *a, const CtsFrame *b,
 
 /* Noise has the steepest slopes, so positions that differ in their last bit
  * can pick another sample for `point`, or another of the texture unit's 256
- * steps. Stretched kernels may drop a small cross term on one side only. */
+ * steps. Stretched kernels may drop a small cross term on one side only, and
+ * dividing by noisy alpha magnifies that. */
 static void
 check_agreement (const CtsPlan *plan, const CtsFrame dst[2], guint seed)
 {
@@ -117,7 +120,8 @@ check_agreement (const CtsPlan *plan, const CtsFrame dst[2], guint seed)
   if (warp->filter == CTS_FILTER_POINT)
     good = n_over <= 8;
   else if (warp->antialias)
-    good = error < 255. * 255. / pow (10, 4.5);
+    good = error <
+        255. * 255. / pow (10, plan->mapping->color.has_alpha ? 4.2 : 4.5);
   if (!good) {
     g_test_message ("seed %u: %s to %s, filter %d, antialias %d, address %d: "
                     "%d samples differ, mean square %g",
@@ -298,11 +302,12 @@ test_direct_rows (void)
   g_assert_true (check_direct ("RGBA", "ABGR", TRUE));
   g_assert_false (check_direct ("RGBA", "ABGR", FALSE));
 
-  for (guint i = 0; cts_format_nth (i); i++)
-    for (guint o = 0; cts_format_nth (o); o++)
-      if (cts_format_nth (i)->components[0].bits == 8 &&
-          cts_format_nth (o)->components[0].bits == 8)
-        check_direct (cts_format_nth (i)->name, cts_format_nth (o)->name, TRUE);
+  for (guint i = 0; plain_format_nth (i); i++)
+    for (guint o = 0; plain_format_nth (o); o++)
+      if (plain_format_nth (i)->components[0].bits == 8 &&
+          plain_format_nth (o)->components[0].bits == 8)
+        check_direct (
+            plain_format_nth (i)->name, plain_format_nth (o)->name, TRUE);
 }
 
 /* The middle of a small view at @yaw and @pitch of a grey picture, whose left
