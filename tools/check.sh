@@ -3,7 +3,7 @@
 # Part of ./dev: the check command. Each check has a build tree of its own,
 # beside the main one, where GStreamer will not come across its plugin.
 
-all_checks=(asan tsan gst-1.24 gst-1.26 gst-1.28 aarch64 install)
+all_checks=(asan install gst-1.28 aarch64 gst-1.26 gst-1.24 tsan)
 
 # PTX for the oldest GPU is the quickest to build, and runs on any.
 quick_cuda=-Dcuda-archs=75-ptx
@@ -137,8 +137,17 @@ check_install() {
     "$root/tests/run" "$root/tests/install"
 }
 
+# run_check NAME FOLDER: reports in one piece, and leaves NAME.passed if it did.
+run_check() {
+  echo "check: $1" >"$2/$1"
+  if ("check_$1") >>"$2/$1" 2>&1; then
+    touch "$2/$1.passed"
+  fi
+  cat "$2/$1"
+}
+
 dev_check() {
-  local checks=("$@") name failed=()
+  local checks=("$@") name logs failed=()
   [ $# -gt 0 ] || checks=("${all_checks[@]}")
   for name in "${checks[@]}"; do
     [[ " ${all_checks[*]} " == *" $name "* ]] ||
@@ -146,9 +155,16 @@ dev_check() {
   done
   need_packages "${build_packages[@]}" "${test_packages[@]}" git:git xz-utils:xz
 
+  # Two at a time, so that one builds while the other waits for its longest test.
+  logs=$(mktemp -d)
   for name in "${checks[@]}"; do
-    echo "check: $name"
-    ("check_$name") || failed+=("$name")
+    [ "$(jobs -rp | wc -l)" -lt 2 ] || wait -n
+    run_check "$name" "$logs" &
   done
+  wait
+  for name in "${checks[@]}"; do
+    [ -e "$logs/$name.passed" ] || failed+=("$name")
+  done
+  rm -r "$logs"
   [ ${#failed[@]} -eq 0 ] || die "check failed: ${failed[*]}"
 }
