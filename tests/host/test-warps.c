@@ -106,8 +106,7 @@ compare (const CtsLayout *layout, const CtsFrame *a, const CtsFrame *b,
 
 /* Noise has the steepest slopes, so positions that differ in their last bit
  * can pick another sample for `point`, or another of the texture unit's 256
- * steps. Stretched kernels may drop a small cross term on one side only, and
- * dividing by noisy alpha magnifies that. */
+ * steps. Stretched kernels may drop a small cross term on one side only. */
 static void
 check_agreement (const CtsPlan *plan, const CtsFrame dst[2], guint seed)
 {
@@ -120,8 +119,7 @@ check_agreement (const CtsPlan *plan, const CtsFrame dst[2], guint seed)
   if (warp->filter == CTS_FILTER_POINT)
     good = n_over <= 8;
   else if (warp->antialias)
-    good = error <
-        255. * 255. / pow (10, plan->mapping->color.has_alpha ? 4.2 : 4.5);
+    good = error < 255. * 255. / pow (10, 4.5);
   if (!good) {
     g_test_message ("seed %u: %s to %s, filter %d, antialias %d, address %d: "
                     "%d samples differ, mean square %g",

@@ -177,8 +177,12 @@ lanes_leaning (const Work *w, int g, const Floats size[2], Floats lean)
   const Floats least = _mm256_min_ps (size[0], size[1]);
   Ints at_edge = { 0 };
   for (int a = 0; a < 2; a++) {
-    const Floats at = w->at[a].groups[g], reach = radius * size[a] - .5f;
-    at_edge |= (at < reach) | (at + reach > (float) w->plane->size[a]);
+    const Floats reach =
+        radius * _mm256_max_ps (CTS_TRIM * size[a], _mm256_set1_ps (1.f));
+    const Floats start =
+        _mm256_floor_ps (w->at[a].groups[g] - .5f - reach) + 1.f;
+    at_edge |= (start < 0.f) |
+        (start + 2.f * _mm256_ceil_ps (reach) > (float) w->plane->size[a]);
   }
   return (lean > CTS_MAX_SHEAR * least) | (at_edge & (lean > 1e-4f * least));
 }

@@ -133,7 +133,10 @@ test_settings (const Route *route)
           "RGBA|VUYA 96x64 -> RGBP 24x20 rotation=0|10",
           "P010_10LE 96x64 bt2020 pq|hlg primaries:bt2020 -> RGBP 24x20 srgb "
           "primaries:bt709",
-          /* A gamut map magnifies what a stretched kernel may be off by. */
+          "P010_10LE 96x64 bt2020 pq|hlg primaries:bt709 -> RGBP 24x20 srgb "
+          "primaries:bt709 rotation=10",
+          /* At the gamut's edge, a stretched kernel has no bound on a sample.
+           */
           "P010_10LE 96x64 bt2020 pq|hlg primaries:bt2020 -> RGBP 24x20 srgb "
           "primaries:bt709 rotation=10 antialias=false",
           NULL },
