@@ -37,9 +37,8 @@ typedef struct {
       CtsBackend *self, const CtsFrame *dst, GError **error);
   gboolean (*end_tensor) (
       CtsBackend *self, const CtsFrame *dst, gsize used, GError **error);
-  /* Writes the plan's output @frame as that @item. */
-  gboolean (*pack) (
-      CtsBackend *self, const CtsFrame *frame, int item, GError **error);
+  /* Writes the plan's output @frame as self->item, unless the last step has. */
+  gboolean (*pack) (CtsBackend *self, const CtsFrame *frame, GError **error);
 
   /* Optional. */
   gboolean (*wait) (CtsBackend *self, GError **error);
@@ -72,6 +71,7 @@ struct CtsBackend {
   /* While a tensor is made. */
   const CtsBatch *batch;
   CtsTensorWriter writer;
+  int item; /* where they are made in turn */
   /* A plan for one item, and its form for a batch. */
   CtsPlan *unbatched, *batched;
 };

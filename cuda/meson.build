@@ -30,6 +30,7 @@ plan_sources = files(
   'plan/plan.c',
   'plan/reduction.c',
   'plan/settings.c',
+  'plan/staging.c',
   'plan/tensor/batch.c',
   'plan/tensor/tensor.c',
 )

@@ -8,14 +8,16 @@ run_in_turn (CtsBackend *self, CtsFrame src, GError **error)
 {
   CtsFrame *frame = &self->frames[CTS_SLOT_OUTPUT];
 
-  for (int i = 0; i < cts_batch_get_length (self->batch); i++) {
-    g_autoptr (CtsPlan) plan = cts_batch_plan_item (self->batch, i, error);
+  for (self->item = 0; self->item < cts_batch_get_length (self->batch);
+       self->item++) {
+    g_autoptr (CtsPlan) plan =
+        cts_batch_plan_item (self->batch, self->item, error);
     if (!plan || !cts_backend_set_plan (self, plan, error) ||
         (!frame->data[0] &&
             !self->klass->alloc_frame (
                 frame, &plan->slots[CTS_SLOT_OUTPUT], error)) ||
         !cts_backend_run_steps (self, &src, frame, error) ||
-        !self->klass->pack (self, frame, i, error))
+        !self->klass->pack (self, frame, error))
       return FALSE;
     src.is_repeat = TRUE;
   }

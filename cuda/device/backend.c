@@ -314,6 +314,7 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     return FALSE;
   if (target)
     bind_output (step, &state->io, src, target);
+  cts_device_aim_at_item (self, index);
 
   const CtsLaunch launch = {
     .step = step,

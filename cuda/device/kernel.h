@@ -73,6 +73,13 @@ typedef struct {
   CtsTarget targets[CTS_MAX_PLANES];
 } CtsWriter;
 
+/* An item of floats that a kernel writes in place of its 16-bit output. */
+typedef struct {
+  int element_bytes; /* 0 where there is none */
+  bool is_interleaved;
+  CtsTensorChannel channels[3];
+} CtsItemWriter;
+
 /* One frame's input and output: the part of the parameters that all kernels
  * have in common. */
 typedef struct {
@@ -83,6 +90,7 @@ typedef struct {
    */
   guint8 *coverage;
   int coverage_stride_bytes;
+  CtsItemWriter item;
 } CtsIo;
 
 /* A band is the stretch of input that a group of outputs reads. */
@@ -164,6 +172,7 @@ typedef struct {
   CtsTexelMode texel_mode;
   bool gathers; /* the words can be read 2x2 at a time */
   const void *large_kernel; /* if it may need all the shared memory */
+  bool writes_items; /* it follows CtsIo's @item */
   bool has_tables;
   CtsTables tables;
   gsize work_bytes; /* of memory that carries nothing from frame to frame */

@@ -244,11 +244,11 @@ cpu_end_tensor (
 
 /* The steps that made @frame have acquired the pool. */
 static gboolean
-cpu_pack (CtsBackend *backend, const CtsFrame *frame, int item, GError **error)
+cpu_pack (CtsBackend *backend, const CtsFrame *frame, GError **error)
 {
   CtsThreadPool *pool = ((Cpu *) backend)->pool;
   CtsPackJob job = { &backend->writer, frame,
-    backend->layouts[CTS_SLOT_OUTPUT].format, item };
+    backend->layouts[CTS_SLOT_OUTPUT].format, backend->item };
   const int n_tasks = cts_div_up (backend->writer.tensor.height, CTS_PACK_ROWS);
 
   return cts_thread_pool_run (pool, n_tasks,

@@ -8,6 +8,13 @@
 #include "plan/ends.h"
 #include "plan/filter/axis-setup.h"
 #include "plan/reduction.h"
+#include "plan/staging.h"
+
+/* A plan's memory, in inputs and outputs together. Tables and padding take it
+ * up to 5. */
+#define MOST_FRAMES 4.5
+/* A step may always have this much of its own input. */
+#define LEAST_FRAMES .1
 
 static gboolean
 check_layout (const CtsLayout *layout, const char *side, GError **error)
@@ -133,16 +140,16 @@ split_packing (CtsStepRequest *rest)
   return last;
 }
 
+/* A step that is the same for every region. */
 static gboolean
-add_linear_light (CtsPlan *plan, CtsStepRequest *job, GError **error)
+add_shared (CtsPlan *plan, CtsStepRequest request, GError **error)
 {
-  const CtsStepRequest first = split_linear_light (job);
   plan->n_shared++;
-  return cts_plan_add_step (plan, &first, FALSE, error) != NULL;
+  return cts_plan_add_step (plan, &request, FALSE, error) != NULL;
 }
 
-/* One step applies the map. Linear light and a reduced copy are made before
- * that, and all other colour operations come after it. */
+/* One step applies the map. Linear light and a staged or reduced copy are made
+ * before that, and all other colour operations come after it. */
 static gboolean
 add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
@@ -158,7 +165,8 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   const gboolean packs = plan->mapping->kind != CTS_STEP_CONVERT &&
       job->out.format->sub_x > 1 && cts_layout_n_planes (&job->out) == 1;
   const double ratio = cts_reduction_find_ratio (job, plan->mapping);
-  if (!has_ops && !packs && ratio == 0)
+  const gboolean stages = !mixes_light && cts_staging_pays (plan->mapping);
+  if (!has_ops && !packs && !stages && ratio == 0)
     return TRUE;
 
   const CtsStep plain = *plan->mapping;
@@ -166,7 +174,8 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   job->recolors = recolors;
   if (recolors && !mixes_light && cts_step_is_still (&plain))
     return cts_plan_add_step (plan, job, TRUE, error) != NULL;
-  if (mixes_light && !add_linear_light (plan, job, error))
+  if ((mixes_light && !add_shared (plan, split_linear_light (job), error)) ||
+      (stages && !add_shared (plan, cts_staging_split (job, &plain), error)))
     return FALSE;
   const gboolean ends = !has_ops && !packs;
   const CtsStepRequest last = has_ops ? split_color (job, &plain)
@@ -185,11 +194,42 @@ static gboolean
 add_batch_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
 {
   job->recolors = cts_request_needs_recoloring (job);
-  if (job->settings.linear_light && !add_linear_light (plan, job, error))
+  if (job->settings.linear_light &&
+      !add_shared (plan, split_linear_light (job), error))
     return FALSE;
   job->is_batch = TRUE;
   plan->mapping = cts_plan_add_step (plan, job, TRUE, error);
   return plan->mapping != NULL;
+}
+
+/* Scratch frames take their part first, and filter steps share the rest. */
+static void
+share_memory (CtsPlan *plan)
+{
+  double spare = 0;
+  int n_filters = 0;
+
+  for (int slot = 0; slot < plan->n_slots; slot++)
+    spare += (slot < CTS_SLOT_SCRATCH ? MOST_FRAMES : -1) *
+        (double) cts_layout_count_bytes (&plan->slots[slot]);
+  for (int i = 0; i < plan->n_steps; i++)
+    n_filters += plan->steps[i].kind == CTS_STEP_FILTER;
+  for (int i = 0; i < plan->n_steps; i++)
+    plan->steps[i].spare_bytes =
+        (gsize) MAX (spare,
+            LEAST_FRAMES *
+                (double) cts_layout_count_bytes (&plan->steps[i].in)) /
+        MAX (n_filters, 1);
+}
+
+/* Only it follows read-mode. */
+static const CtsStep *
+find_reading_step (const CtsPlan *plan)
+{
+  const CtsStep *step = plan->steps;
+  while (step != plan->mapping && step->n_passes == 0)
+    step++;
+  return step;
 }
 
 static CtsPlan *
@@ -227,12 +267,13 @@ make_plan (const CtsSettings *settings, const CtsLayout *in,
     return NULL;
 
   const CtsStep *step = plan->mapping;
+  share_memory (plan);
   plan->choices = (CtsChoices){
     .identity = plan->choices.identity ||
         (plan->n_steps == 1 && cts_step_is_identity (step)),
     .separable = step->kind != CTS_STEP_WARP,
     .filter = step->filter,
-    .read_mode = step[-step->geometry.is_reduced].read_mode,
+    .read_mode = find_reading_step (plan)->read_mode,
     .texture_memory = step->texture_memory,
   };
   return g_steal_pointer (&plan);

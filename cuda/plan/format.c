@@ -223,6 +223,16 @@ cts_layout_rows (const CtsLayout *layout, int plane)
       cts_layout_is_one_field (layout) ? 2 : 1);
 }
 
+gsize
+cts_layout_count_bytes (const CtsLayout *layout)
+{
+  gsize bytes = 0;
+  for (int plane = 0; plane < cts_layout_n_planes (layout); plane++)
+    bytes += (gsize) cts_layout_row_bytes (layout, plane) *
+        cts_layout_rows (layout, plane);
+  return bytes;
+}
+
 gboolean
 cts_format_is_subsampled (const CtsFormat *format)
 {

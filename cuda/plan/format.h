@@ -27,6 +27,9 @@ typedef struct {
   CtsLanes lanes;
 } CtsPacking;
 
+/* With no padding. */
+gsize cts_layout_count_bytes (const CtsLayout *layout);
+
 CtsLanes cts_format_get_lanes (const CtsFormat *format);
 /* NULL unless @format's words are too long for the kernels. */
 const CtsPacking *cts_format_get_packing (const CtsFormat *format);

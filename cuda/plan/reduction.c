@@ -7,6 +7,7 @@
 /* A larger copy would not repay its making. */
 #define LEAST_RATIO 2
 #define PLACES 9 /* along each axis, at which the map is looked at */
+#define RIM_PROBES 8
 
 /* In pixels. Past Lanczos's reach, a copy that clamps has the edge's own value.
  * One that repeats holds all that an upright kernel reads beyond its edges. */
@@ -30,24 +31,58 @@ find_fineness (const CtsStepRequest *job, CtsFilter filter)
   return filter == CTS_FILTER_LINEAR ? 3 : 2;
 }
 
-/* The least by which the map shrinks any direction anywhere, or 0 if that is
- * under @enough or not known. */
+/* By how much the map shrinks the direction that it shrinks least, at @x, @y
+ * from -1 to 1; or -1 where it shows nothing. */
 static float
-find_least_reduction (const CtsStep *step, float enough)
+probe (const CtsStep *step, float x, float y)
 {
   const CtsGrid *grid = &step->passes[0].grid;
   const float here[2] = { 0 };
-  float least = step->map ? 0 : CTS_FAR;
+  /* A pole has no slopes, and is often at the very centre. */
+  const CtsPosition pos = cts_warp_project (&step->warp, false, false,
+      grid->last[0] * x + .25f, grid->last[1] * y, here);
+  return pos.exists ? fmaxf (cts_jacobian_least (pos.jacobian), 0) : -1;
+}
+
+/* The least on the way from a place that shows to the rim before one that does
+ * not. */
+static float
+probe_to_rim (const CtsStep *step, const float shown[2], const float hidden[2])
+{
+  float least = CTS_FAR, share = .5f;
+
+  for (int i = 0; i < RIM_PROBES; i++) {
+    const float own = probe (step, shown[0] + share * (hidden[0] - shown[0]),
+        shown[1] + share * (hidden[1] - shown[1]));
+    least = own < 0 ? least : MIN (least, own);
+    share += ldexpf (own < 0 ? -1 : 1, -2 - i);
+  }
+  return least;
+}
+
+float
+cts_reduction_find_least (const CtsStep *step, float enough)
+{
+  float least = step->map ? 0 : CTS_FAR, places[PLACES * PLACES][2];
+  bool shows[PLACES * PLACES];
 
   for (int i = 0; i < PLACES * PLACES && least >= enough; i++) {
-    const int column = i % PLACES, row = i / PLACES;
-    const CtsPosition pos = cts_warp_project (&step->warp, false, false,
-        grid->last[0] * (2.f * (float) column / (PLACES - 1) - 1),
-        grid->last[1] * (2.f * (float) row / (PLACES - 1) - 1), here);
-    const float own = pos.exists ? cts_jacobian_least (pos.jacobian) : 0;
-    least = own >= 0 ? MIN (least, own) : 0;
+    const int indices[2] = { i % PLACES, i / PLACES };
+    for (int a = 0; a < 2; a++)
+      places[i][a] = 2.f * (float) indices[a] / (PLACES - 1) - 1;
+    const float own = probe (step, places[i][0], places[i][1]);
+    shows[i] = own >= 0;
+    least = shows[i] ? MIN (least, own) : least;
+
+    for (int a = 0; a < 2; a++) {
+      const int before = i - (a ? PLACES : 1);
+      if (indices[a] > 0 && shows[before] != shows[i])
+        least = fminf (least,
+            probe_to_rim (step, places[shows[i] ? i : before],
+                places[shows[i] ? before : i]));
+    }
   }
-  return least >= enough ? least : 0;
+  return least >= enough && least < CTS_FAR ? least : 0;
 }
 
 /* In half octaves, so that an animation seldom needs a new frame. */
@@ -61,7 +96,7 @@ cts_reduction_find_ratio (const CtsStepRequest *job, const CtsStep *plain)
     return 0;
   const float fineness = find_fineness (job, plain->filter);
   const float most =
-      find_least_reduction (plain, LEAST_RATIO * fineness) / fineness;
+      cts_reduction_find_least (plain, LEAST_RATIO * fineness) / fineness;
   return most > 0 ? exp2 (floor (2 * log2 (most)) / 2) : 0;
 }
 

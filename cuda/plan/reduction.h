@@ -6,6 +6,10 @@
 #include "plan/request.h"
 #include "plan/step.h"
 
+/* The least by which the map shrinks any direction anywhere, or 0 if that is
+ * under @enough or not known. */
+float cts_reduction_find_least (const CtsStep *step, float enough);
+
 /* By how much the picture can be reduced, or 0. */
 double cts_reduction_find_ratio (
     const CtsStepRequest *job, const CtsStep *plain);

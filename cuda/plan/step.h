@@ -96,6 +96,7 @@ typedef struct {
   CtsDeinterlace deinterlace;
   CtsRepack repack;
   int final_bits; /* of the plan's output, whose tolerance the step must keep */
+  gsize spare_bytes; /* of the plan's memory, for a kernel's own use */
   /* NULL, or borrowed from the plan's settings. */
   CtsLut *lut;
   CtsRemapTable *map; /* owns the camera's table */

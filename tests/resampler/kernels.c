@@ -135,8 +135,29 @@ test_everyday_jobs_are_fast (Runner *runner)
   }
 }
 
+static void
+test_memory_is_bounded (Runner *runner)
+{
+  static const char *const jobs[] = {
+    "RGBA 1440x1280 -> 720x640 linear-light=true",
+    "NV12 1920x1080 -> 256x144 linear-light=true",
+    "BGR10A2_LE 960x540 -> 1920x1080",
+    "RGB 1920x1080 -> NV12 1280x720 rotation=10",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    const RefJob job = job_parse (jobs[i]);
+    g_autoptr (RefImage) input = pattern_for_job (jobs[i], PATTERN_FLAT);
+    g_autoptr (RefImage) got = runner_render (runner, jobs[i], input);
+
+    g_assert_cmpuint (runner_stats (runner).device_bytes, <,
+        5 * (job.in.size + job.out.size));
+  }
+}
+
 /* Other than clamping progressive video, a launch of its own builds the tables.
- * A warp has a second launch only if it may queue samples. */
+ * A warp has a second launch only if it may queue samples, or reads a staged
+ * copy. */
 static void
 test_table_launches (Runner *runner)
 {
@@ -150,6 +171,8 @@ test_table_launches (Runner *runner)
     { "NV12 134x72 interleaved -> 90x52", 2 },
     { "NV12 134x70 -> rotation=10", 1 },
     { "NV12 134x70 -> rotation=10 address-mode=wrap", 2 },
+    { "RGB 134x70 -> rotation=10", 2 },
+    { "GBRA 134x70 -> rotation=10", 2 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
@@ -232,5 +255,6 @@ add_kernel_tests (void)
   runner_add_test ("/kernels/halves", &cpu, test_halves);
   runner_add_test ("/kernels/halves", &gpu, test_halves);
   runner_add_test ("/kernels/everyday", &gpu, test_everyday_jobs_are_fast);
+  runner_add_test ("/kernels/memory", &gpu, test_memory_is_bounded);
   runner_add_test ("/kernels/table-launches", &gpu, test_table_launches);
 }

@@ -13,6 +13,7 @@ executable('test-resampler',
   'table/case-jobs.c',
   'table/cases.c',
   'table/color-cases.c',
+  'table/warp-cases.c',
   'table/table.c',
   'view.c',
   dependencies: [test_support_dep, cts_dep])

@@ -380,5 +380,6 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
     prepared->tables.split_tiles = (int) (grid.x * grid.y);
   }
   prepared->has_tables = true;
+  prepared->writes_items = writes_items (it->samples);
   return true;
 }

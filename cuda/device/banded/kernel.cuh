@@ -9,8 +9,8 @@
 #include "device/banded/sharing.cuh"
 #include "device/banded/transpose.cuh"
 #include "device/banded/tuning.cuh"
-#include "device/common/store.cuh"
 #include "device/scale/zones.cuh"
+#include "device/tensor/write-item.cuh"
 
 namespace banded
 {
@@ -59,6 +59,13 @@ tiles_for (Samples samples, CtsPassKind kind, CtsTileShape tile)
       (kind == CTS_PASS_FULL && samples == Samples::BYTES);
   return (tile == CTS_TILE_TALL || tile == CTS_TILE_TRANSPOSED) && has_room ? 2
                                                                             : 1;
+}
+
+/* The others never make an item of floats. */
+constexpr __host__ __device__ bool
+writes_items (Samples samples)
+{
+  return samples != Samples::BYTES && samples != Samples::PREMULTIPLIED;
 }
 
 /* A warp's place in one source. */
@@ -257,12 +264,18 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
       write_coverage<4> (io, pass, x, y, coverages);
       write_coverage<4> (io, pass, x, y + 8, coverages + 4);
     }
-    write_pixels<KIND,
+    if (x >= writer.width)
+      continue;
+    uint32_t codes[2][4][4];
+    round_pixels<KIND,
         SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS
             ? Depth::INTEGER
-            : Depth::NOT_REDUCED,
-        KIND == CTS_PASS_FULL && SAMPLES == Samples::BYTES> (
-        io.color, writer, x, y, 8, pixels);
+            : Depth::NOT_REDUCED> (io.color, x, y, 8, pixels, codes);
+    if (writes_items (SAMPLES) && io.item.element_bytes)
+      write_item<KIND> (io, x, y, 8, codes);
+    else
+      write_codes<KIND, KIND == CTS_PASS_FULL && SAMPLES == Samples::BYTES> (
+          writer, x, y, 8, codes);
   }
 }
 

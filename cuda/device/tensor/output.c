@@ -33,9 +33,32 @@ cts_device_end_tensor (
               cudaMemcpyDeviceToHost, stream));
 }
 
+void
+cts_device_aim_at_item (Device *self, int index)
+{
+  const CtsBackend *base = &self->base;
+  const CtsTensorWriter *writer = &base->writer;
+  const CtsTensor *tensor = &writer->tensor;
+  CtsItemWriter *item = &self->steps[index].io.item;
+  const bool is_interleaved = writer->pixel_stride > 1;
+
+  *item = (CtsItemWriter){ 0 };
+  if (!base->batch || index < base->plan->n_steps - 1 ||
+      !self->steps[index].prepared.writes_items || tensor->element_bytes == 1 ||
+      tensor->width % 4 || (guintptr) writer->data % sizeof (float4) ||
+      (is_interleaved && !cts_step_is_full (&base->plan->steps[index])))
+    return;
+  *item = (CtsItemWriter){ .element_bytes = tensor->element_bytes,
+    .is_interleaved = is_interleaved };
+  for (int c = 0; c < tensor->channels; c++) {
+    item->channels[c] = cts_tensor_channel (writer, c);
+    item->channels[c].data += (gsize) tensor->element_bytes *
+        cts_tensor_place (writer, base->item, 0, 0);
+  }
+}
+
 gboolean
-cts_device_pack (
-    CtsBackend *base, const CtsFrame *frame, int item, GError **error)
+cts_device_pack (CtsBackend *base, const CtsFrame *frame, GError **error)
 {
   const Device *self = (const Device *) base;
   const CtsLaunch launch = {
@@ -45,9 +68,10 @@ cts_device_pack (
     .n_launches = &base->stats.launches,
     .overlap = self->gpu.overlaps,
   };
-  return cts_cuda_check (
-      cts_pack_launch (&launch, base->layouts[CTS_SLOT_OUTPUT].format, item),
-      "cudaLaunchKernelExC", error);
+  return self->steps[base->plan->n_steps - 1].io.item.element_bytes ||
+      cts_cuda_check (cts_pack_launch (&launch,
+                          base->layouts[CTS_SLOT_OUTPUT].format, base->item),
+          "cudaLaunchKernelExC", error);
 }
 
 gboolean

@@ -3,7 +3,7 @@
  * product on the tensor cores, and writes them in any format. */
 #include "device/common/mma.cuh"
 #include "device/scale/tile-sums.cuh"
-#include "device/common/store.cuh"
+#include "device/tensor/write-item.cuh"
 #include "device/two-stage/rows.cuh"
 
 namespace two_stage
@@ -173,8 +173,10 @@ struct Column {
     uint32_t codes[2][4][4];
     round_pixels<KIND, FINE ? Depth::ANY : Depth::INTEGER> (
         io.color, x, y, 8, pixels, codes);
-
-    write_codes_unrolled<KIND, !FINE> (writer, x, y, 8, codes);
+    if (FINE && !ALPHA && io.item.element_bytes)
+      write_item<KIND> (io, x, y, 8, codes);
+    else
+      write_codes_unrolled<KIND, !FINE> (writer, x, y, 8, codes);
   }
 
   __device__ __forceinline__ void run (int first, int warp) const

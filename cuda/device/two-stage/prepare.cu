@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Chooses the two stages' precision for a step, and shares out their work. */
 #include "device/two-stage/choices.cuh"
-#include "plan/plan.h"
 
 using namespace two_stage;
 
@@ -133,16 +132,6 @@ share_work (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
   }
 }
 
-gsize
-count_bytes (const CtsLayout &layout)
-{
-  gsize bytes = 0;
-  for (int plane = 0; plane < cts_layout_n_planes (&layout); plane++)
-    bytes += (gsize) cts_layout_row_bytes (&layout, plane) *
-        cts_layout_rows (&layout, plane);
-  return bytes;
-}
-
 } // namespace
 
 /* The factors are fitted as those of banded/tuning.cuh are. */
@@ -216,12 +205,7 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
           1 + (choices.is_fine || !choices.reads_bytes), false);
     }
   }
-  /* Scratch frames have taken most of the plan's allowance already. */
-  const gsize frames = count_bytes (step->in) + count_bytes (step->out);
-  const bool is_alone =
-      step->input == CTS_SLOT_INPUT && step->output == CTS_SLOT_OUTPUT;
-  const gsize most =
-      CLAMP (is_alone ? 2 * frames : frames / 5, LEAST_BYTES, MOST_BYTES);
+  const gsize most = CLAMP (step->spare_bytes, LEAST_BYTES, MOST_BYTES);
   choices.slabs =
       (int) MIN ((bytes + most - 1) / most, (gsize) count_bands (step, 0, 1));
   for (int p = 0; p < step->n_passes; p++)
@@ -230,5 +214,6 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
   share_work (step, gpu, &choices);
   prepared->launch = launch_stages;
   prepared->has_tables = true;
+  prepared->writes_items = choices.is_fine;
   return true;
 }

@@ -8,7 +8,14 @@
 namespace
 {
 
-constexpr int WARPS = 4, BLOCKS = 6; /* in a block; on a multiprocessor */
+constexpr int WARPS = 4; /* in a block */
+
+/* On a multiprocessor. More would spill registers. */
+constexpr __host__ __device__ int
+resident_blocks (Words words)
+{
+  return words == Words::ANY ? 4 : 6;
+}
 
 /* For a whole warp. Each 1 << @split lanes have one footprint, unless they are
  * not @wanted. */
@@ -98,7 +105,7 @@ make_samples (const WarpParams &params, Deferred entry)
 
 template <Words WORDS, bool SEAMS>
 __global__ void
-__launch_bounds__ (WARPS *WARP_SIZE, BLOCKS)
+__launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
     deferred_kernel (const __grid_constant__ WarpParams params)
 {
   const Queue &queue = params.queue;
@@ -146,8 +153,10 @@ launch_deferred (const CtsLaunch *launch)
   };
   const int most =
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
-  return launch_kernel (kernels[reads_planes (launch->step, launch->prepared)]
-                               [cts_warp_has_seams (&launch->step->warp)],
-      MIN (BLOCKS * launch->gpu->multiprocessors, most),
+  const bool planes = reads_planes (launch->step, launch->prepared);
+  const int blocks = resident_blocks (planes ? Words::FIELDS : Words::ANY);
+  return launch_kernel (
+      kernels[planes][cts_warp_has_seams (&launch->step->warp)],
+      MIN (blocks * launch->gpu->multiprocessors, most),
       dim3 (WARP_SIZE, WARPS), launch, WarpParams::of (launch));
 }

@@ -297,8 +297,13 @@ struct Column {
     int length = warp.camera.sensor == CTS_SENSOR_TABLE ? 1 : rows;
     float other_lens[2] = {};
     bool lens = false;
+    if (is_masked_out (
+            warp, params.passes[p].grid, { x, top }, { x, top + rows - 1 })) {
+      border = partial = (1u << rows) - 1;
+      is_wanted = false;
+    }
 #pragma unroll 1
-    for (int first = 0; first < rows;) {
+    for (int first = 0; first < rows && __any_sync (~0u, is_wanted);) {
       const Path path (params, p, lens, x, top + first, length);
       const uint32_t bits = ((1u << length) - 1) << first;
       if (lens) {

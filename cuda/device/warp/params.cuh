@@ -95,6 +95,34 @@ locate_generally (
       &params.warp, &params.passes[p].grid, false, other_lens, x, y);
 }
 
+/* Whether a mask leaves only border from sample @lo to sample @hi of @grid. */
+static __device__ __forceinline__ bool
+is_masked_out (const CtsWarp &warp, const CtsGrid &grid, int2 lo, int2 hi)
+{
+  /* In output pixels: an edge's ramp, and a chroma sample's overhang. */
+  constexpr float MARGIN = 1.5f;
+  const float here[2] = {};
+  uint32_t sides = warp.masked ? 0xf : 0; /* that all corners are beyond */
+#pragma unroll 1
+  for (int k = 0; k < 4 && sides; k += 1 + 2 * (lo.x == hi.x)) {
+    const CtsPosition pos = cts_position_project (&warp.first,
+        cts_grid_position (&grid, 0, k % 2 ? hi.x : lo.x),
+        cts_grid_position (&grid, 1, k / 2 ? hi.y : lo.y));
+    uint32_t own = 0;
+#pragma unroll
+    for (int a = 0; a < 2; a++) {
+      const float side = copysignf (1, pos.at[a]);
+      const bool hides = warp.mask_address[a] == CTS_ADDRESS_AUTO ||
+          warp.mask_address[a] == CTS_ADDRESS_BORDER;
+      if (pos.exists && hides &&
+          side * cts_edge_distance (&pos, a, side, here) < -MARGIN)
+        own |= (side > 0 ? 1 : 2) << 2 * a;
+    }
+    sides &= own;
+  }
+  return sides;
+}
+
 /* Calls @visit with the footprints in each pass's first and last source, at a
  * few places in the picture, unless they never stretch. */
 template <typename Visit>

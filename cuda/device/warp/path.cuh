@@ -105,18 +105,23 @@ struct Path {
     return share;
   }
 
-  /* Whether `auto` leaves all @rows of a smooth path far outside the picture.
-   */
+  /* Whether `auto` or `border` leaves all @rows of a smooth path far outside
+   * the picture. */
   __device__ __forceinline__ bool is_outside (
       const CtsWarp &warp, int rows) const
   {
+    /* No tap is further, even where both sides' chroma is subsampled. */
+    const float taps = 2 * (warp.radius + 1) *
+        (1 + fabsf (jacobian[0][0]) + fabsf (jacobian[0][1]) +
+            fabsf (jacobian[1][0]) + fabsf (jacobian[1][1]));
     bool outside = false;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
+      const bool is_border = warp.address[a] == CTS_ADDRESS_BORDER;
       const float slope = fabsf (terms[a][1]) + 2 * rows * fabsf (change[a][1]);
-      const float reach =
-          rows * slope + fabsf (jacobian[a][0]) + fabsf (jacobian[a][1]);
-      outside |= (warp.address[a] == CTS_ADDRESS_AUTO) &
+      const float reach = rows * slope +
+          (is_border ? taps : fabsf (jacobian[a][0]) + fabsf (jacobian[a][1]));
+      outside |= (is_border | (warp.address[a] == CTS_ADDRESS_AUTO)) &
           (fabsf (terms[a][0]) - warp.half_size[a] > 1.5f * reach);
     }
     return outside;

@@ -119,7 +119,9 @@ cts_sample_tap (
               (k / 2 ? to.shares[1] : 1.f - to.shares[1]));
     return;
   }
-  if (cts_source_fold_tap (self->warp, self->plane, &x, &y))
+  if (((unsigned) x < (unsigned) self->plane->size[0] &&
+          (unsigned) y < (unsigned) self->plane->size[1]) ||
+      cts_source_fold_tap (self->warp, self->plane, &x, &y))
     cts_sample_read (self, sample, x, y, weight);
 }
 

@@ -44,13 +44,29 @@ cts_source_period (const CtsSourceGrid *plane, int a)
   return plane->size[a] - 2 * plane->margin[a];
 }
 
-/* cts_address_fold() for tap @i along axis @a. */
+/* How far tap @i along axis @a is into its period of @period samples. It takes
+ * no division, and no branch. */
+CTS_INLINE int
+cts_source_phase (const CtsSourceGrid *plane, int a, int i, int period)
+{
+  i -= plane->margin[a];
+  i -= period * (int) floorf ((float) i * cts_reciprocal ((float) period));
+  return i + (i < 0 ? period : (i >= period ? -period : 0));
+}
+
+/* Where the address mode puts tap @i along axis @a, or -1 for the border. */
 CTS_INLINE int
 cts_source_fold (const CtsWarp *warp, const CtsSourceGrid *plane, int a, int i)
 {
-  return plane->margin[a] +
-      cts_address_fold (
-          warp->address[a], i - plane->margin[a], cts_source_period (plane, a));
+  const CtsAddress address = warp->address[a];
+  const int n = cts_source_period (plane, a), last = plane->size[a] - 1;
+  const int phase =
+      cts_source_phase (plane, a, i, address == CTS_ADDRESS_WRAP ? n : 2 * n);
+  const int repeated = plane->margin[a] + MIN (phase, 2 * n - 1 - phase);
+  const int clamped = address == CTS_ADDRESS_BORDER ? -1 : (i < 0 ? 0 : last);
+  return i >= 0 && i <= last
+      ? i
+      : (cts_address_repeats (address) ? repeated : clamped);
 }
 
 /* Takes a tap to where the address modes put it. False if it is border. */
@@ -58,15 +74,12 @@ CTS_INLINE bool
 cts_source_fold_tap (
     const CtsWarp *warp, const CtsSourceGrid *plane, int *x, int *y)
 {
-  if ((unsigned) *x < (unsigned) plane->size[0] &&
-      (unsigned) *y < (unsigned) plane->size[1])
-    return true;
-  if (warp->sphere &&
-      cts_address_mod (*y, 2 * plane->size[1]) >= plane->size[1])
-    *x += cts_source_period (plane, 0) / 2;
-  *x = cts_source_fold (warp, plane, 0, *x);
+  const bool turns = warp->sphere &
+      (cts_source_phase (plane, 1, *y, 2 * plane->size[1]) >= plane->size[1]);
+  *x = cts_source_fold (
+      warp, plane, 0, *x + (turns ? cts_source_period (plane, 0) / 2 : 0));
   *y = cts_source_fold (warp, plane, 1, *y);
-  return *x >= 0 && *y >= 0;
+  return (*x >= 0) & (*y >= 0);
 }
 
 /* Whether a pixel around @pos surely lies within @half of the centre along

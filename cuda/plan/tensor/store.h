@@ -41,13 +41,19 @@ cts_tensor_channel (const CtsTensorWriter *writer, int c)
   return channel;
 }
 
+CTS_INLINE float
+cts_tensor_normalize (CtsTensorChannel channel, float value)
+{
+  return (cts_saturate (value) - channel.mean) * channel.per_std;
+}
+
 /* A component of the pixel at @place, from 0 to 1. @element_bytes is the
  * tensor's own, for callers that know it as a constant. */
 CTS_INLINE void
 cts_tensor_store (
     CtsTensorChannel channel, int element_bytes, size_t place, float value)
 {
-  const float normal = (cts_saturate (value) - channel.mean) * channel.per_std;
+  const float normal = cts_tensor_normalize (channel, value);
   if (element_bytes == 4)
     ((float *) channel.data)[place] = normal;
   else if (element_bytes == 2)
@@ -59,10 +65,16 @@ cts_tensor_store (
 /* A plan makes an item as a frame with a plane for each component. That has
  * bytes for a tensor of bytes, and otherwise 16 bits. */
 CTS_INLINE float
+cts_tensor_item_value (int element_bytes, uint32_t code)
+{
+  return (float) code * (element_bytes > 1 ? 1.f / 65535 : 1.f / 255);
+}
+
+CTS_INLINE float
 cts_tensor_read_item (const guint8 *row, int element_bytes, size_t x)
 {
-  return element_bytes > 1 ? (float) ((const uint16_t *) row)[x] * (1.f / 65535)
-                           : (float) row[x] * (1.f / 255);
+  return cts_tensor_item_value (
+      element_bytes, element_bytes > 1 ? ((const uint16_t *) row)[x] : row[x]);
 }
 
 G_END_DECLS

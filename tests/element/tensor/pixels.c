@@ -68,6 +68,11 @@ test_types_and_layouts (const Route *route)
     { "NV12 96x64 -> RGBP 24x20 border-color=0xff204080", IMAGENET },
     { "NV12 96x64 -> RGBP 37x21 tensor-channels=bgr", IMAGENET },
     { "NV12 96x64 -> GRAY8 23x19", " tensor-mean=<0.5> tensor-std=<-0.5>" },
+    { "GBR 96x64 -> RGBP 40x21 tensor-channels=bgr", IMAGENET },
+    { "RGBx 96x64 -> RGBP 20x36 tensor-channels=bgr video-direction=90r",
+        IMAGENET },
+    { "NV12 96x64 -> GRAY8 24x19", " tensor-mean=<0.5>" },
+    { "NV12 1600x900 -> RGBP 32x32 tensor-channels=bgr", IMAGENET },
     { "RGBx 96x64 -> RGBP 96x64", " tensor-std=<0.0039>" },
   };
 

@@ -173,6 +173,25 @@ test_launches_do_not_grow (const Route *route)
   }
 }
 
+/* A filter step writes floats itself, but for rows that it cannot align. */
+static void
+test_launches_for_one_item (const Route *route)
+{
+  static const char *const jobs[] = { "NV12 96x64 -> RGBP 48x32",
+    "NV12 96x64 -> RGBP 46x32" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    g_autoptr (Rig) rig = tensor_rig_new (route);
+
+    if (!rig)
+      return;
+    tensor_rig_set_job (rig, jobs[i], (TensorSpec){ "float16", FALSE, 1 });
+    g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &rig->job.in, 0);
+    g_autoptr (GstBuffer) output = rig_push (rig, buffer_of_image (input));
+    g_assert_cmpuint (stats_number (rig->scaler, "launches"), ==, 1 + i);
+  }
+}
+
 static void
 test_video_items (const Route *route)
 {
@@ -363,6 +382,7 @@ add_region_tests (void)
 {
   add_test_on_every_route ("/regions/each-frame", test_new_boxes_each_frame);
   add_route_test ("/regions/launches", &route_cuda, test_launches_do_not_grow);
+  add_route_test ("/regions/one-item", &route_cuda, test_launches_for_one_item);
   add_test_on_every_route ("/regions/video", test_video_items);
   g_test_add_func ("/regions/meta", test_meta);
   add_test_on_both_backends ("/regions/meta-of-video", test_meta_of_video);

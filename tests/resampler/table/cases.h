@@ -45,8 +45,8 @@ typedef struct {
   const Literal *literals;
 } Case;
 
-extern const Case cases[], color_cases[];
-extern const guint n_cases, n_color_cases;
+extern const Case cases[], color_cases[], warp_cases[];
+extern const guint n_cases, n_color_cases, n_warp_cases;
 
 /* The jobs of @row, thinned out under CTS_TEST_QUICK. */
 GPtrArray *case_jobs (const Case *row);

@@ -369,4 +369,5 @@ add_table_tests (void)
 {
   add_groups (color_cases, n_color_cases);
   add_groups (cases, n_cases);
+  add_groups (warp_cases, n_warp_cases);
 }

@@ -13,5 +13,6 @@
 #define BLUE " border-color=0xff3080c0"
 #define UNDITHERED " dither=false"
 #define LINEAR_LIGHT " linear-light=true"
+#define ONE_FETCH " filter-mode=linear antialias=false"
 /* One output for each way of storing. */
 #define TARGETS "NV12|I420_10LE|YUY2|GRAY8|RGBA|BGR|RGBP|RGB10A2_LE"

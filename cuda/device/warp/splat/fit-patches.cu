@@ -261,6 +261,11 @@ public:
 
   __device__ __forceinline__ Patch::Kind run ()
   {
+    const int2 corner = { patch.column * TILE_SIZE, patch.row * TILE_SIZE };
+    if (is_masked_out (warp, grid, corner,
+            { corner.x + TILE_SIZE - 1, corner.y + TILE_SIZE - 1 }))
+      return Patch::BORDER;
+
     find_centre ();
     if (is_fit) {
       fit_terms ();

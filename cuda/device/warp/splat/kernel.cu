@@ -35,14 +35,11 @@ __device__ __forceinline__ void
 fold_quad (const CtsWarp &warp, const CtsSourceGrid &plane, float u, float v,
     int2 (&taps)[4])
 {
-#pragma unroll 1
+#pragma unroll
   for (int k = 0; k < 4; k++) {
     int x = (int) u - 1 + k % 2, y = (int) v - 1 + k / 2;
     cts_source_fold_tap (&warp, &plane, &x, &y);
-#pragma unroll
-    for (int i = 0; i < 3; i++)
-      taps[i] = taps[i + 1];
-    taps[3] = { plane.lo[0] + max (x, 0), plane.lo[1] + max (y, 0) };
+    taps[k] = { plane.lo[0] + max (x, 0), plane.lo[1] + max (y, 0) };
   }
 }
 

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "plan/staging.h"
+
+#include "plan/append.h"
+#include "plan/reduction.h"
+
+/* Of the input, for each of the output. More would not repay their copying. */
+#define MOST_PIXELS 4
+/* A warp that shrinks everything by this much reads each sample about once. */
+#define SPLATTED 1.2f
+
+/* One word for each pixel, where it has 3 bytes or 4. */
+static const CtsFormat *
+choose_format (const CtsStep *plain)
+{
+  const CtsFormat *in = plain->in.format;
+
+  if (in->components[0].word_bytes == 3)
+    return cts_format_find ("RGBx");
+  if (plain->color.has_alpha && in->components[0].word_bytes == 1)
+    return cts_format_find ("RGBA");
+  return in;
+}
+
+gboolean
+cts_staging_pays (const CtsStep *plain)
+{
+  return plain->kind == CTS_STEP_WARP && plain->filter != CTS_FILTER_POINT &&
+      !plain->interpolate && plain->texture_memory != CTS_TEXTURE_MIPMAP &&
+      (choose_format (plain) != plain->in.format ||
+          plain->read_mode == CTS_READ_NORMALIZED_FLOAT) &&
+      plain->in.width * plain->in.height / MOST_PIXELS <=
+      plain->out.width * plain->out.height &&
+      cts_reduction_find_least (plain, SPLATTED) == 0;
+}
+
+CtsStepRequest
+cts_staging_split (CtsStepRequest *rest, const CtsStep *plain)
+{
+  const double origin[2] = { 0, 0 },
+               size[2] = { rest->in.width, rest->in.height };
+  CtsStepRequest first = *rest;
+
+  rest->in.format = choose_format (plain);
+  rest->settings.read_mode = CTS_READ_ELEMENT_TYPE;
+  rest->settings.texture_memory = plain->texture_memory;
+
+  first.out = first.shown = rest->in;
+  first.dither = first.recolors = FALSE;
+  first.settings.filter = CTS_FILTER_POINT;
+  cts_request_hold_still (&first, origin, size, CTS_ADDRESS_CLAMP);
+  return first;
+}
