@@ -4,8 +4,8 @@
 #include "plan/append.h"
 #include "plan/reduction.h"
 
-/* Of the input, for each of the output. More would not repay their copying. */
-#define MOST_PIXELS 4
+/* Of the input, for each of the output: they would not repay their copying. */
+#define TOO_MANY_PIXELS 4
 /* A warp that shrinks everything by this much reads each sample about once. */
 #define SPLATTED 1.2f
 
@@ -29,7 +29,7 @@ cts_staging_pays (const CtsStep *plain)
       !plain->interpolate && plain->texture_memory != CTS_TEXTURE_MIPMAP &&
       (choose_format (plain) != plain->in.format ||
           plain->read_mode == CTS_READ_NORMALIZED_FLOAT) &&
-      plain->in.width * plain->in.height / MOST_PIXELS <=
+      plain->in.width * plain->in.height / TOO_MANY_PIXELS <
       plain->out.width * plain->out.height &&
       cts_reduction_find_least (plain, SPLATTED) == 0;
 }

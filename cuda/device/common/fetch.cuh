@@ -9,8 +9,7 @@
 enum class Words {
   ANY, /* integer or normalized texels */
   LINEAR, /* the texture unit interpolates them */
-  /* The rest are integers that can be gathered, with three or four components
-   * in a word only if those are bytes. */
+  /* The rest are integers that can be gathered. */
   FIELDS,
   BYTE_FIELDS, /* every field is a byte */
   BYTES, /* and what is read alone is a whole word */

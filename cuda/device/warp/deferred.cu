@@ -24,7 +24,7 @@ __device__ __forceinline__ CtsSample
 sample_together (const WarpParams &params, const CtsFootprint &footprint,
     uint32_t seed, int split, bool wanted)
 {
-  const CtsFetcher fetcher = { params.io.reader, WORDS };
+  const CtsFetcher fetcher = { params.io.reader, WORDS, Planes::ANY };
   CtsSampler sampler =
       sampler_of<Tag::SOURCE, Tag::COUNT, false> (params, fetcher);
   CtsSample sample = {};
@@ -153,10 +153,12 @@ launch_deferred (const CtsLaunch *launch)
   };
   const int most =
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
-  const bool planes = reads_planes (launch->step, launch->prepared);
-  const int blocks = resident_blocks (planes ? Words::FIELDS : Words::ANY);
+  const bool fields = launch->prepared->gathers &&
+      !launch->step->color.has_alpha &&
+      reads_fields (launch->step, launch->prepared);
+  const int blocks = resident_blocks (fields ? Words::FIELDS : Words::ANY);
   return launch_kernel (
-      kernels[planes][cts_warp_has_seams (&launch->step->warp)],
+      kernels[fields][cts_warp_has_seams (&launch->step->warp)],
       MIN (blocks * launch->gpu->multiprocessors, most),
       dim3 (WARP_SIZE, WARPS), launch, WarpParams::of (launch));
 }

@@ -19,8 +19,11 @@ find_kernel (const CtsStep *step, const CtsPrepared *prepared)
   if (const Kernel for_bytes =
           reads_fields (step, prepared) ? find_for_bytes (step) : nullptr)
     return for_bytes;
-  return reads_planes (step, prepared) ? kernel<Words::FIELDS, CTS_READS_SPLIT>
-                                       : kernel<Words::ANY, CTS_READS_ANY>;
+  /* No word has more than two components. */
+  const bool is_split = reads_fields (step, prepared) &&
+      step->reads != CTS_READS_PACKED_3 && !step->color.has_alpha;
+  return is_split ? kernel<Words::FIELDS, CTS_READS_SPLIT>
+                  : kernel<Words::ANY, CTS_READS_ANY>;
 }
 
 /* Long columns save work. But a small frame needs all the threads it can get,

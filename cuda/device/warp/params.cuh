@@ -36,14 +36,6 @@ reads_fields (const CtsStep *step, const CtsPrepared *prepared)
       step->filter != CTS_FILTER_POINT;
 }
 
-/* The same, with no more than two components in a word. */
-static inline bool
-reads_planes (const CtsStep *step, const CtsPrepared *prepared)
-{
-  return reads_fields (step, prepared) && step->reads != CTS_READS_PACKED_3 &&
-      !step->color.has_alpha;
-}
-
 struct WarpParams {
   CtsIo io;
   LaunchGrid launch_grid;

@@ -63,9 +63,9 @@ struct SourceTag {
 };
 
 /* Calls @filter (tag, footprint, sample) for each source of the pass, and
- * finishes the pixel. Returns its coverage. With PLANES, three components are
- * read as one and two. */
-template <CtsReads READS, CtsPassKind KIND, bool PLANES = false,
+ * finishes the pixel. Returns its coverage. With OPAQUE, no source has alpha.
+ */
+template <CtsReads READS, CtsPassKind KIND, bool OPAQUE = false,
     typename Filter>
 __device__ __forceinline__ float
 warp_pixel (const WarpParams &params, const WarpPass &pass,
@@ -81,15 +81,14 @@ warp_pixel (const WarpParams &params, const WarpPass &pass,
   };
 
   const int count = pass.counts[CTS_SOURCE_MAIN];
-  if (READS == CTS_READS_PACKED_3 || (ANY && !PLANES && count == 3))
+  if (READS == CTS_READS_PACKED_3 || (ANY && count == 3))
     run (SourceTag<CTS_SOURCE_MAIN, 3> (), &main);
-  else if (READS == CTS_READS_PACKED_4 || (ANY && !PLANES && count == 4))
+  else if (READS == CTS_READS_PACKED_4 || (ANY && !OPAQUE && count == 4))
     run (SourceTag<CTS_SOURCE_MAIN, 4> (), &main);
   else if (KIND != CTS_PASS_CHROMA && (!ANY || count))
     run (SourceTag<CTS_SOURCE_MAIN, 1> (), &main);
 
-  if (ANY ? pass.counts[CTS_SOURCE_CHROMA] || (PLANES && count == 3)
-          : !PACKED && KIND != CTS_PASS_LUMA)
+  if (ANY ? pass.counts[CTS_SOURCE_CHROMA] : !PACKED && KIND != CTS_PASS_LUMA)
     run (SourceTag<CTS_SOURCE_CHROMA, 2> (), &chroma);
   else
     chroma = main;
