@@ -139,6 +139,7 @@ typedef struct {
    * first @arrivals; and the patches of the tiles that it splats. */
   int queue_length;
   uint2 *queue;
+  float guard_reach; /* of most taps beyond a cube's seam, in samples; or 0 */
   float ramp; /* see Tiling */
   gsize patch_bytes;
   guint8 *patches;

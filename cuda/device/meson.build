@@ -91,7 +91,7 @@ device_sources = [
   cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
     'warp/instances-words.cu', 'warp/instances-bytes.cu', 'convert/convert.cu',
     'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
-    'warp/linear.cu', 'warp/deferred.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
+    'warp/linear.cu', 'warp/deferred/samples.cu', 'warp/deferred/guards.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
     'warp/splat/fit-patches.cu', 'tensor/batch-warp.cu', 'tensor/batch-filter.cu',
     'tensor/items.cu', 'tensor/pack.cu',
     'words/copy.cu', 'words/deinterlace.cu', 'words/repack.cu',

@@ -3,7 +3,7 @@
  * follows a path down a column, and leaves its sums in shared memory; the warp
  * then writes them along the rows. Samples with taps beyond a seam, or an edge
  * that the textures lack, and those with too many for one thread, are left to
- * deferred.cu. */
+ * the queue. */
 #pragma once
 
 #include "device/common/store.cuh"
@@ -84,7 +84,7 @@ struct Column {
         cost_of (warp, stretch) * params.rows <= MOST_TAPS;
   }
 
-  /* False if the sample is for deferred.cu. One that @is_easy is known to be
+  /* False if the sample is for the queue. One that @is_easy is known to be
    * inside and affordable. */
   __device__ __forceinline__ bool filter (const CtsSampler *sampler,
       bool is_easy, int width, CtsFootprint footprint, CtsStretch stretch,

@@ -116,7 +116,7 @@ cts_warp_filter_prepare (const CtsKernel *kernel, const CtsStep *step,
       sizeof (Line) * BLOCK_LINES * choices.rows * (channels + 1);
   choices.may_defer = may_defer (step, choices.rows);
   if (choices.may_defer)
-    Queue::prepare (step, choices.rows, prepared);
+    prepare_deferred (step, choices.rows, prepared);
   prepared->launch = launch_warp_filter;
   return true;
 }

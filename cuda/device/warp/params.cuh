@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/warp/splat/patch.cuh"
-#include "device/warp/queue.cuh"
+#include "device/warp/deferred/queue.cuh"
 #include "plan/filter/faces.h"
 #include "plan/filter/footprint.h"
 

@@ -104,3 +104,42 @@ cts_face_cross (
   }
   return crossing;
 }
+
+/* One source's taps in a band around each face, made once for a frame. A face
+ * has the rows above and below it, corners included, and then the columns on
+ * either side. */
+typedef struct {
+  float *taps; /* each has the source's components */
+  int margin; /* the band's width; 0 where there is none */
+  int size[2]; /* no face is larger */
+} CtsGuards;
+
+CTS_INLINE int
+cts_guards_count_in_rows (const CtsGuards *guards)
+{
+  return 2 * guards->margin * (guards->size[0] + 2 * guards->margin);
+}
+
+CTS_INLINE int
+cts_guards_count_for_face (const CtsGuards *guards)
+{
+  return cts_guards_count_in_rows (guards) +
+      2 * guards->margin * guards->size[1];
+}
+
+/* The index of the tap at @x, @y beyond @face, or -1 if it is not in the band.
+ */
+CTS_INLINE int
+cts_guards_find (const CtsGuards *guards, const CtsFace *face, int x, int y)
+{
+  const int m = guards->margin, dx = x - face->first[0],
+            dy = y - face->first[1];
+  const int column = m + (dx < 0 ? dx : x - face->last[0] - 1);
+  const int row = m + (dy < 0 ? dy : y - face->last[1] - 1);
+  const int index = dy < 0 || y > face->last[1]
+      ? row * (guards->size[0] + 2 * m) + dx + m
+      : cts_guards_count_in_rows (guards) + column * guards->size[1] + dy;
+  return MIN (dx, dy) >= -m && MAX (column, row) < 2 * m
+      ? face->cell * cts_guards_count_for_face (guards) + index
+      : -1;
+}

@@ -23,6 +23,7 @@ typedef struct {
   /* Taps beyond this face of a cube are read from the faces that adjoin it. */
   bool has_face;
   CtsFace face;
+  const CtsGuards *guards; /* or NULL */
 } CtsSampler;
 
 /* Weighted sums over the picture, and its share of the weights. */
@@ -96,6 +97,31 @@ cts_sample_read (
   sample->coverage += weight;
 }
 
+/* Adds the tap at @x, @y, which is beyond the sampler's face. */
+CTS_SAMPLING void
+cts_sample_cross (
+    const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
+{
+  const int guard =
+      self->guards ? cts_guards_find (self->guards, &self->face, x, y) : -1;
+  if (guard >= 0) {
+    const float *tap = self->guards->taps + (size_t) guard * self->count;
+    CTS_EACH_COMPONENT (self, c)
+      sample->pixel[c] += weight * tap[c - self->first];
+    sample->coverage += weight;
+  } else if (weight != 0.f) {
+    const CtsCrossing to =
+        cts_face_cross (self->warp, self->plane, self->face.cell, x, y);
+    CTS_UNROLL
+    for (int k = 0; k < 4; k++)
+      cts_sample_read (self, sample,
+          k % 2 ? to.samples[0][1] : to.samples[0][0],
+          k / 2 ? to.samples[1][1] : to.samples[1][0],
+          weight * (k % 2 ? to.shares[0] : 1.f - to.shares[0]) *
+              (k / 2 ? to.shares[1] : 1.f - to.shares[1]));
+  }
+}
+
 /* Adds the tap at @x, @y of the picture, wherever the address modes or a cube's
  * seams put it. */
 CTS_SAMPLING void
@@ -106,17 +132,7 @@ cts_sample_tap (
     x = CLAMP (x, self->face.first[0], self->face.last[0]);
     y = CLAMP (y, self->face.first[1], self->face.last[1]);
   } else if (self->has_face && !cts_sample_is_inside (self, x, y, 1, 1)) {
-    if (weight == 0.f)
-      return;
-    const CtsCrossing to =
-        cts_face_cross (self->warp, self->plane, self->face.cell, x, y);
-    CTS_UNROLL
-    for (int k = 0; k < 4; k++)
-      cts_sample_read (self, sample,
-          k % 2 ? to.samples[0][1] : to.samples[0][0],
-          k / 2 ? to.samples[1][1] : to.samples[1][0],
-          weight * (k % 2 ? to.shares[0] : 1.f - to.shares[0]) *
-              (k / 2 ? to.shares[1] : 1.f - to.shares[1]));
+    cts_sample_cross (self, sample, x, y, weight);
     return;
   }
   if (((unsigned) x < (unsigned) self->plane->size[0] &&

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static cudaError_t
+static void
 run_on_cpu (const CtsLaunch *launch)
 {
   Injection *paused = inject_use (NULL);
@@ -22,7 +22,28 @@ run_on_cpu (const CtsLaunch *launch)
   cpu->plan = NULL;
   cts_backend_free (cpu);
   inject_use (paused);
-  return cudaSuccess;
+}
+
+static void
+pack_on_cpu (const CtsLaunch *launch, const CtsFrame *frame,
+    const CtsFormat *format, int item)
+{
+  CtsPackJob job = { launch->writer, frame, format, item };
+
+  for (int task = 0; task * CTS_PACK_ROWS < job.writer->tensor.height; task++)
+    cts_pack_rows (&job, task, 0);
+}
+
+/* For a step that writes its item itself. */
+static void
+write_item (const CtsLaunch *launch)
+{
+  const CtsTensorWriter *writer = launch->writer;
+  const gsize offset =
+      launch->io->item.channels[0].data - cts_tensor_channel (writer, 0).data;
+
+  pack_on_cpu (launch, launch->dst, launch->step->out.format,
+      (int) (offset / writer->tensor.element_bytes / writer->item_stride));
 }
 
 __typeof__ (cts_kernel_launch) __real_cts_kernel_launch,
@@ -38,7 +59,9 @@ __wrap_cts_kernel_launch (const CtsLaunch *launch)
     memset (
         launch->writer->data, 0, cts_tensor_bytes (&launch->writer->tensor));
   else if (status == cudaSuccess)
-    return run_on_cpu (launch);
+    run_on_cpu (launch);
+  if (status == cudaSuccess && launch->io->item.element_bytes)
+    write_item (launch);
   return status;
 }
 
@@ -48,10 +71,7 @@ cudaError_t
 __wrap_cts_pack_launch (
     const CtsLaunch *launch, const CtsFormat *format, int item)
 {
-  CtsPackJob job = { launch->writer, launch->src, format, item };
-
-  for (int task = 0; task * CTS_PACK_ROWS < job.writer->tensor.height; task++)
-    cts_pack_rows (&job, task, 0);
+  pack_on_cpu (launch, launch->src, format, item);
   return __real_cts_pack_launch (launch, format, item);
 }
 

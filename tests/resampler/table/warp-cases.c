@@ -233,6 +233,9 @@ const Case warp_cases[] = {
     EVERY_FILTER ANGLES ANTIALIAS, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "cubes", "NV12 384x216 -> 96x48 input-projection=cubemap|eac output-projection=equirect "
     "filter-mode=auto|area" ANGLES, PATTERN_SCENE, CASE_SWEEP, NULL },
+  /* Some taps are past the guard bands. */
+  { "cubes", "NV12|RGBA|GBR|P010_10LE 600x400 -> NV12|RGBA 200x100 input-projection=cubemap|eac "
+    "output-projection=equirect" ANGLES, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "cubes", "I420 101x67 -> 40x30 input-projection=cubemap|eac crop-left=5 crop-top=3 fov=120 "
     "address-mode=auto|wrap|border zoom=1|0.72" ANGLES BLUE SHARP, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "cubes", VIEW_FORMATS " 48x32 -> 64x32 input-projection=cubemap|eac output-projection=equirect" ANTIALIAS,

@@ -2,7 +2,7 @@
 /* Warps that reduce. The kernel lies along the output's axes, and a warp adds
  * each input sample around a tile of 8x8 outputs to all of them at once. So the
  * cost follows the samples seen, at any reduction, turn or lean. Tiles with no
- * patch are left to deferred.cu. */
+ * patch are left to the queue. */
 #include "device/common/quads.cuh"
 #include "device/common/store.cuh"
 #include "device/warp/sampler.cuh"
@@ -412,7 +412,7 @@ cts_warp_splat_prepare (const CtsKernel *kernel, const CtsStep *step,
   tables.patch_bytes =
       (gsize) tiling.grid.count () * tiling.n_sources * sizeof (Patch);
   tables.ramp = step->filter == CTS_FILTER_AREA ? find_usual_ramp (step) : 0;
-  Queue::prepare (step, Deferred::HEIGHT, prepared);
+  prepare_deferred (step, Deferred::HEIGHT, prepared);
   if (!cts_step_is_full (step))
     use<0, 24> (prepared);
   else if (count == 1)

@@ -16,7 +16,7 @@ splat_reach (const CtsWarp &warp)
 /* One source's samples around one tile, in quads of 2x2. */
 struct alignas (16) Patch {
   enum Kind : uint8_t {
-    UNFIT, /* left to deferred.cu */
+    UNFIT, /* left to the queue */
     BORDER,
     EDGE, /* some samples may be partly border */
     WHOLE,

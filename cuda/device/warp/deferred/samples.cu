@@ -3,6 +3,7 @@
  * edges and poles, so the whole GPU shares them, and several lanes share each
  * one's taps. */
 #include "device/common/store.cuh"
+#include "device/warp/deferred/guards.cuh"
 #include "device/warp/sampler.cuh"
 
 namespace
@@ -21,7 +22,7 @@ resident_blocks (Words words)
  * not @wanted. */
 template <Words WORDS, bool SEAMS, typename Tag>
 __device__ __forceinline__ CtsSample
-sample_together (const WarpParams &params, const CtsFootprint &footprint,
+sample_together (const GuardedParams &params, const CtsFootprint &footprint,
     uint32_t seed, int split, bool wanted)
 {
   const CtsFetcher fetcher = { params.io.reader, WORDS, Planes::ANY };
@@ -30,6 +31,7 @@ sample_together (const WarpParams &params, const CtsFootprint &footprint,
   CtsSample sample = {};
   if (SEAMS)
     cts_sample_find_face (&sampler, &footprint);
+  sampler.guards = &params.guards[Tag::SOURCE];
   sampler.split = split;
   sampler.part = threadIdx.x & ((1 << split) - 1);
   float total = wanted ? cts_sample_sum (&sampler, params.warp.filter,
@@ -59,7 +61,7 @@ find_bit (uint32_t bits, int n)
 
 template <Words WORDS, bool SEAMS>
 __device__ __forceinline__ void
-make_samples (const WarpParams &params, Deferred entry)
+make_samples (const GuardedParams &params, Deferred entry)
 {
   const int count = __popc (entry.lanes), split = __clz (count - 1) - 27;
   const int index = threadIdx.x >> split, p = entry.pass;
@@ -106,7 +108,7 @@ make_samples (const WarpParams &params, Deferred entry)
 template <Words WORDS, bool SEAMS>
 __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
-    deferred_kernel (const __grid_constant__ WarpParams params)
+    deferred_kernel (const __grid_constant__ GuardedParams params)
 {
   const Queue &queue = params.queue;
   await_previous_kernel ();
@@ -119,9 +121,11 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
   const int heavy = n_heavy << split;
   const int all = heavy + __ldcg (&queue.counters->light);
 
+  /* Entries differ widely in cost, so a warp claims each further one. */
+  const int warps = WARPS * gridDim.x;
 #pragma unroll 1
-  for (int i = blockIdx.x * WARPS + threadIdx.y; i < all;
-       i += WARPS * gridDim.x) {
+  for (int i = blockIdx.x * WARPS + threadIdx.y, next = 0; i < all;
+       i = warps + __shfl_sync (~0u, next, 0)) {
     Deferred entry =
         queue.entries[i < heavy ? queue.length - 1 - i % n_heavy : i - heavy];
     if (i < heavy) {
@@ -131,22 +135,35 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
     }
     if (entry.lanes)
       make_samples<WORDS, SEAMS> (params, entry);
-    __syncwarp ();
+    if (threadIdx.x == 0 && all > warps)
+      next = atomicAdd (&queue.counters->claimed, 1);
   }
 
   __syncthreads ();
   if (all > 0 && threadIdx.x == 0 && threadIdx.y == 0 &&
       atomicInc (&queue.counters->finished_blocks, gridDim.x - 1) ==
           gridDim.x - 1)
-    queue.counters->light = queue.counters->heavy = 0;
+    queue.counters->light = queue.counters->heavy = queue.counters->claimed = 0;
 }
 
 } // namespace
 
+void
+prepare_deferred (const CtsStep *step, int rows, CtsPrepared *prepared)
+{
+  static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
+  prepared->has_tables = true;
+  prepared->tables.queue_length = 0;
+  for (const CtsPass &pass : step->passes)
+    prepared->tables.queue_length += cts_div_up (pass.width, Deferred::WIDTH) *
+        cts_div_up (pass.height, MIN (rows, Deferred::HEIGHT));
+  prepare_guards (step, prepared);
+}
+
 cudaError_t
 launch_deferred (const CtsLaunch *launch)
 {
-  static constexpr void (*kernels[2][2]) (WarpParams) = {
+  static constexpr void (*kernels[2][2]) (GuardedParams) = {
     { deferred_kernel<Words::ANY, false>, deferred_kernel<Words::ANY, true> },
     { deferred_kernel<Words::FIELDS, false>,
         deferred_kernel<Words::FIELDS, true> },
@@ -157,8 +174,11 @@ launch_deferred (const CtsLaunch *launch)
       !launch->step->color.has_alpha &&
       reads_fields (launch->step, launch->prepared);
   const int blocks = resident_blocks (fields ? Words::FIELDS : Words::ANY);
+  const GuardedParams params = GuardedParams::of (launch);
+  if (const cudaError_t status = launch_guards (launch, params))
+    return status;
   return launch_kernel (
       kernels[fields][cts_warp_has_seams (&launch->step->warp)],
       MIN (blocks * launch->gpu->multiprocessors, most),
-      dim3 (WARP_SIZE, WARPS), launch, WarpParams::of (launch));
+      dim3 (WARP_SIZE, WARPS), launch, params);
 }

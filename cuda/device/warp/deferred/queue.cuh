@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The samples that a warp kernel leaves for deferred.cu: those at an edge, and
+/* The samples that a warp kernel leaves to a later one: those at an edge, and
  * those with too many taps. */
 #pragma once
 
@@ -34,20 +34,8 @@ struct Queue {
   Deferred *entries;
   int length;
   struct Counters {
-    guint32 light, heavy, finished_blocks;
+    guint32 light, heavy, claimed, finished_blocks;
   } * counters;
-
-  /* For warps that make @rows each. */
-  static void prepare (const CtsStep *step, int rows, CtsPrepared *prepared)
-  {
-    static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
-    prepared->has_tables = true;
-    prepared->tables.queue_length = 0;
-    for (const CtsPass &pass : step->passes)
-      prepared->tables.queue_length +=
-          cts_div_up (pass.width, Deferred::WIDTH) *
-          cts_div_up (pass.height, MIN (rows, Deferred::HEIGHT));
-  }
 
   /* For a whole warp, of whose lanes each may bring an entry of one split. */
   __device__ __forceinline__ void add (Deferred entry) const
@@ -64,6 +52,9 @@ struct Queue {
       entries[is_heavy ? length - 1 - place : place] = entry;
   }
 };
+
+/* For a kernel whose warps make @rows each. */
+void prepare_deferred (const CtsStep *step, int rows, CtsPrepared *prepared);
 
 /* Makes the samples in the queue, and empties it. */
 cudaError_t launch_deferred (const CtsLaunch *launch);
