@@ -7,12 +7,24 @@ all_checks=(asan install gst-1.28 aarch64 gst-1.26 gst-1.24 tsan)
 
 # PTX for the oldest GPU is the quickest to build, and runs on any.
 quick_cuda=-Dcuda-archs=75-ptx
+# Enough for a sanitizer's reports, and quicker than full debugging information.
+line_tables=(-Ddebug=false -Dc_args=-g1 -Dcpp_args=-g1)
+targets=()
 
-# build_variant NAME [OPTION...]: sets `tree`.
+# aim_at NAME...: the plugin, and the test program in each folder of that name.
+aim_at() {
+  local name
+  targets+=(libgstcudatexscale.so docs/examples/example-pan-zoom)
+  for name in "$@"; do
+    targets+=("tests/$name/test-$name")
+  done
+}
+
+# build_variant NAME [OPTION...]: sets `tree`, and builds `targets`, or else all.
 build_variant() {
   tree=$build-$1
   configure_in "$tree" -Dtests=enabled "${@:2}"
-  quietly ninja -C "$tree" || die "the $1 build failed"
+  quietly ninja -C "$tree" "${targets[@]}" || die "the $1 build failed"
   quietly ninja -C "$tree" -t cleandead
 }
 
@@ -37,7 +49,8 @@ run_instrumented() {
 }
 
 check_asan() {
-  build_variant asan $quick_cuda -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1
+  build_variant asan $quick_cuda -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+    "${line_tables[@]}"
   local status=0
   export ASAN_OPTIONS=allocator_may_return_null=1
   export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
@@ -49,7 +62,10 @@ check_asan() {
 }
 
 check_tsan() {
-  build_variant tsan -Dcuda=disabled -Db_sanitize=thread -Db_lundef=false -Doptimization=1
+  aim_at stress
+  targets+=(tests/host/test-thread-pool)
+  build_variant tsan -Dcuda=disabled -Db_sanitize=thread -Db_lundef=false -Doptimization=1 \
+    "${line_tables[@]}"
   TSAN_OPTIONS=suppressions=$root/tests/races.supp:allocator_may_return_null=1 \
     run_instrumented pool stress
 }
@@ -70,7 +86,7 @@ need_conda() {
 # test_gstreamer VERSION TEST...: with the environment in `prefix`.
 test_gstreamer() {
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-  build_variant "gst-$1" $quick_cuda -Dwerror=true -Doptimization=1
+  build_variant "gst-$1" $quick_cuda -Dwerror=true -Doptimization=1 -Ddebug=false
   GST_PLUGIN_PATH=$tree "$root/tests/run" "$tree" "${@:2}"
 }
 
@@ -80,11 +96,13 @@ check_gst-1.24() {
   [ -f "$prefix/lib/gstreamer-1.0/libgstvideocrop.so" ] ||
     micromamba install -q -y -p "$prefix" -c conda-forge --no-deps gst-plugins-good=1.24.5 >&2 ||
     die "could not install gst-plugins-good 1.24"
+  aim_at element stress
   CTS_TEST_QUICK=1 test_gstreamer 1.24 element stress
 }
 
 check_gst-1.26() {
   need_conda gstreamer-1.26 {gstreamer,gst-plugins-{base,good,bad}}=1.26 || return 0
+  aim_at element stress
   CTS_TEST_QUICK=1 test_gstreamer 1.26 element stress
 }
 
