@@ -37,7 +37,7 @@ cts_multiply (float rgb[3], float gain)
 CTS_INLINE void
 cts_system_gamma (const CtsSystemGamma *gamma, float rgb[3])
 {
-  const float luminance = cts_maxf (cts_dot (gamma->weights, rgb), 1e-12f);
+  const float luminance = cts_maxf (cts_dot (gamma->weights, rgb), 1e-36f);
   float gain = cts_pow (luminance, gamma->exponent);
   if (!CTS_ON_GPU || gamma->exponent < 0)
     gain =

@@ -47,6 +47,9 @@ const Case color_cases[] = {
   /* Noise in XYZ has negative luminances, for which HLG is not defined. */
   { "primaries", "GBR_12LE 23x7 hlg " EVERY_PRIMARIES " ->" SDR TONE_MAPPINGS,
     PATTERN_SCENE, CASE_SWEEP, NULL },
+  /* Where Y clips to 0, X and Z have no light. */
+  { "primaries", "Y444 23x7 hlg primaries:xyz -> GBR_12LE srgb primaries:xyz tone-mapping=clip",
+    PATTERN_NOISE, CASE_SWEEP, NULL },
   { "primaries", "GBR_12LE 23x7" HDR10 " -> gamma709|hlg " EVERY_PRIMARIES,
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "primaries", "NV12|RGB 64x4 primaries:bt2020|primaries:display-p3 -> primaries:bt709" TONE_MAPPINGS,
