@@ -280,12 +280,22 @@ cpu_free_frame (CtsFrame *frame)
     g_clear_pointer (&frame->data[p], g_free);
 }
 
+/* A plane of rows twice as long as the first's has twice its stride, so that a
+ * warp finds a pixel's words in both from one offset. */
+static gsize
+scratch_stride (const CtsLayout *layout, int plane)
+{
+  const int first = cts_layout_row_bytes (layout, 0),
+            own = cts_layout_row_bytes (layout, plane);
+  return own == 2 * first ? 2 * cts_odd_stride (first) : cts_odd_stride (own);
+}
+
 static gboolean
 cpu_alloc_frame (CtsFrame *frame, const CtsLayout *layout, GError **error)
 {
   CtsFrame made = { 0 };
   for (int p = 0; p < cts_layout_n_planes (layout); p++) {
-    made.stride_bytes[p] = cts_odd_stride (cts_layout_row_bytes (layout, p));
+    made.stride_bytes[p] = scratch_stride (layout, p);
     made.data[p] =
         g_try_malloc0_n (cts_layout_rows (layout, p), made.stride_bytes[p]);
     if (!made.data[p]) {

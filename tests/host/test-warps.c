@@ -213,6 +213,35 @@ test_planar_alpha (void)
   }
 }
 
+/* The reduced copy of a deep picture with alpha has planes of two sizes. */
+static void
+test_reduced_alpha (void)
+{
+  const CtsLayout in = layout_of ("RGB10A2_LE", 320, 200),
+                  out = layout_of ("RGB10A2_LE", 61, 37);
+  for (guint seed = 0; seed < 40; seed++) {
+    g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+    CtsSettings settings;
+    randomise (&settings, rand, &in);
+    settings.filter = CTS_FILTER_LINEAR + seed % 5;
+    settings.antialias = TRUE;
+    settings.read_mode = CTS_READ_AUTO;
+    settings.address = CTS_ADDRESS_WRAP;
+    settings.zoom = g_rand_double_range (rand, .1, .3);
+    settings.src_corners.count = 0;
+    g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+    g_assert_true (plan->mapping != &plan->steps[0]);
+
+    CtsFrame src = noise_new (&in, 0);
+    CtsFrame dst[2] = { frame_resample (plan, CTS_CPU_PLAIN, 1, &src, ""),
+      frame_resample (plan, CTS_CPU_BEST, 1, &src, "") };
+    check_agreement (plan, dst, seed);
+    frame_clear (&src);
+    frame_clear (&dst[0]);
+    frame_clear (&dst[1]);
+  }
+}
+
 /* Footprints that are @length long and a few samples wide, as near a horizon.
  * The middle ones lie on the picture, and the others reach it from beyond. */
 static void
@@ -361,6 +390,7 @@ main (int argc, char **argv)
   g_test_add_func ("/warps/random-jobs", test_random_jobs);
   g_test_add_func ("/warps/random-cameras", test_random_cameras);
   g_test_add_func ("/warps/planar-alpha", test_planar_alpha);
+  g_test_add_func ("/warps/reduced-alpha", test_reduced_alpha);
   g_test_add_func ("/warps/scatter", test_scatter);
   g_test_add_func ("/warps/direct-rows", test_direct_rows);
   g_test_add_func ("/warps/overlap-and-poles", test_overlap_and_poles);

@@ -236,7 +236,8 @@ sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
       if (!lanes)
         continue;
       for (int p = 0; p < count_planes (packing); p++)
-        prefetch_group (reader->data[p], at[g][0], ahead, below);
+        prefetch_group (reader->data[p], count_sharers (packing, p) * at[g][0],
+            ahead, below);
       const guint right = cubic
           ? sum_cubic (w, reader, packing, g, at[g], sums)
           : sum_linear (w, reader, packing, g, at[g], sums);
@@ -260,8 +261,9 @@ sample_row (
     reader->stride_bytes = src->stride_bytes[components[r].plane];
     for (int p = 0; p < count_planes (packing); p++)
       reader->data[p] = src->data[components[r + p].plane] +
-          w->plane->lo[1] * reader->stride_bytes +
-          (gsize) w->plane->lo[0] * packing.word_bytes;
+          count_sharers (packing, p) *
+              (w->plane->lo[1] * reader->stride_bytes +
+                  (gsize) w->plane->lo[0] * packing.word_bytes);
     reader_pick (reader, packing, components + r);
   }
 
@@ -300,11 +302,22 @@ SAMPLER (sample_2_bytes, 2, 2, .bytes = true)
 SAMPLER (sample_4_fields, 4, 4, .bytes = false)
 SAMPLER (sample_byte_planes, 1, 4, .bytes = true, .planar = true)
 SAMPLER (sample_word_planes, 2, 4, .bytes = false, .planar = true)
+SAMPLER (sample_paired_words, 2, 4, .planar = true, .paired = true)
 SAMPLER (sample_float_planes, 4, 4, .floats = true, .planar = true)
 SAMPLER (sample_byte, 1, 1, .bytes = true)
 SAMPLER (sample_field_of_16, 2, 1, .bytes = false)
 SAMPLER (sample_float, 4, 1, .floats = true)
 SAMPLER (sample_field_of_32, 4, 1, .bytes = false)
+
+/* Whether four components lie as in a scratch frame of 16 bits. */
+static bool
+are_paired_words (const CtsFrame *src, const CtsComponent *components)
+{
+  const gsize stride = src->stride_bytes[components[0].plane];
+  return components[0].word_bytes == 2 && components[1].word_bytes == 4 &&
+      src->stride_bytes[components[1].plane] == 2 * stride &&
+      src->stride_bytes[components[3].plane] == stride;
+}
 
 /* Bytes of one word are read together, as are components that alpha weighs.
  * Others are read one by one. */
@@ -316,6 +329,10 @@ sample_components (
   if (cts_component_is_float (components[0]) && size != 4)
     return wanted;
   const CtsFrame *src = w->row->src;
+  w->n_readers = 1;
+  if (count == 4 && are_paired_words (src, components))
+    return sample_paired_words (w, components, wanted);
+
   bool bytes = true, together = true, one_stride = true;
   for (int c = 0; c < count; c++) {
     if (components[c].word_bytes != size)
@@ -326,7 +343,6 @@ sample_components (
         src->stride_bytes[components[0].plane];
   }
 
-  w->n_readers = 1;
   if (bytes && together && size == 4 && count == 4)
     return sample_4_bytes (w, components, wanted);
   if (bytes && together && size == 4 && count == 3)

@@ -23,6 +23,7 @@ typedef struct {
   bool bytes; /* each of them is one byte of the word */
   bool floats; /* a word is one component */
   bool planar; /* each of them has a plane of its own */
+  bool paired; /* but the middle two share one, of twice the stride */
 } Packing;
 
 /* Components that share a plane's words, or planes that share a stride. */
@@ -189,6 +190,13 @@ count_planes (Packing packing)
   return packing.planar ? packing.count : 1;
 }
 
+/* How many times the packing's size the word of component @c has. */
+CTS_INLINE int
+count_sharers (Packing packing, int c)
+{
+  return packing.paired && (c == 1 || c == 2) ? 2 : 1;
+}
+
 /* load_words() from @offset into each of the reader's planes. */
 CTS_INLINE void
 load_taps (const Reader *reader, Packing packing, const guint64 at[LANES],
@@ -196,7 +204,17 @@ load_taps (const Reader *reader, Packing packing, const guint64 at[LANES],
 {
   CTS_UNROLL
   for (int p = 0; p < count_planes (packing); p++)
-    load_words (reader->data[p] + offset, at, packing, n, loaded->planes[p]);
+    if (count_sharers (packing, p) == 1)
+      load_words (reader->data[p] + offset, at, packing, n, loaded->planes[p]);
+  if (!packing.paired)
+    return;
+
+  guint64 twice[LANES];
+  CTS_UNROLL
+  for (int l = 0; l < LANES; l++)
+    twice[l] = 2 * at[l];
+  load_lanes (reader->data[1] + 2 * offset, twice, 2 * n * packing.word_bytes,
+      loaded->planes[1]);
 }
 
 /* The code of component @c in word @k of what load_taps() gave. */
@@ -204,9 +222,10 @@ CTS_INLINE Floats
 unpack_code (
     const Reader *reader, Packing packing, const Loaded *loaded, int c, int k)
 {
-  const int per_lane = 4 / packing.word_bytes;
-  const __m256i words =
-      (__m256i) loaded->planes[packing.planar ? c : 0][k / per_lane];
+  const int sharers = count_sharers (packing, c);
+  const int per_lane = 4 / (sharers * packing.word_bytes);
+  const int plane = packing.planar ? (sharers > 1 ? 1 : c) : 0;
+  const __m256i words = (__m256i) loaded->planes[plane][k / per_lane];
   if (packing.floats)
     return (Floats) words;
   if (packing.bytes)
