@@ -57,7 +57,7 @@ static const Scenario scenarios[] = {
           "read-mode=normalized-float" },
       FILE_NONE, .source = SOURCE_POOL },
   { "trilinear",
-      { "NV12 32x24 -> RGBx 16x12 lut-file=3d lut-interpolation=trilinear" },
+      { "NV12 32x24 -> RGBx 16x12 lut-file=both lut-interpolation=trilinear" },
       FILE_NONE, .source = SOURCE_POOL },
   { "hdr",
       { "P010_10LE 32x24 pq primaries:bt2020 -> NV12 16x12 gamma709 "

@@ -185,42 +185,66 @@ find_face (const RefSampling *sampling, int cell, int axis, double ends[2])
         far;
 }
 
+static void
+add_sample (const Warp *warp, gint64 x, gint64 y, double weight, Sums *sums)
+{
+  const RefSource *source = warp->source;
+  const gint64 i = y * warp->sampling->in[0].samples + x;
+
+  if (x < 0 || y < 0)
+    add (sums, weight, source->border, source->border_weight);
+  else
+    add (sums, weight, source->codes[i],
+        source->weights ? source->weights[i] : 1);
+}
+
 /* A tap beyond the face is read where its ray meets the cube. */
 static void
-add_cube_tap (const Warp *warp, const gint64 tap[2], double weight, Sums *sums)
+add_tap_beyond_face (
+    const Warp *warp, const gint64 tap[2], double weight, Sums *sums)
 {
   const RefSampling *sampling = warp->sampling;
   const RefView *view = &sampling->map->view;
   double ends[2], in[2], ray[3], at[2];
-  gboolean crosses = FALSE;
-  int cell = view->cell;
 
-  for (int axis = 0; axis < 2; axis++) {
-    at[axis] = (double) tap[axis];
+  for (int axis = 0; axis < 2; axis++)
     in[axis] = ref_grid_centre (&sampling->in[axis], (int) tap[axis]);
-    find_face (sampling, cell, axis, ends);
-    crosses |= sampling->filter != CTS_FILTER_POINT &&
-        (at[axis] < ends[0] || at[axis] > ends[1]);
-  }
-  if (crosses) {
-    ref_cube_ray (&view->cube, cell, in, ray);
-    cell = ref_cube_cell_of (&view->cube, ray);
-    ref_cube_land (&view->cube, cell, ray, in);
-  }
+  ref_cube_ray (&view->cube, view->cell, in, ray);
+  const int cell = ref_cube_cell_of (&view->cube, ray);
+  ref_cube_land (&view->cube, cell, ray, in);
   for (int axis = 0; axis < 2; axis++) {
     find_face (sampling, cell, axis, ends);
-    at[axis] = crosses ? ref_grid_locate (&sampling->in[axis], in[axis]) - .5
-                       : at[axis];
+    at[axis] = ref_grid_locate (&sampling->in[axis], in[axis]) - .5;
     at[axis] = CLAMP (at[axis], ends[0], ends[1]);
   }
   for (int y = (int) at[1]; y < at[1] + 1; y++)
-    for (int x = (int) at[0]; x < at[0] + 1; x++) {
-      const gint64 i = (gint64) y * sampling->in[0].samples + x;
+    for (int x = (int) at[0]; x < at[0] + 1; x++)
+      add_sample (warp, x, y,
+          weight * (1 - fabs (x - at[0])) * (1 - fabs (y - at[1])), sums);
+}
 
-      add (sums, weight * (1 - fabs (x - at[0])) * (1 - fabs (y - at[1])),
-          warp->source->codes[i],
-          warp->source->weights ? warp->source->weights[i] : 1);
-    }
+/* @face is what find_face() gives for each axis. `point` stays on it. */
+static void
+add_cube_tap (const Warp *warp, double face[2][2], const gint64 tap[2],
+    double weight, Sums *sums)
+{
+  const gint64 x = CLAMP (tap[0], (gint64) face[0][0], (gint64) face[0][1]),
+               y = CLAMP (tap[1], (gint64) face[1][0], (gint64) face[1][1]);
+
+  if ((x == tap[0] && y == tap[1]) ||
+      warp->sampling->filter == CTS_FILTER_POINT)
+    add_sample (warp, x, y, weight, sums);
+  else
+    add_tap_beyond_face (warp, tap, weight, sums);
+}
+
+static gboolean
+is_all_border (const RefSampling *sampling, int axis, gint64 first, gint64 last)
+{
+  for (gint64 i = first; i <= last; i++)
+    if (ref_sampling_fold (sampling, axis, i) >= 0)
+      return FALSE;
+  return TRUE;
 }
 
 static void
@@ -228,12 +252,19 @@ add_taps (
     const Warp *warp, const Footprint *footprint, const double u[2], Sums *sums)
 {
   const RefSampling *sampling = warp->sampling;
-  const RefSource *source = warp->source;
+  const gboolean is_cube = sampling->map->view.kind == REF_VIEW_CUBE;
   gint64 first[2], last[2];
+  double face[2][2] = { 0 };
 
   for (int axis = 0; axis < 2; axis++) {
     first[axis] = (gint64) floor (u[axis] - footprint->reach[axis]);
     last[axis] = (gint64) floor (u[axis] + footprint->reach[axis]);
+    if (is_cube) {
+      find_face (sampling, sampling->map->view.cell, axis, face[axis]);
+    } else if (is_all_border (sampling, axis, first[axis], last[axis])) {
+      add_sample (warp, -1, -1, 1, sums);
+      return;
+    }
   }
   for (gint64 y = first[1]; y <= last[1]; y++) {
     int row = ref_sampling_fold (sampling, 1, y);
@@ -241,18 +272,16 @@ add_taps (
         ref_sampling_is_over_pole (sampling, y) ? sampling->count[0] / 2 : 0;
 
     for (gint64 x = first[0]; x <= last[0]; x++) {
-      int column = ref_sampling_fold (sampling, 0, x + half_turn);
-      gint64 i = (gint64) row * sampling->in[0].samples + column;
       double weight = tap_weight (sampling->filter, footprint,
           (double) x + 0.5 - u[0], (double) y + 0.5 - u[1]);
 
-      if (sampling->map->view.kind == REF_VIEW_CUBE)
-        add_cube_tap (warp, (gint64[]){ x, y }, weight, sums);
-      else if (row < 0 || column < 0)
-        add (sums, weight, source->border, source->border_weight);
+      if (weight == 0)
+        continue;
+      if (is_cube)
+        add_cube_tap (warp, face, (gint64[]){ x, y }, weight, sums);
       else
-        add (sums, weight, source->codes[i],
-            source->weights ? source->weights[i] : 1);
+        add_sample (warp, ref_sampling_fold (sampling, 0, x + half_turn), row,
+            weight, sums);
     }
   }
 }
