@@ -3,7 +3,8 @@
  * out to threads. */
 #include "backend.h"
 #include "thread-pool.h"
-#include "host/kernel.h"
+#include "host/convert/fixed/kernel.h"
+#include "host/convert/fixed/loops.h"
 #include "host/pack.h"
 
 #include <string.h>
@@ -17,6 +18,10 @@ typedef struct {
   CtsThreadPool *pool; /* from the first frame on */
   guint n_threads; /* that @pool was acquired for */
   CtsCpuKernel *kernels[CTS_MAX_STEPS][CTS_MAX_PASSES];
+  /* The steps from this one to the last are joined: its kernel runs them all,
+   * when the last one's turn comes. CTS_MAX_STEPS where there are none. */
+  int first_joined;
+  const CtsFrame *joined_src;
   guint8 *scratch;
   gsize scratch_bytes;
 } Cpu;
@@ -80,6 +85,8 @@ choose_dsp (Cpu *self, CtsCpuLevel level)
   }
   self->float_dsp = self->dsp;
   cts_dsp_widen_floats (&self->float_dsp);
+  if (__builtin_cpu_supports ("avx512vbmi"))
+    self->float_dsp.rows = &cts_row_loops_avx512;
 #endif
 }
 
@@ -135,6 +142,47 @@ out_of_memory (const CtsStep *step, const char *what, GError **error)
   return FALSE;
 }
 
+/* Whether the steps from @index on all change only the format, and one kernel
+ * can run them. The items of a tensor share the frames between them. */
+static bool
+try_joining (Cpu *self, int index)
+{
+  const CtsPlan *plan = self->parent.plan;
+  const int n = plan->n_steps - index;
+
+  if (n < 2 || plan->tensor.n_items ||
+      (index > 0 && plan->steps[index - 1].kind != CTS_STEP_DEINTERLACE) ||
+      !cts_cpu_kernel_try_fixed (
+          &self->float_dsp, plan, &plan->steps[index], n, self->kernels[index]))
+    return false;
+  self->first_joined = index;
+  self->parent.n_shared = 0;
+  return true;
+}
+
+/* Returns FALSE when memory runs out. */
+static gboolean
+make_kernels (Cpu *self, int index, int entry)
+{
+  const CtsPlan *plan = self->parent.plan;
+  const CtsStep *step = &plan->steps[index];
+  const CtsDsp *dsp = dsp_for (self, step);
+  CtsCpuKernel **kernels = self->kernels[index];
+
+  if (index == 0)
+    self->first_joined = CTS_MAX_STEPS;
+  clear_kernels (kernels);
+  if (index > self->first_joined)
+    return TRUE;
+  if (try_joining (self, index) ||
+      cts_cpu_kernel_try_fixed (dsp, plan, step, 1, kernels))
+    return kernels[0] != NULL;
+  for (int p = 0; p < count_kernels (step); p++)
+    if (!(kernels[p] = table[entry].create (dsp, step, &step->passes[p])))
+      return FALSE;
+  return TRUE;
+}
+
 static const char *
 cpu_prepare (CtsBackend *backend, int index, GError **error)
 {
@@ -146,13 +194,9 @@ cpu_prepare (CtsBackend *backend, int index, GError **error)
 
   if (entry < 0)
     entry = find_kernel (step, "");
-  clear_kernels (self->kernels[index]);
-  for (int p = 0; p < count_kernels (step); p++) {
-    self->kernels[index][p] = table[entry].create (dsp, step, &step->passes[p]);
-    if (!self->kernels[index][p]) {
-      out_of_memory (step, "filter weights", error);
-      return NULL;
-    }
+  if (!make_kernels (self, index, entry)) {
+    out_of_memory (step, "filter weights", error);
+    return NULL;
   }
   g_snprintf (name, sizeof name, "%s-%s", table[entry].name, dsp->name);
   return g_intern_string (name);
@@ -193,27 +237,29 @@ fill_tile (gpointer data, int task, int worker)
 }
 
 static gboolean
-cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
-    const CtsFrame *dst, GError **error)
+run_kernels (Cpu *self, int index, const CtsFrame *src, const CtsFrame *dst,
+    GError **error)
 {
-  Cpu *self = (Cpu *) backend;
+  const CtsBackend *backend = &self->parent;
   const CtsStep *step = &backend->plan->steps[index];
   Job job = { self->kernels[index], src, dst,
     .worker_bytes = CTS_CACHE_LINE_BYTES };
   int n_tiles = 0;
-
-  for (int p = 0; p < count_kernels (step); p++) {
-    const gsize bytes = sizeof (float) * job.kernels[p]->scratch_floats;
-    n_tiles += count_tiles (job.kernels[p]);
-    job.worker_bytes =
-        MAX (job.worker_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
-  }
 
   if (!self->pool || self->n_threads != backend->n_threads) {
     g_clear_pointer (&self->pool, cts_thread_pool_release);
     self->pool = cts_thread_pool_acquire (backend->n_threads);
     self->n_threads = backend->n_threads;
   }
+  for (int p = 0; p < count_kernels (step); p++) {
+    const gsize bytes = sizeof (float) * job.kernels[p]->scratch_floats;
+    if (job.kernels[p]->share)
+      job.kernels[p]->share (job.kernels[p], cts_thread_pool_size (self->pool));
+    n_tiles += count_tiles (job.kernels[p]);
+    job.worker_bytes =
+        MAX (job.worker_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
+  }
+
   const int affordable = (int) MAX (MAX_SCRATCH_BYTES / job.worker_bytes, 1);
   const int useful = MIN (n_tiles, affordable);
   const int n_workers = MIN (cts_thread_pool_size (self->pool), useful);
@@ -222,6 +268,29 @@ cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
     return out_of_memory (step, "buffers", error);
   return cts_thread_pool_run (
       self->pool, n_tiles, n_workers, fill_tile, &job, error);
+}
+
+static gboolean
+cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
+    const CtsFrame *dst, GError **error)
+{
+  Cpu *self = (Cpu *) backend;
+
+  if (index < self->first_joined)
+    return run_kernels (self, index, src, dst, error);
+  if (index == self->first_joined)
+    self->joined_src = src;
+  return index < backend->plan->n_steps - 1 ||
+      run_kernels (self, self->first_joined, self->joined_src, dst, error);
+}
+
+/* Every frame ends here. Joined steps leave nothing for a repeat to use. */
+static gboolean
+cpu_wait (CtsBackend *backend, GError **error)
+{
+  if (((Cpu *) backend)->first_joined < CTS_MAX_STEPS)
+    backend->n_shared = 0;
+  return TRUE;
 }
 
 static guint8 *
@@ -338,10 +407,12 @@ cts_backend_new_cpu (CtsCpuLevel level)
     .begin_tensor = cpu_begin_tensor,
     .end_tensor = cpu_end_tensor,
     .pack = cpu_pack,
+    .wait = cpu_wait,
   };
   Cpu *self = g_new0 (Cpu, 1);
 
   cts_backend_init (&self->parent, &klass);
+  self->first_joined = CTS_MAX_STEPS;
   choose_dsp (self, level);
   return &self->parent;
 }

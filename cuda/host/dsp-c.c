@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/convert/convert.h"
+#include "host/convert/fixed/loops.h"
 #include "host/words/words.h"
 
 #define LANES 4
@@ -49,7 +50,7 @@ const CtsDsp cts_dsp_c = {
   .complete = complete,
   .store = store_planes,
   .convert = cts_convert_fill_c,
-  .move = cts_move_fill_c,
+  .rows = &cts_row_loops_c,
   .deinterlace = cts_deinterlace_fill_c,
   .repack = cts_repack_fill_c,
 };

@@ -90,6 +90,7 @@ typedef struct {
 
 typedef struct CtsCpuKernel CtsCpuKernel;
 typedef struct CtsTile CtsTile;
+typedef struct CtsRowLoops CtsRowLoops;
 typedef struct CtsWarpRow CtsWarpRow;
 typedef struct CtsBilinear8Taps CtsBilinear8Taps;
 
@@ -123,9 +124,10 @@ typedef struct {
   void (*store) (const CtsColor *color, const CtsPass *pass,
       const CtsSums *sums, const CtsFrame *dst);
 
-  /* Each fills a tile of a convert step; the second where no code changes. */
+  /* For a convert step: the loops of a row program, and what fills a tile if
+   * there can be none. */
+  const CtsRowLoops *rows;
   void (*convert) (const CtsCpuKernel *kernel, const CtsTile *tile);
-  void (*move) (const CtsCpuKernel *kernel, const CtsTile *tile);
   /* Each fills a tile of its kind of step. */
   void (*deinterlace) (const CtsCpuKernel *kernel, const CtsTile *tile);
   void (*repack) (const CtsCpuKernel *kernel, const CtsTile *tile);

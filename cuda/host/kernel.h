@@ -15,6 +15,8 @@ struct CtsTile {
 /* One pass made ready; the first member of each kernel's own structure. */
 struct CtsCpuKernel {
   void (*fill) (const CtsCpuKernel *self, const CtsTile *tile);
+  /* Optional. It may set @size before a frame, if that changes no result. */
+  void (*share) (CtsCpuKernel *self, int n_threads);
   /* Frees @self too. */
   void (*free) (CtsCpuKernel *self);
 

@@ -40,10 +40,21 @@ if 'avx2' in isa_args
 endif
 foreach name, args : convert_args
   host_libs += static_library('cts-convert-' + name,
-    'convert/move-tmpl.c', 'convert/tile-tmpl.c',
+    'convert/tile-tmpl.c',
     'words/deinterlace-tmpl.c', 'words/repack-tmpl.c',
-    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name, '-DMOVE=cts_move_fill_' + name,
+    c_args: loop_args + args + ['-DFILL=cts_convert_fill_' + name,
       '-DDEINTERLACE=cts_deinterlace_fill_' + name, '-DREPACK=cts_repack_fill_' + name],
+    kwargs: host_kwargs)
+endforeach
+
+# A row program's loops need vectors that can pick bytes.
+row_sets = {'c': [host_machine.cpu_family() == 'aarch64' ? 'tmpl' : 'plain', []]}
+if 'avx2' in isa_args
+  row_sets += {'avx2': ['tmpl', isa_args['avx2']], 'avx512': ['tmpl', avx512_args + ['-mavx512vbmi']]}
+endif
+foreach name, set : row_sets
+  host_libs += static_library('cts-rows-' + name, 'convert/fixed/loops-@0@.c'.format(set[0]),
+    c_args: loop_args + set[1] + ['-DLOOPS=cts_row_loops_' + name],
     kwargs: host_kwargs)
 endforeach
 
@@ -68,7 +79,16 @@ host_libs += static_library('cts-warp-sample', 'warp/sample-scalar.c',
 host_libs += static_library('cts-host',
   'backend.c',
   'convert/curve-table.c',
-  'convert/move-setup.c',
+  'convert/fixed/bind.c',
+  'convert/fixed/builder.c',
+  'convert/fixed/edges.c',
+  'convert/fixed/job.c',
+  'convert/fixed/kernel.c',
+  'convert/fixed/program.c',
+  'convert/fixed/samples.c',
+  'convert/fixed/shuffle.c',
+  'convert/fixed/taps.c',
+  'convert/fixed/walk.c',
   'convert/prepare.c',
   'scale/bilinear.c',
   'scale/prepare.c',

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The kernel for convert steps. It walks down a tile a row at a time, and makes
- * all passes at once. */
+/* The kernel for any convert step, in floats. It walks down a tile a row at a
+ * time, and makes all passes at once. */
 #pragma once
 
-#include "host/convert/move.h"
+#include "host/kernel.h"
 
 #define CTS_CONVERT_WIDTH CTS_MAX_STORE_WIDTH
 #define CTS_CONVERT_HEIGHT 64

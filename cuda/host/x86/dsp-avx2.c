@@ -2,6 +2,7 @@
 /* The loops for x86 with AVX2 and FMA. Widening a load is cheap here, so the
  * filter can read a plane's integers with no unpacked copy. */
 #include "host/convert/convert.h"
+#include "host/convert/fixed/loops.h"
 #include "host/words/words.h"
 #include "host/x86/scale-q14.h"
 #include "host/warp/bilinear8-taps.h"
@@ -174,7 +175,7 @@ const CtsDsp cts_dsp_avx2 = {
   .complete = complete,
   .store = store_planes,
   .convert = cts_convert_fill_avx2,
-  .move = cts_move_fill_avx2,
+  .rows = &cts_row_loops_avx2,
   .deinterlace = cts_deinterlace_fill_avx2,
   .repack = cts_repack_fill_avx2,
   .place_tile = cts_warp_place_tile_avx2,

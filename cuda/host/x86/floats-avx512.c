@@ -150,7 +150,6 @@ cts_dsp_widen_floats (CtsDsp *dsp)
   dsp->unpack = unpack_wide;
   dsp->store = store_wide;
   dsp->convert = cts_convert_fill_avx512;
-  dsp->move = cts_move_fill_avx512;
   dsp->deinterlace = cts_deinterlace_fill_avx512;
   dsp->repack = cts_repack_fill_avx512;
 }

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Changes of format against the reference, with every instruction set. */
+#include "resampler/frame.h"
+#include "support/compare.h"
+#include "support/job.h"
+#include "support/program.h"
+
+/* One of each way in which samples lie in a row. */
+#define YUV_LAYOUTS \
+  "NV21|I420|NV16|YVYU|Y444|AYUV|A420|P010_10LE|I422_12LE|Y444_16LE|v210|" \
+  "Y210|Y410"
+#define LAYOUTS YUV_LAYOUTS "|GRAY8|GRAY16_LE|BGR|xRGB|GBRA|RGB10A2_LE|ARGB64"
+#define CHROMA_LAYOUTS "NV12|UYVY|Y444|v210|BGRx"
+
+typedef struct {
+  const char *name, *jobs;
+  Pattern pattern;
+} Case;
+
+static const Case cases[] = {
+  { "pairs", LAYOUTS " 133x7 -> " LAYOUTS, PATTERN_NOISE },
+  { "flat", LAYOUTS " 13x3 -> " LAYOUTS " dither=false", PATTERN_FLAT },
+  { "ends",
+      "I420|YUY2|Y444|v210 1x1|2x3|5x2|64x2|65x2|127x3 -> "
+      "I420|YUY2|AYUV|v210|Y210|RGB",
+      PATTERN_NOISE },
+  { "filters",
+      "I420|Y42B|Y444 70x30 " SITES
+      " -> NV12|YUY2|VUYA|v210|I422_12LE " EVERY_FILTER " antialias=true|false",
+      PATTERN_NOISE },
+  { "ringing",
+      "A420|YUY2|VUYA|RGBA|Y410 70x14 left|center -> A420|UYVY|AYUV|ARGB "
+      "dither=false",
+      PATTERN_EXTREMES },
+  { "fields",
+      CHROMA_LAYOUTS
+      " 37x2|37x27 interleaved center|top-left -> " CHROMA_LAYOUTS,
+      PATTERN_NOISE },
+  { "ranges",
+      "NV12|YUY2|AYUV|A420|v210|ARGB64 37x9 full|limited -> "
+      "I420|A420|Y444|GRAY8|RGBA full|limited bt601|bt709",
+      PATTERN_NOISE },
+  /* Several tiles, down and then across. */
+  { "tall", CHROMA_LAYOUTS " 7x139 progressive|interleaved -> " CHROMA_LAYOUTS,
+      PATTERN_NOISE },
+  { "wide", CHROMA_LAYOUTS " 4243x2 center -> " CHROMA_LAYOUTS, PATTERN_NOISE },
+};
+
+static Frame *
+convert (const RefJob *job, CtsPlan *plan, CtsCpuLevel level, guint n_threads,
+    const Frame *src)
+{
+  CtsBackend *backend = cts_backend_new_cpu (level);
+  g_autoptr (GError) error = NULL;
+  Frame *dst = frame_new (
+      &job->out, (FramePlace){ PACKING_BYTES, .is_output = TRUE }, NULL);
+
+  cts_backend_set_threads (backend, n_threads);
+  if (frame_fill (dst, NULL, &error) &&
+      cts_backend_set_plan (backend, plan, &error) &&
+      cts_backend_run (backend, &src->planes, &dst->planes, &error))
+    frame_fetch (dst, &error);
+  g_assert_no_error (error);
+  cts_backend_free (backend);
+  return dst;
+}
+
+static Frame *
+source_new (const RefImage *image, Packing packing)
+{
+  Frame *src =
+      frame_new (&image->info, (FramePlace){ .packing = packing }, NULL);
+  g_assert_true (frame_fill (src, image, NULL));
+  return src;
+}
+
+/* Neither the threads nor the input's padding may change a byte. */
+static void
+check_job (const char *text, Pattern pattern)
+{
+  const RefJob job = job_parse (text);
+  g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+  g_autoptr (RefImage) input = pattern_for_job (text, pattern);
+  g_autoptr (RefImage) want = ref_resample (&job, input);
+  g_autoptr (Frame) padded = source_new (input, PACKING_BYTES);
+  g_autoptr (Frame) tight = source_new (input, PACKING_TIGHT);
+
+  for (CtsCpuLevel level = CTS_CPU_PLAIN; level <= CTS_CPU_BEST; level++) {
+    g_autoptr (Frame) got = convert (&job, plan, level, 1, padded);
+    g_autoptr (Frame) again =
+        convert (&job, plan, level, job.in.height > 100 ? 2 : 1, tight);
+    g_autofree char *fault = compare_with_reference (
+        want, &got->layout, got->host, TOLERANCE_FULL_PRECISION);
+    if (!fault)
+      fault =
+          compare_bytes (&again->layout, again->host, &got->layout, got->host);
+    if (fault)
+      fail_test ("%s, at level %d: %s", text, level, fault);
+  }
+}
+
+static void
+test_case (gconstpointer data)
+{
+  const Case *row = data;
+  g_autoptr (GPtrArray) jobs = job_expand (row->jobs);
+
+  for (guint i = 0; i < jobs->len; i++)
+    check_job (jobs->pdata[i], row->pattern);
+}
+
+/* A job that reads v210 directly makes no planes for the next region to use. */
+static void
+test_repeats (void)
+{
+  static const char *const texts[] = { "v210 48x16 -> I420",
+    "v210 48x16 -> I420 crop-left=6 fit=stretch" };
+  static const int order[] = { 0, 1, 0, 0, 1 };
+  g_autoptr (RefImage) input = pattern_for_job (texts[0], PATTERN_NOISE);
+  g_autoptr (Frame) src = source_new (input, PACKING_TIGHT);
+  CtsBackend *backend = cts_backend_new_cpu (CTS_CPU_BEST);
+
+  for (guint i = 0; i < G_N_ELEMENTS (order); i++) {
+    const RefJob job = job_parse (texts[order[i]]);
+    g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+    g_autoptr (Frame) want = convert (&job, plan, CTS_CPU_BEST, 1, src);
+    g_autoptr (Frame) got = frame_new (&job.out, (FramePlace){ 0 }, NULL);
+    CtsFrame planes = src->planes;
+
+    planes.is_repeat = i > 0;
+    g_assert_true (frame_fill (got, NULL, NULL));
+    g_assert_true (cts_backend_set_plan (backend, plan, NULL));
+    g_assert_true (cts_backend_run (backend, &planes, &got->planes, NULL));
+    g_assert_cmpstr (
+        compare_bytes (&got->layout, got->host, &want->layout, want->host), ==,
+        NULL);
+  }
+  cts_backend_free (backend);
+}
+
+int
+main (int argc, char **argv)
+{
+  program_init (&argc, &argv, FALSE);
+  g_test_add_func ("/formats/repeats", test_repeats);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *path = g_strconcat ("/formats/", cases[i].name, NULL);
+    g_test_add_data_func (path, &cases[i], test_case);
+  }
+  return program_run (NULL);
+}
