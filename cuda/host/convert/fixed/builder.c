@@ -39,22 +39,24 @@ samples_of (const CtsGroup *g, int c, int bits)
 void
 cts_group_unpack (CtsBuilder *b, CtsGroup *g, int shift, int zero)
 {
-  const int bits = cts_group_depth (b->in, g);
+  const int dropped = MAX (-shift, 0);
+  const int bits = cts_group_depth (b->in, g) - dropped;
   CtsMove moves[4];
 
-  b->ok &= shift >= 0;
-  if (!b->ok)
-    return;
   g->shift = shift;
   g->zero = zero;
-  g->bounds = (CtsBounds){ 0, ((1 << bits) - 1) << shift, 0 };
+  g->bounds =
+      (CtsBounds){ 0, ((1 << bits) - 1) << (shift + dropped), dropped > 0 };
   for (int i = 0; i < g->count; i++) {
     const int c = g->first + i;
     moves[i] = (CtsMove){
-      cts_samples_in_frame (b->in, c, CTS_BUFFER_IN),
-      cts_samples_part (samples_of (g, c, bits), shift, bits),
-      b->in->components[c].bits ? 0 : (guint) b->job->neutral,
+      .to = cts_samples_part (samples_of (g, c, bits), shift + dropped, bits),
     };
+    if (b->in->components[c].bits)
+      moves[i].from = cts_samples_part (
+          cts_samples_in_frame (b->in, c, CTS_BUFFER_IN), dropped, bits);
+    else
+      moves[i].constant = (guint) b->job->neutral;
   }
   for (int i = 0; i < count_lines (g); i++)
     add_shuffle (b, g->stage,
@@ -65,8 +67,12 @@ cts_group_unpack (CtsBuilder *b, CtsGroup *g, int shift, int zero)
 void
 cts_group_unpack_fine (CtsBuilder *b, CtsGroup *g)
 {
-  cts_group_unpack (
-      b, g, CTS_FINE_BITS - cts_group_depth (b->in, g), CTS_FINE_ZERO);
+  const int shift = CTS_FINE_BITS - cts_group_depth (b->in, g);
+
+  /* Bits below the line's change no rounding of flat input, if it is shifted.
+   */
+  b->ok &= shift >= 0 || cts_fixed_job_shifts (b->job, g->first);
+  cts_group_unpack (b, g, shift, CTS_FINE_ZERO);
 }
 
 static CtsLineFilter *
@@ -180,8 +186,8 @@ cts_group_round_to_codes (CtsBuilder *b, CtsGroup *g)
 {
   const int bits = cts_group_depth (b->out, g), shift = CTS_FINE_BITS - bits;
 
-  /* With fewer bits after the point, the products' rounding leaves a bias. */
-  b->ok &= shift >= 4 && ldexp (g->bounds.error, -shift) <= .5;
+  b->ok &=
+      bits <= CTS_MOST_ROUNDED_BITS && ldexp (g->bounds.error, -shift) <= .5;
   if (b->ok)
     add_rounding (b, g, bits,
         !g->is_recoded && bits >= cts_group_depth (b->in, g), dithers (b, g));

@@ -5,6 +5,10 @@
 #include "host/convert/fixed/job.h"
 #include "host/convert/fixed/op.h"
 
+/* Fine lines are rounded to no more bits. With fewer after the point, dither
+ * would lack levels, and the rounding of products would leave a bias. */
+#define CTS_MOST_ROUNDED_BITS 10
+
 /* Components that share lines, and what those hold so far. */
 typedef struct {
   int first, count;
@@ -43,7 +47,8 @@ cts_builder_subsampled_line (const CtsBuilder *b)
   return b->changes[1] ? CTS_LINE_RING : CTS_LINE_HALF;
 }
 
-/* Has the lines hold @g's codes of the input, shifted up, plus @zero. */
+/* Has the lines hold @g's codes of the input, shifted up or down, plus @zero.
+ */
 void cts_group_unpack (CtsBuilder *b, CtsGroup *g, int shift, int zero);
 void cts_group_unpack_fine (CtsBuilder *b, CtsGroup *g);
 /* Halves or doubles chroma, in the order that gives the filter along y the

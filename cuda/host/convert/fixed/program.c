@@ -86,8 +86,8 @@ route_apart (CtsBuilder *b, CtsGroup *g)
   if (!filters && route_bytes (b, g))
     return;
 
-  const bool shifts =
-      cts_fixed_job_shifts (b->job, g->first) && bits <= CTS_FINE_BITS;
+  const bool shifts = cts_fixed_job_shifts (b->job, g->first) &&
+      (spare >= 0 || bits + spare <= CTS_MOST_ROUNDED_BITS);
   if (filters && shifts && bits == 8 && spare == 0 && route_quickly (b, *g))
     return;
 
