@@ -4,6 +4,9 @@
 
 #include "host/convert/fixed/builder.h"
 
+/* In codes, before rounding. So flat input stays exact. */
+#define MOST_QUICK_ERROR (1. / 3)
+
 /* For components that the input lacks. */
 static void
 route_constants (CtsBuilder *b, const CtsGroup *g)
@@ -60,7 +63,7 @@ route_quickly (CtsBuilder *b, CtsGroup g)
   cts_group_unpack (b, &g, 0, 0);
   g.bounds = (CtsBounds){ -CTS_WORD_CENTRE, CTS_WORD_CENTRE, 0 };
   cts_group_filter (b, &g);
-  if (ldexp (g.bounds.error, -CTS_WORD_SHIFT) > .25) {
+  if (ldexp (g.bounds.error, -CTS_WORD_SHIFT) > MOST_QUICK_ERROR) {
     b->n_ops = n_ops;
     return false;
   }
