@@ -142,21 +142,29 @@ out_of_memory (const CtsStep *step, const char *what, GError **error)
   return FALSE;
 }
 
+/* Joined steps make no frames between them, so a repeat must not skip any. */
+static void
+forget_shared (Cpu *self)
+{
+  if (self->first_joined < CTS_MAX_STEPS)
+    self->parent.n_shared = 0;
+}
+
 /* Whether the steps from @index on all change only the format, and one kernel
- * can run them. The items of a tensor share the frames between them. */
+ * can run them. */
 static bool
 try_joining (Cpu *self, int index)
 {
   const CtsPlan *plan = self->parent.plan;
   const int n = plan->n_steps - index;
 
-  if (n < 2 || plan->tensor.n_items ||
+  if (n < 2 ||
       (index > 0 && plan->steps[index - 1].kind != CTS_STEP_DEINTERLACE) ||
       !cts_cpu_kernel_try_fixed (
           &self->float_dsp, plan, &plan->steps[index], n, self->kernels[index]))
     return false;
   self->first_joined = index;
-  self->parent.n_shared = 0;
+  forget_shared (self);
   return true;
 }
 
@@ -169,8 +177,10 @@ make_kernels (Cpu *self, int index, int entry)
   const CtsDsp *dsp = dsp_for (self, step);
   CtsCpuKernel **kernels = self->kernels[index];
 
-  if (index == 0)
+  if (index == 0) {
+    forget_shared (self);
     self->first_joined = CTS_MAX_STEPS;
+  }
   clear_kernels (kernels);
   if (index > self->first_joined)
     return TRUE;
@@ -284,12 +294,11 @@ cpu_run (CtsBackend *backend, int index, const CtsFrame *src,
       run_kernels (self, self->first_joined, self->joined_src, dst, error);
 }
 
-/* Every frame ends here. Joined steps leave nothing for a repeat to use. */
+/* Every frame ends here. */
 static gboolean
 cpu_wait (CtsBackend *backend, GError **error)
 {
-  if (((Cpu *) backend)->first_joined < CTS_MAX_STEPS)
-    backend->n_shared = 0;
+  forget_shared ((Cpu *) backend);
   return TRUE;
 }
 

@@ -138,11 +138,42 @@ test_repeats (void)
   cts_backend_free (backend);
 }
 
+/* The same among the items of a tensor. */
+static void
+test_items (void)
+{
+  const CtsTensor tensor = { 1, 48, 16, 3, 2, FALSE };
+  const CtsRegion regions[] = { { 0, 0, 48, 16 }, { 6, 0, 24, 16 } };
+  g_autoptr (RefImage) input =
+      pattern_for_job ("v210 48x16 -> RGBP", PATTERN_NOISE);
+  g_autoptr (Frame) src = source_new (input, PACKING_TIGHT);
+  const CtsLayout in = resampler_layout (&input->info);
+  guint8 items[2][2][3 * 48 * 16];
+  CtsSettings settings;
+
+  cts_settings_init (&settings);
+  g_autoptr (CtsPlan) plan =
+      cts_plan_new_for_tensor (&settings, &in, &tensor, NULL);
+  for (int first = 0; first < 2; first++) {
+    CtsBackend *backend = cts_backend_new_cpu (CTS_CPU_BEST);
+    g_autoptr (CtsBatch) batch =
+        cts_batch_new (plan, regions + first, 2 - first, NULL);
+    const CtsFrame dst = { .data = { items[first][0] } };
+
+    g_assert_true (
+        cts_backend_run_tensor (backend, batch, &src->planes, &dst, NULL));
+    cts_backend_free (backend);
+  }
+  g_assert_cmpmem (
+      items[0][1], sizeof items[0][1], items[1][0], sizeof items[1][0]);
+}
+
 int
 main (int argc, char **argv)
 {
   program_init (&argc, &argv, FALSE);
   g_test_add_func ("/formats/repeats", test_repeats);
+  g_test_add_func ("/formats/items", test_items);
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autofree char *path = g_strconcat ("/formats/", cases[i].name, NULL);
     g_test_add_data_func (path, &cases[i], test_case);
