@@ -86,6 +86,7 @@ init_reader (CtsReader *reader, const CtsFormat *format)
   for (int c = 0; c < 4; c++) {
     reader->components[c] = format->components[c];
     reader->byte_selectors[c] = 0x4440 + format->components[c].shift / 8;
+    reader->masks[c] = (guint32) ((1ull << format->components[c].bits) - 1);
     reader->channels[c] = format->components[c].shift / bits;
   }
 }
@@ -124,10 +125,6 @@ device_prepare (CtsBackend *base, int index, GError **error)
   if (step->n_passes == 0)
     return name;
   init_io (&state->io, step, &state->prepared);
-  if (state->prepared.large_kernel &&
-      !CTS_CUDA (error, cudaFuncSetAttribute, state->prepared.large_kernel,
-          cudaFuncAttributeMaxDynamicSharedMemorySize, self->gpu.shared_bytes))
-    return NULL;
   return cts_lookup_tables_prepare (
              &state->lookup_tables, step, self->stream, error) &&
           cts_arrays_prepare (&state->arrays, step, state->prepared.texel_mode,
@@ -331,6 +328,7 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .n_items = step->is_batch ? base->batch->n_regions : 0,
     .stream = self->stream,
     .n_launches = &base->stats.launches,
+    .settled = self->settled,
     .gpu = &self->gpu,
     .overlap = self->gpu.overlaps && step->texture_memory == CTS_TEXTURE_PITCH,
   };
@@ -372,6 +370,7 @@ device_free (CtsBackend *base)
   if (self->event)
     CTS_CUDA (NULL, cudaEventDestroy, self->event);
   CTS_CUDA (NULL, cudaStreamDestroy, self->own_stream);
+  g_hash_table_unref (self->settled);
   g_free (self);
 }
 
@@ -407,6 +406,7 @@ cts_backend_new_cuda (GError **error)
   Device *self = g_new0 (Device, 1);
   cts_backend_init (&self->base, &klass);
   self->gpu = gpu;
+  self->settled = g_hash_table_new (NULL, NULL);
   self->stream = self->own_stream = stream;
   if (cts_capabilities_probe (&self->gpu, stream, error))
     return &self->base;

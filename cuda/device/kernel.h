@@ -49,6 +49,7 @@ typedef struct {
   int wide_strides[4]; /* by component, in CTS_WIDE_BYTES; 0 for an array */
   guint32
       byte_selectors[4]; /* with which __byte_perm() takes out a component */
+  guint32 masks[4]; /* of a component's bits, once they are shifted down */
   /* For linear texels: each component's channel, and its codes for 1.0. */
   int channels[4];
   float channel_scale;
@@ -136,9 +137,9 @@ typedef struct {
   float *shares;
   guint32 *arrivals;
   /* For a warp: the queue of samples that it defers, whose counters are the
-   * first @arrivals; and the patches of the tiles that it splats. */
+   * first @arrivals; and the maps that are fitted to its tiles. */
   int queue_length;
-  uint2 *queue;
+  guint32 *queue;
   float guard_reach; /* of most taps beyond a cube's seam, in samples; or 0 */
   float ramp; /* see Tiling */
   gsize patch_bytes;
@@ -172,7 +173,6 @@ typedef struct {
   cudaError_t (*launch) (const CtsLaunch *launch);
   CtsTexelMode texel_mode;
   bool gathers; /* the words can be read 2x2 at a time */
-  const void *large_kernel; /* if it may need all the shared memory */
   bool writes_items; /* it follows CtsIo's @item */
   bool has_tables;
   CtsTables tables;
@@ -195,6 +195,7 @@ struct CtsLaunch {
   int n_items;
   cudaStream_t stream;
   guint64 *n_launches;
+  GHashTable *settled; /* the kernels whose shared memory has been set */
   const CtsCapabilities *gpu;
   bool overlap; /* may start before the stream's previous kernel has ended */
 };
@@ -226,7 +227,7 @@ struct CtsKernel {
   const char *name;
   CtsPrepareFunc *prepare;
   CtsSuitsFunc *suits; /* NULL: always */
-  CtsTileShape tile; /* for the banded kernel, and the filtering warp */
+  CtsTileShape tile; /* for the banded kernel */
   int sharers[CTS_MAX_PASSES]; /* the warps that make each tile, by pass */
 };
 
@@ -236,10 +237,15 @@ CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_warp_filter_prepare, cts_batch_filter_prepare, cts_batch_warp_prepare,
     cts_deinterlace_prepare, cts_repack_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_two_stage_suits,
-    cts_warp_splat_suits, cts_warp_filter_tall_suits;
+    cts_warp_splat_suits;
 
 /* About the microseconds that the banded kernel would take. */
 double cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu);
+
+/* For a kernel that needs a large texture cache, or else all the shared memory.
+ * It comes before each launch, in blocks of so many @threads. */
+cudaError_t cts_shared_memory_settle (const CtsLaunch *launch,
+    const void *kernel, int threads, gsize dynamic_bytes);
 
 /* Loads the smallest module, and gives the compute capability that it was built
  * for. */

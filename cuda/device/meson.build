@@ -85,11 +85,14 @@ cuda_compiler = generator(nvcc,
 
 device_sources = [
   files('backend.c', 'capabilities.c', 'check.c', 'kernel-table.c',
+    'shared-memory.c',
     'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
     'memory/textures.c', 'memory/upload.c', 'tensor/output.c'),
   # The slowest come first. Two of one name would share a depfile.
   cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
-    'warp/instances-words.cu', 'warp/instances-bytes.cu', 'convert/convert.cu',
+    'warp/filter/instances-bytes.cu', 'warp/filter/instances-fields.cu',
+    'warp/filter/choose-instance.cu', 'warp/filter/fit-tiles.cu',
+    'convert/convert.cu',
     'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
     'warp/linear.cu', 'warp/deferred/samples.cu', 'warp/deferred/guards.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
     'warp/splat/fit-patches.cu', 'tensor/batch-warp.cu', 'tensor/batch-filter.cu',

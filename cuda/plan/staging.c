@@ -4,8 +4,8 @@
 #include "plan/append.h"
 #include "plan/reduction.h"
 
-/* Of the input, for each of the output: they would not repay their copying. */
-#define TOO_MANY_PIXELS 4
+/* Of the input, for each of the output: more would not repay their copying. */
+#define MOST_PIXELS 4
 /* A warp that shrinks everything by this much reads each sample about once. */
 #define SPLATTED 1.2f
 
@@ -19,18 +19,38 @@ choose_format (const CtsStep *plain)
     return cts_format_find ("RGBx");
   if (plain->color.has_alpha && in->components[0].word_bytes == 1)
     return cts_format_find ("RGBA");
+  if (plain->kind == CTS_STEP_FILTER)
+    return cts_format_find ("RGBx");
   return in;
+}
+
+/* A filter is quicker with whole pixels if alpha weighs them, or if it enlarges
+ * and a matrix leaves it fewer components. */
+static gboolean
+filter_needs_pixels (const CtsStep *plain, gboolean enlarges)
+{
+  const CtsFormat *in = plain->in.format;
+
+  return in->model == CTS_MODEL_RGB && in->components[0].word_bytes == 1 &&
+      (plain->color.has_alpha
+              ? plain->color.premultiply
+              : enlarges && plain->n_passes > 1 && plain->color.mixes);
 }
 
 gboolean
 cts_staging_pays (const CtsStep *plain)
 {
+  const double pixels = (double) plain->in.width * plain->in.height /
+      (plain->out.width * plain->out.height);
+
+  if (plain->interpolate || plain->texture_memory == CTS_TEXTURE_MIPMAP ||
+      pixels > MOST_PIXELS)
+    return FALSE;
+  if (plain->kind == CTS_STEP_FILTER)
+    return filter_needs_pixels (plain, pixels < 1);
   return plain->kind == CTS_STEP_WARP && plain->filter != CTS_FILTER_POINT &&
-      !plain->interpolate && plain->texture_memory != CTS_TEXTURE_MIPMAP &&
       (choose_format (plain) != plain->in.format ||
           plain->read_mode == CTS_READ_NORMALIZED_FLOAT) &&
-      plain->in.width * plain->in.height / TOO_MANY_PIXELS <
-      plain->out.width * plain->out.height &&
       cts_reduction_find_least (plain, SPLATTED) == 0;
 }
 

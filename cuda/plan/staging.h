@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A warp reads each sample many times. If those reads are slow, it reads a
- * staged copy: the same samples, in words that can be gathered. @plain is the
- * job as one step. */
+/* A step reads each sample several times. If those reads are slow, it reads a
+ * staged copy: the same samples, in words that suit it. @plain is the job as
+ * one step. */
 #pragma once
 
 #include "plan/request.h"

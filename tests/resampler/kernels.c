@@ -156,8 +156,8 @@ test_memory_is_bounded (Runner *runner)
 }
 
 /* Other than clamping progressive video, a launch of its own builds the tables.
- * A warp has a second launch only if it may queue samples, or reads a staged
- * copy. */
+ * A warp has one to fit its map, and another only if it may queue samples, or
+ * reads a staged copy. */
 static void
 test_table_launches (Runner *runner)
 {
@@ -169,10 +169,10 @@ test_table_launches (Runner *runner)
     { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=clamp", 1 },
     { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=mirror", 2 },
     { "NV12 134x72 interleaved -> 90x52", 2 },
-    { "NV12 134x70 -> rotation=10", 1 },
-    { "NV12 134x70 -> rotation=10 address-mode=wrap", 2 },
-    { "RGB 134x70 -> rotation=10", 2 },
-    { "GBRA 134x70 -> rotation=10", 2 },
+    { "NV12 134x70 -> rotation=10", 2 },
+    { "NV12 134x70 -> rotation=10 address-mode=wrap", 3 },
+    { "RGB 134x70 -> rotation=10", 3 },
+    { "GBRA 134x70 -> rotation=10", 3 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {

@@ -61,8 +61,7 @@ runner_run (Runner *runner, const RefJob *job, CtsPlan *plan,
   /* Small frames would seldom reach these. */
   if (spec->gpu && !spec->fast)
     cts_backend_prefer_kernel (runner->backend,
-        cts_plan_get_choices (plan)->separable ? "two-stage"
-                                               : "warp-filter-tall");
+        cts_plan_get_choices (plan)->separable ? "two-stage" : "warp-filter");
   if (!prepare_frame (&runner->src, &job->in, src, input, error) ||
       !prepare_frame (&runner->dst, &job->out, dst, NULL, error) ||
       !cts_backend_set_plan (runner->backend, plan, error) ||

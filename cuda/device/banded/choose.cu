@@ -322,7 +322,9 @@ cts_banded_tall_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
   const int tiles = step->out.width / FRAGMENT * (step->out.height / FRAGMENT);
-  return tiles >= TALL_TILES_EACH * gpu->multiprocessors &&
+  return tiles >=
+      (filters_twice (step) ? TWICE_TALL_TILES_EACH : TALL_TILES_EACH) *
+          gpu->multiprocessors &&
       (samples_of (step) != Samples::BYTES ||
           span_of (cts_pass_axes (&step->passes[0])[1], FRAGMENT) <=
               TALL_BYTE_ROWS);

@@ -15,6 +15,8 @@ constexpr int LONG_SHARE_BYTES = 20000;
  * (nv12-1080p-720p). Bytes are faster in short ones once those outputs read
  * more rows than this (nv12-4k-720p). */
 constexpr int TALL_TILES_EACH = 13, TALL_BYTE_ROWS = 64;
+/* They need more where luma and chroma each filter the input (the survey). */
+constexpr int TWICE_TALL_TILES_EACH = 40;
 
 /* Microseconds for each part of a launch's work, fitted to the survey's
  * separable jobs. They give its time to about a quarter, which is enough to

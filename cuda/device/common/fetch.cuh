@@ -9,8 +9,8 @@
 enum class Words {
   ANY, /* integer or normalized texels */
   LINEAR, /* the texture unit interpolates them */
-  /* The rest are integers that can be gathered. */
-  FIELDS,
+  /* The rest can be gathered. */
+  FIELDS, /* integers, or floats that fill their words */
   BYTE_FIELDS, /* every field is a byte */
   BYTES, /* and what is read alone is a whole word */
   TRIPLES,
@@ -29,9 +29,14 @@ struct CtsFetcher {
   Words words;
   Planes planes;
 
+  __device__ __forceinline__ bool has_floats () const
+  {
+    return words == Words::FIELDS && reader.masks[0] == ~0u;
+  }
+
   __device__ __forceinline__ bool has_subnormal_quads (int count) const
   {
-    return words >= Words::FIELDS && count < 4;
+    return words >= Words::FIELDS && count < 4 && !has_floats ();
   }
 
   __device__ __forceinline__ bool needs_fetch (
@@ -47,7 +52,8 @@ struct CtsFetcher {
   __device__ __forceinline__ float code (int c, uint32_t word) const
   {
     const CtsComponent component = reader.components[c];
-    return words == Words::ANY && cts_component_is_float (component)
+    return (words == Words::ANY && cts_component_is_float (component)) ||
+            has_floats ()
         ? __uint_as_float (word)
         : (float) (int) cts_component_get (component, word);
   }
@@ -149,7 +155,11 @@ cts_fetch (
       pixel[c] = floorf (pixel[c] + 1.f / 128);
       continue;
     }
-    if (self->needs_fetch (first, count, c))
+    if (!self->needs_fetch (first, count, c))
+      ;
+    else if (self->words == Words::FIELDS)
+      word = tex2D<uint32_t> (self->reader.textures[c], x + .5f, y + .5f);
+    else
       fetch_words (self->reader, c, { int2{ x, y } }, &word);
     pixel[c] = self->code (c, word);
   }
@@ -214,10 +224,52 @@ gather_any_words (const CtsReader &reader, int c, float u, float v)
     word (low.y, high.y) };
 }
 
-/* Not from linear texels. */
+/* Four words for each component that needs a fetch. Not from linear texels. */
+struct CtsQuad {
+  uint4 words[4];
+};
+
 CTS_SAMPLING void
-cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
-    float quad[2][2][4])
+cts_ask_quad (const CtsFetcher *self, int first, int count, float u, float v,
+    CtsQuad *asked)
+{
+  const CtsReader &reader = self->reader;
+#pragma unroll
+  for (int c = 0; c < 4; c++)
+    if (c < first || c >= first + count || !self->needs_fetch (first, count, c))
+      asked->words[c] = {};
+    else if (self->words == Words::ANY)
+      asked->words[c] = gather_any_words (reader, c, u, v);
+    else if (self->words == Words::TRIPLES)
+      asked->words[c] =
+          gather_triples (reader.textures[c], reader.stride_bytes, u, v);
+    else
+      asked->words[c] = gather_words (reader.textures[c], u, v);
+}
+
+CTS_SAMPLING void
+cts_ask_taps (const CtsFetcher *self, int first, int count, const int x[4],
+    const int y[4], CtsQuad *asked)
+{
+  const int2 taps[4] = { { x[0], y[0] }, { x[1], y[1] }, { x[2], y[2] },
+    { x[3], y[3] } };
+#pragma unroll
+  for (int c = 0; c < 4; c++) {
+    auto word = [&] (int k) {
+      return tex2D<uint32_t> (self->reader.textures[c], x[k] + .5f, y[k] + .5f);
+    };
+    if (c < first || c >= first + count || !self->needs_fetch (first, count, c))
+      asked->words[c] = {};
+    else if (self->words == Words::ANY || self->words == Words::TRIPLES)
+      asked->words[c] = fetch_taps (self->reader, c, taps);
+    else
+      asked->words[c] = { word (0), word (1), word (2), word (3) };
+  }
+}
+
+CTS_SAMPLING void
+cts_take_quad (const CtsFetcher *self, int first, int count,
+    const CtsQuad *asked, float quad[2][2][4])
 {
   const CtsReader &reader = self->reader;
   uint4 words;
@@ -225,31 +277,34 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
   for (int c = 0; c < 4; c++) {
     if (c < first || c >= first + count)
       continue;
-    if (!self->needs_fetch (first, count, c))
-      ;
-    else if (self->words == Words::ANY)
-      words = gather_any_words (reader, c, u, v);
-    else if (self->words == Words::TRIPLES)
-      words = gather_triples (reader.textures[c], reader.stride_bytes, u, v);
-    else
-      words = gather_words (reader.textures[c], u, v);
+    if (self->needs_fetch (first, count, c))
+      words = asked->words[c];
     const CtsComponent component = reader.components[c];
     auto code = [&] (uint32_t word) {
       if (self->words == Words::ANY)
         return self->code (c, word);
       if (self->words == Words::FIELDS)
-        word = cts_component_get (component, word);
+        word = word >> component.shift & reader.masks[c];
       else if ((count > 1 && self->planes != Planes::SEPARATE) ||
           self->words == Words::BYTE_FIELDS)
         word = __byte_perm (word, 0, reader.byte_selectors[c]);
-      return self->has_subnormal_quads (count) ? __uint_as_float (word)
-                                               : (float) word;
+      return count < 4 || self->has_floats () ? __uint_as_float (word)
+                                              : (float) word;
     };
     quad[0][0][c] = code (words.x);
     quad[0][1][c] = code (words.y);
     quad[1][0][c] = code (words.z);
     quad[1][1][c] = code (words.w);
   }
+}
+
+CTS_SAMPLING void
+cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
+    float quad[2][2][4])
+{
+  CtsQuad asked;
+  cts_ask_quad (self, first, count, u, v, &asked);
+  cts_take_quad (self, first, count, &asked, quad);
 }
 
 /* The bytes of four words of 3, from word 4 @quad of row @y. */

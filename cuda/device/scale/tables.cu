@@ -33,7 +33,7 @@ cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
   take (tables->arrivals, CTS_MAX_SPLIT_TILES);
   take (tables->shares,
       (gsize) tables->splits * tables->split_tiles * CTS_SHARE_FLOATS);
-  take (tables->queue, tables->queue_length);
+  take (tables->queue, tables->queue_length + 2); /* and its counts */
   take (tables->patches, tables->patch_bytes);
   for_each_axis (step, tables, [&] (const CtsAxis &axis, CtsTable &table) {
     const CtsBanding &banding = table.banding;

@@ -1,51 +1,36 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Kernels whose taps fill a box, or one that is sheared along x. Each row then
- * has one weight, and if there is no shear each column does. All the taps that
- * count must be inside the picture; others may be read, and weigh nothing. */
+/* Kernels whose taps fill a box. Each row and each column has one weight, or
+ * three if the kernel is tilted. All the taps that count must be inside the
+ * picture; others may be read, and weigh nothing. */
 #pragma once
 
 #include "device/warp/sampler.cuh"
-
-/* A stretch whose cross term is up to this share of its height may be taken as
- * a shear. That turns the kernel by 14 degrees at most, and keeps its spread.
- */
-constexpr float MOST_LEAN = .25f;
-
-static __host__ __device__ __forceinline__ bool
-is_shearable (const CtsStretch &stretch)
-{
-  return fabsf (stretch.xy) <= MOST_LEAN * stretch.yy;
-}
-
-/* How far along axis @a any kernel's taps lie, in radii. */
-static __device__ __forceinline__ float
-reach_of (const CtsStretch &stretch, int a)
-{
-  const float lean = fabsf (stretch.xy);
-  return lean +
-      (a ? stretch.yy : stretch.xx + fminf (MOST_LEAN, lean) * stretch.xx);
-}
+#include "device/warp/weighing.cuh"
 
 class Box
 {
-  /* Weights have this gain, so that sums of subnormal samples keep 12 bits
-   * below a code. */
-  static constexpr float GAIN = 1 << 12;
+  static constexpr float GAIN = CTS_WEIGHT_GAIN;
 
   const CtsSampler *const sampler;
   float centre[2], reach[2], unit[2];
+
+  /* @i steps from @e, and one more. */
+  static __device__ __forceinline__ CtsPair pair_at (float e, float step, int i)
+  {
+    const CtsPair start = cts_pair_of (e, e + step);
+    return i ? __hfma2 (cts_pair_of (i, i), cts_pair_of (step, step), start)
+             : start;
+  }
 
   /* At @e and a @step further, and so on. */
   template <CtsFilter FILTER, int N>
   __device__ __forceinline__ float weigh (
       float e, float step, float (&weights)[N]) const
   {
-    const CtsPair start = cts_pair_of (e, e + step),
-                  both = cts_pair_of (step, step);
     float sum = 0;
 #pragma unroll
     for (int i = 0; i < N; i += 2) {
-      const CtsPair at = i ? __hfma2 (cts_pair_of (i, i), both, start) : start;
+      const CtsPair at = pair_at (e, step, i);
       const CtsPair pair =
           cts_pair_multiply (cts_cubic_at_pair (&sampler->warp->cubic, at),
               cts_pair_of (GAIN, GAIN));
@@ -59,31 +44,52 @@ class Box
     return sum;
   }
 
-  __device__ __forceinline__ void finish (float total, CtsSample *sample) const
+  __device__ __forceinline__ float finish (float total, CtsSample *sample) const
   {
     cts_sample_scale (sampler, sample, cts_sample_gain (sampler, 0));
-    cts_sample_scale (
-        sampler, sample, cts_sample_gain (sampler, 1) * cts_reciprocal (total));
-    sample->coverage = 1;
+    cts_sample_scale (sampler, sample, cts_sample_gain (sampler, 1));
+    return sample->coverage = total;
+  }
+
+  /* Calls @sum_strip (u, e.x, each_pair) for each WIDTH columns. each_pair
+   * calls its argument with v and e.y for each two rows. */
+  template <int WIDTH, typename SumStrip>
+  __device__ __forceinline__ void each_strip (SumStrip sum_strip) const
+  {
+    const CtsPart part = cts_sample_part (sampler, reach[1]);
+    const float steps[2] = { (float) (WIDTH * part.step[0]),
+      2.f * part.step[1] };
+    const float top = floorf (centre[1] - reach[1]) + (1 + 2 * part.first[1]);
+    const float end[2] = { cts_sample_corner (sampler, 0, centre[0] + reach[0]),
+      cts_sample_corner (sampler, 1, centre[1] + reach[1]) };
+    const float left =
+        floorf (centre[0] - reach[0]) + (1 + WIDTH * part.first[0]);
+    float u = cts_sample_corner (sampler, 0, left),
+          ex = (left - centre[0]) * unit[0];
+#pragma unroll 1
+    do {
+      sum_strip (u, ex, [&] (auto sum_pair) {
+        float v = cts_sample_corner (sampler, 1, top),
+              ey = (top - centre[1]) * unit[1];
+#pragma unroll 1
+        do {
+          sum_pair (v, ey);
+          ey += steps[1] * unit[1];
+        } while ((v += steps[1]) < end[1]);
+      });
+      ex += steps[0] * unit[0];
+    } while ((u += steps[0]) < end[0]);
   }
 
   template <CtsFilter FILTER, int WIDTH>
-  __device__ __forceinline__ void sum_strips (CtsSample *sample) const
+  __device__ __forceinline__ float sum_strips (CtsSample *sample) const
   {
-    const float top = floorf (centre[1] - reach[1]) + 1;
-    const float end[2] = { cts_sample_corner (sampler, 0, centre[0] + reach[0]),
-      cts_sample_corner (sampler, 1, centre[1] + reach[1]) };
-    const float left = floorf (centre[0] - reach[0]) + 1;
-    float u = cts_sample_corner (sampler, 0, left),
-          ex = (left - centre[0]) * unit[0], across = 0, down;
-#pragma unroll 1
-    do {
-      float weights[WIDTH], v = cts_sample_corner (sampler, 1, top),
-                            ey = (top - centre[1]) * unit[1];
+    float across = 0, down;
+    each_strip<WIDTH> ([&] (float u, float ex, auto each_pair) {
+      float weights[WIDTH];
       across += weigh<FILTER> (ex, unit[0], weights);
       down = 0;
-#pragma unroll 1
-      do {
+      each_pair ([&] (float v, float ey) {
         float rows[2][4] = {}, pair[2];
         with_planes (sampler, [&] (const CtsSampler *own) {
 #pragma unroll
@@ -93,11 +99,61 @@ class Box
         down += weigh<FILTER> (ey, unit[1], pair);
         cts_sample_add (sampler, sample->pixel, pair[0], rows[0]);
         cts_sample_add (sampler, sample->pixel, pair[1], rows[1]);
-        ey += 2 * unit[1];
-      } while ((v += 2) < end[1]);
-      ex += WIDTH * unit[0];
-    } while ((u += WIDTH) < end[0]);
-    finish (across * down, sample);
+      });
+    });
+    return finish (across * down, sample);
+  }
+
+  /* The cross term moves each component of e by its share in @tilts of the
+   * other. A weight changes by that times the kernel's slope. */
+  template <int WIDTH>
+  __device__ __forceinline__ float sum_tilted_strips (
+      const float tilts[2], CtsSample *sample) const
+  {
+    const CtsCubic *cubic = &sampler->warp->cubic;
+    const CtsPair gains = cts_pair_of (GAIN * tilts[0], GAIN * tilts[1]);
+    float total = 0;
+    each_strip<WIDTH> ([&] (float u, float ex, auto each_pair) {
+      CtsPair columns[WIDTH / 2][3];
+#pragma unroll
+      for (int i = 0; i < WIDTH / 2; i++) {
+        const CtsPair at = pair_at (ex, unit[0], 2 * i);
+        columns[i][0] = cts_cubic_at_pair (cubic, at);
+        columns[i][1] = cts_cubic_slope_at_pair (cubic, at);
+        columns[i][2] = columns[i][0] * at;
+      }
+      each_pair ([&] (float v, float ey) {
+        with_planes (sampler, [&] (const CtsSampler *own) {
+          const CtsPair at = pair_at (ey, unit[1], 0),
+                        weight = cts_cubic_at_pair (cubic, at);
+          const CtsPair rows[3] = { weight * cts_pair_of (GAIN, GAIN),
+            weight * (at * cts_pair_spread (gains, 0)),
+            cts_cubic_slope_at_pair (cubic, at) * cts_pair_spread (gains, 1) };
+#pragma unroll
+          for (int i = 0; i < WIDTH / 2; i++) {
+            CtsQuad asked;
+            float quad[2][2][4], weights[4];
+            cts_ask_quad (
+                own->fetcher, own->first, own->count, u + 2 * i, v, &asked);
+            cts_sample_take_quad (own, &asked, quad);
+#pragma unroll
+            for (int k = 0; k < 4; k++) {
+              auto row = [&] (int n) {
+                return cts_pair_spread (rows[n], k / 2);
+              };
+              weights[k] = cts_pair_get (__hfma2 (row (0), columns[i][0],
+                                             __hfma2 (row (1), columns[i][1],
+                                                 row (2) * columns[i][2])),
+                  k % 2);
+              cts_sample_add (
+                  own, sample->pixel, weights[k], quad[k / 2][k % 2]);
+            }
+            total += cts_sum_of_four (weights);
+          }
+        });
+      });
+    });
+    return finish (total, sample);
   }
 
   __device__ __forceinline__ void set_size (int a, float size)
@@ -127,66 +183,58 @@ public:
                                                         : (pairs + 2) / 3));
   }
 
-  __device__ __forceinline__ void sum_upright (
+  __device__ __forceinline__ float sum_upright (
       const CtsStretch &stretch, int width, CtsSample *sample)
   {
     set_size (0, stretch.xx);
     set_size (1, stretch.yy);
     if (sampler->warp->filter == CTS_FILTER_LANCZOS)
-      sum_strips<CTS_FILTER_LANCZOS, 6> (sample);
-    else if (width == 8)
-      sum_strips<CTS_FILTER_CUBIC, 8> (sample);
-    else if (width == 6)
-      sum_strips<CTS_FILTER_CUBIC, 6> (sample);
-    else if (width == 10)
-      sum_strips<CTS_FILTER_CUBIC, 10> (sample);
-    else
-      sum_strips<CTS_FILTER_CUBIC, 4> (sample);
+      return sum_strips<CTS_FILTER_LANCZOS, 6> (sample);
+    if (width == 8)
+      return sum_strips<CTS_FILTER_CUBIC, 8> (sample);
+    if (width == 6)
+      return sum_strips<CTS_FILTER_CUBIC, 6> (sample);
+    if (width == 10)
+      return sum_strips<CTS_FILTER_CUBIC, 10> (sample);
+    return sum_strips<CTS_FILTER_CUBIC, 4> (sample);
   }
 
-  /* The kernel is stretched by the Cholesky factor of S^2. */
-  __device__ __forceinline__ void sum_sheared (
-      const CtsStretch &s, CtsSample *sample)
+  __device__ __forceinline__ float sum_tilted (
+      const CtsStretch &s, int width, CtsSample *sample)
   {
-    const float height = cts_sqrt (s.xy * s.xy + s.yy * s.yy);
-    set_size (1, height);
-    set_size (0, (s.xx * s.yy - s.xy * s.xy) * unit[1]);
-    const float shear = s.xy * (s.xx + s.yy) * (unit[1] * unit[1]);
-    const float span = reach[0] + .5f * fabsf (shear);
-    float y = floorf (centre[1] - reach[1]) + 1, total = 0;
-#pragma unroll 1
-    do {
-      const float dy = y - centre[1], middle = centre[0] + shear * (dy + .5f);
-      const float left = floorf (middle - span) + 1,
-                  v = cts_sample_corner (sampler, 1, y),
-                  end = cts_sample_corner (sampler, 0, middle + span);
-      float u = cts_sample_corner (sampler, 0, left),
-            e = (left - middle + .5f * shear) * unit[0];
-      float rows[2][4] = {}, sums[2] = {}, pair[2];
-#pragma unroll 1
-      do {
-        float quads[2][2][2][4], weights[2][4];
-#pragma unroll
-        for (int q = 0; q < 2; q++)
-          cts_sample_fetch_quad (sampler, u + 2 * q, v, quads[q]);
-#pragma unroll
-        for (int r = 0; r < 2; r++) {
-          sums[r] += weigh<CTS_FILTER_CUBIC> (
-              r ? e - shear * unit[0] : e, unit[0], weights[r]);
-#pragma unroll
-          for (int x = 0; x < 4; x++)
-            cts_sample_add (
-                sampler, rows[r], weights[r][x], quads[x / 2][r][x % 2]);
-        }
-        e += 4 * unit[0];
-      } while ((u += 4) < end);
-      weigh<CTS_FILTER_CUBIC> (dy * unit[1], unit[1], pair);
-#pragma unroll
-      for (int r = 0; r < 2; r++) {
-        cts_sample_add (sampler, sample->pixel, pair[r], rows[r]);
-        total += pair[r] * sums[r];
-      }
-    } while ((y += 2) < centre[1] + reach[1]);
-    finish (total, sample);
+    const float cross = -s.xy * cts_reciprocal (s.xx * s.yy - s.xy * s.xy);
+    const float tilts[2] = { cross * s.yy, cross * s.xx };
+    set_size (0, s.xx);
+    set_size (1, s.yy);
+    if (width == 8)
+      return sum_tilted_strips<8> (tilts, sample);
+    return sum_tilted_strips<6> (tilts, sample);
   }
 };
+
+/* For a whole warp, since lanes that went different ways would take turns. It
+ * drops a @stretch that would not show. */
+__device__ __forceinline__ int
+choose_weighing (const CtsWarp &warp, bool is_wanted, CtsStretch *stretch)
+{
+  const int way = is_wanted ? weighing_of (warp, *stretch) : NATURAL;
+  *stretch = way == NATURAL ? CtsStretch{ 1, 1, 0 } : *stretch;
+  return -least_in_warp (-way);
+}
+
+/* Adds the sampler's part of a kernel's taps to @sample, and returns the sum of
+ * their weights. */
+__device__ __forceinline__ float
+sum_inside (const CtsSampler *sampler, const CtsFootprint &footprint,
+    const CtsStretch &stretch, int way, int width, CtsSample *sample)
+{
+  const CtsWarp &warp = *sampler->warp;
+  if (warp.radius <= 2 && stretch.xx + stretch.yy == 2)
+    return sampler->part == 0 && cts_sample_cubic (sampler, &footprint, sample);
+  if (way <= UPRIGHT)
+    return Box (sampler, footprint).sum_upright (stretch, width, sample);
+  if (way == TILTED && sampler->fetcher->words != Words::ANY)
+    return Box (sampler, footprint).sum_tilted (stretch, width, sample);
+  return cts_sample_leaning (
+      sampler, warp.filter, &footprint, &stretch, sample);
+}

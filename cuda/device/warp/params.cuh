@@ -31,9 +31,7 @@ reads_fields (const CtsStep *step, const CtsPrepared *prepared)
 {
   const CtsComponent first = step->in.format->components[0];
   return (prepared->gathers || first.word_bytes == 3) &&
-      prepared->texel_mode == CTS_TEXELS_WORDS &&
-      !cts_component_is_float (first) && !step->color.float_bits &&
-      step->filter != CTS_FILTER_POINT;
+      prepared->texel_mode == CTS_TEXELS_WORDS;
 }
 
 struct WarpParams {
@@ -61,7 +59,7 @@ struct WarpParams {
     for (int a = 0; a < 2; a++)
       params.textures_clamp[a] = textures_clamp_along (step, a);
     params.tiling = Tiling::of (step, tables);
-    params.queue = { (Deferred *) tables.queue, tables.queue_length,
+    params.queue = { (Queue::List *) tables.queue, tables.queue_length,
       (Queue::Counters *) tables.arrivals };
     for (int p = 0; p < step->n_passes; p++) {
       const CtsPass &pass = step->passes[p];
@@ -71,12 +69,23 @@ struct WarpParams {
       for (int s = 0; s < CTS_N_SOURCES; s++) {
         params.passes[p].counts[s] = pass.sources[s].count;
         params.planes[s] = pass.sources[s].plane;
+        for (int k = 0; k < 4; k++)
+          if (params.textures_clamp[k / 2] || cts_warp_has_seams (&step->warp))
+            params.planes[s].corners[k / 2][k % 2] =
+                k % 2 ? INFINITY : -INFINITY;
         params.mipmaps[s] = launch->mipmaps[s].texture;
       }
     }
     return params;
   }
 };
+
+static __host__ __device__ __forceinline__ bool
+stretches_kernels (const CtsWarp &warp)
+{
+  return warp.filter == CTS_FILTER_AREA ||
+      (warp.antialias && warp.filter != CTS_FILTER_POINT);
+}
 
 /* Out of line: the cameras are long, and would be copied into every kernel. */
 static __device__ __noinline__ CtsPosition
@@ -87,32 +96,71 @@ locate_generally (
       &params.warp, &params.passes[p].grid, false, other_lens, x, y);
 }
 
-/* Whether a mask leaves only border from sample @lo to sample @hi of @grid. */
-static __device__ __forceinline__ bool
-is_masked_out (const CtsWarp &warp, const CtsGrid &grid, int2 lo, int2 hi)
+static __device__ __noinline__ float
+find_coverage (const WarpParams &params, int p, int x, int y)
+{
+  const CtsGrid *grid = &params.passes[p].grid;
+  return cts_warp_is_plain (&params.warp)
+      ? cts_warp_locate (&params.warp, grid, true, x, y).coverage
+      : cts_warp_locate (&params.warp, grid, false, x, y).coverage;
+}
+
+/* Where the output's position @at reads, before the picture's address modes. */
+static __device__ __noinline__ CtsPosition
+project_generally (const CtsWarp &warp, bool other_lens, float2 at)
+{
+  const float here[2] = {};
+  return cts_warp_project (&warp, false, other_lens, at.x, at.y, here);
+}
+
+/* A bit for each side, @half from the centre, that @pos is well beyond, along
+ * the axes that @hides. */
+static __device__ __forceinline__ uint32_t
+find_sides_passed (
+    const CtsPosition &pos, const bool hides[2], const float half[2])
 {
   /* In output pixels: an edge's ramp, and a chroma sample's overhang. */
   constexpr float MARGIN = 1.5f;
   const float here[2] = {};
-  uint32_t sides = warp.masked ? 0xf : 0; /* that all corners are beyond */
-#pragma unroll 1
-  for (int k = 0; k < 4 && sides; k += 1 + 2 * (lo.x == hi.x)) {
-    const CtsPosition pos = cts_position_project (&warp.first,
-        cts_grid_position (&grid, 0, k % 2 ? hi.x : lo.x),
-        cts_grid_position (&grid, 1, k / 2 ? hi.y : lo.y));
-    uint32_t own = 0;
+  uint32_t sides = 0;
 #pragma unroll
-    for (int a = 0; a < 2; a++) {
-      const float side = copysignf (1, pos.at[a]);
-      const bool hides = warp.mask_address[a] == CTS_ADDRESS_AUTO ||
-          warp.mask_address[a] == CTS_ADDRESS_BORDER;
-      if (pos.exists && hides &&
-          side * cts_edge_distance (&pos, a, side, here) < -MARGIN)
-        own |= (side > 0 ? 1 : 2) << 2 * a;
-    }
-    sides &= own;
+  for (int a = 0; a < 2; a++) {
+    const float side = copysignf (1, pos.at[a]);
+    if (pos.exists && hides[a] &&
+        side * cts_edge_distance (&pos, a, side * half[a], here) < -MARGIN)
+      sides |= (side > 0 ? 1 : 2) << 2 * a;
   }
   return sides;
+}
+
+/* The same for a mask that hides the output's position @at. */
+static __device__ __forceinline__ uint32_t
+find_mask_sides_passed (const CtsWarp &warp, float2 at)
+{
+  auto hides_along = [&] (int a) {
+    return warp.mask_address[a] == CTS_ADDRESS_AUTO ||
+        warp.mask_address[a] == CTS_ADDRESS_BORDER;
+  };
+  const bool hides[2] = { hides_along (0), hides_along (1) };
+  const float half[2] = { 1, 1 };
+  return warp.masked
+      ? find_sides_passed (
+            cts_position_project (&warp.first, at.x, at.y), hides, half)
+      : 0;
+}
+
+/* In blocks of so many @warps. Their taps need the texture cache. */
+template <typename Params>
+static cudaError_t
+launch_warps (void (*kernel) (Params), int blocks, int warps,
+    const CtsLaunch *launch, const Params &params, size_t shared_bytes = 0)
+{
+  const cudaError_t status = cts_shared_memory_settle (
+      launch, (const void *) kernel, warps * WARP_SIZE, shared_bytes);
+  return status != cudaSuccess
+      ? status
+      : launch_kernel (kernel, blocks, dim3 (WARP_SIZE, warps), launch, params,
+            shared_bytes);
 }
 
 /* Calls @visit with the footprints in each pass's first and last source, at a
@@ -123,7 +171,7 @@ probe_footprints (const CtsStep *step, Visit visit)
 {
   constexpr int PLACES = 5; /* along each axis */
   const CtsPass &first = step->passes[0];
-  if (!step->warp.antialias && step->filter != CTS_FILTER_AREA)
+  if (!stretches_kernels (step->warp))
     return;
   for (int i = 0; i < PLACES * PLACES; i++) {
     const CtsPosition pos = cts_warp_locate (&step->warp, &first.grid, false,

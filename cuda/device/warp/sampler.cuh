@@ -28,7 +28,8 @@ with_planes (const CtsSampler *sampler, Read read)
     own.fetcher = &known;
     read (&own);
   };
-  if (sampler->count != 2 || fetcher.words == Words::ANY)
+  if (sampler->count != 2 || fetcher.words == Words::ANY ||
+      fetcher.planes == Planes::ANY)
     read (sampler);
   else if (fetcher.reader.textures[1] == fetcher.reader.textures[2])
     with (Planes::SHARED);
@@ -36,7 +37,7 @@ with_planes (const CtsSampler *sampler, Read read)
     with (Planes::SEPARATE);
 }
 
-/* `linear` at its natural size, inside the picture. */
+/* `linear` at its natural size, or `point`, inside the picture. */
 __device__ __forceinline__ void
 sample_linear (
     const CtsSampler *sampler, const CtsFootprint &footprint, CtsSample *sample)
@@ -47,7 +48,9 @@ sample_linear (
     const float whole = floorf (footprint.at[a] - .5f),
                 gain = cts_sample_gain (sampler, a);
     corner[a] = cts_sample_corner (sampler, a, whole);
-    weights[a][1] = (footprint.at[a] - .5f - whole) * gain;
+    const float share = footprint.at[a] - .5f - whole;
+    weights[a][1] = gain *
+        (sampler->warp->filter == CTS_FILTER_POINT ? share >= .5f : share);
     weights[a][0] = gain - weights[a][1];
   }
   cts_sample_quad (

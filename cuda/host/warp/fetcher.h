@@ -20,14 +20,33 @@ cts_fetch (const CtsFetcher *fetcher, int first, int count, int x, int y,
         cts_texture_word (&fetcher->textures[c], x, y));
 }
 
+typedef struct {
+  int x[4], y[4];
+} CtsQuad;
+
 CTS_INLINE void
-cts_fetch_quad (const CtsFetcher *fetcher, int first, int count, float u,
-    float v, float quad[2][2][4])
+cts_ask_taps (const CtsFetcher *fetcher, int first, int count, const int x[4],
+    const int y[4], CtsQuad *asked)
 {
-  const int x = (int) u - 1, y = (int) v - 1;
+  *asked = (CtsQuad){ { x[0], x[1], x[2], x[3] }, { y[0], y[1], y[2], y[3] } };
+}
+
+CTS_INLINE void
+cts_ask_quad (const CtsFetcher *fetcher, int first, int count, float u, float v,
+    CtsQuad *asked)
+{
+  const int x = (int) u, y = (int) v;
+  *asked = (CtsQuad){ { x - 1, x, x - 1, x }, { y - 1, y - 1, y, y } };
+}
+
+CTS_INLINE void
+cts_take_quad (const CtsFetcher *fetcher, int first, int count,
+    const CtsQuad *asked, float quad[2][2][4])
+{
   CTS_UNROLL
   for (int k = 0; k < 4; k++)
-    cts_fetch (fetcher, first, count, x + k % 2, y + k / 2, quad[k / 2][k % 2]);
+    cts_fetch (
+        fetcher, first, count, asked->x[k], asked->y[k], quad[k / 2][k % 2]);
 }
 
 CTS_INLINE void

@@ -29,6 +29,7 @@ typedef struct {
    * u^3, v, v^2 and v^3, with u = 1 - x/2 and v = 1 - x where those are above
    * 0. */
   uint32_t pair_terms[5];
+  uint32_t slope_terms[4]; /* likewise: u, u^2, v and v^2 */
 } CtsCubic;
 
 /* For `linear`, and Mitchell and Netravali's two. */
@@ -37,10 +38,11 @@ cts_cubic_of (CtsFilter filter)
 {
   const float b = filter == CTS_FILTER_MITCHELL ? 1.f / 3.f : 0.f,
               c = .5f - .5f * b;
-  const CtsCubic linear = { { 1.f, -1.f, 0.f, 0.f }, { 0.f, 0.f }, { 0 } };
+  const CtsCubic linear = { { 1.f, -1.f, 0.f, 0.f }, { 0.f, 0.f }, { 0 },
+    { 0 } };
   const CtsCubic cubic = { { 1.f - b / 3.f, 0.f, 2.f * b + c - 3.f,
                                2.f - 1.5f * b - c },
-    { -c, b / 6.f + c }, { 0 } };
+    { -c, b / 6.f + c }, { 0 }, { 0 } };
   return filter == CTS_FILTER_CUBIC || filter == CTS_FILTER_MITCHELL ? cubic
                                                                      : linear;
 }

@@ -89,7 +89,7 @@ cts_footprint_stretch (const CtsFootprint *footprint, CtsStretch *stretch)
 
 /* A stretch whose cross term is under this share of its diagonal is taken to
  * keep the axes, so that each row and column has one weight. */
-#define CTS_MAX_SHEAR .1f
+#define CTS_MAX_SHEAR .0625f
 
 /* Whether each row and column of taps may have one weight. */
 CTS_INLINE bool

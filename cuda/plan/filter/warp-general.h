@@ -4,31 +4,29 @@
 #pragma once
 
 #include "plan/filter/pairs.h"
-#include "plan/filter/warp-taps.h"
+#include "plan/filter/warp-groups.h"
 
 /* A footprint of more taps than this is estimated from CTS_SCATTER squared
  * groups of 2x2, which bounds the cost at a horizon. */
 #define CTS_MAX_EXACT_TAPS 4096.f
 #define CTS_SCATTER 32
 
-/* A sampler's part of the taps: along x and y, the first and the step. */
+/* A sampler's part of the taps: along a line and across the lines, the first
+ * and the step. */
 typedef struct {
   int first[2], step[2];
 } CtsPart;
 
-/* Whole rows, if the footprint has enough of them within @reach. */
+/* Parts take a few lines each before they share one. */
 CTS_SAMPLING CtsPart
-cts_sample_part (const CtsSampler *self, float reach)
+cts_sample_part (const CtsSampler *self, float lines)
 {
-  const int n = 1 << self->split;
-  const CtsPart rows = { { 0, self->part }, { 1, n } };
-  const CtsPart columns = { { self->part, 0 }, { n, 1 } };
-  /* The taps beyond a seam cost the most, and lie along either axis. */
-  const int across = 1 << self->split / 2;
-  const CtsPart both = { { self->part & (across - 1),
-                             self->part >> self->split / 2 },
-    { across, n >> self->split / 2 } };
-  return self->has_face ? both : (reach >= (float) n ? rows : columns);
+  const int exponent = (int) (cts_float_bits (lines / 3.f) >> 23) - 127;
+  const int along = self->split - cts_clampi (exponent, 0, self->split);
+  const CtsPart part = { { self->part & ((1 << along) - 1),
+                             self->part >> along },
+    { 1 << along, 1 << (self->split - along) } };
+  return part;
 }
 
 /* Every tap under the output sample's parallelogram, by its overlap. */
@@ -37,7 +35,7 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
     const float reach[2], CtsSample *sample)
 {
   const float *at = footprint->at;
-  const CtsPart part = cts_sample_part (self, reach[1]);
+  const CtsPart part = cts_sample_part (self, 2.f * reach[1]);
   const bool is_large = cts_footprint_is_large (footprint);
   const CtsRamps ramps = cts_footprint_ramps (footprint);
   float total = 0.f;
@@ -56,121 +54,130 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
   return total;
 }
 
-/* Takes @i back by the whole periods that `wrap` or `mirror` has along axis @a.
- * Far from the picture, each tap's fold would cost a division. */
-CTS_SAMPLING int
-cts_sample_reduce (const CtsSampler *self, int a, int i)
-{
-  const CtsAddress address = self->warp->address[a];
-  const int period = cts_source_period (self->plane, a) *
-      (address == CTS_ADDRESS_WRAP ? 1 : 2);
-  if (self->inside || !cts_address_repeats (address))
-    return i;
-  return i -
-      period *
-      (int) floorf (((float) (i - self->plane->margin[a]) + .5f) *
-          cts_reciprocal ((float) period));
-}
+/* A kernel that may lean. A tap at offset d weighs k(e.x) k(e.y), with e = S^-1
+ * d. */
+typedef struct {
+  CtsFilter filter;
+  bool in_pairs; /* it is stretched, and no Lanczos */
+  float steps[2][2]; /* of each component of e, along the picture's x and y */
+  CtsPair pairs[2][2]; /* those from a group's first tap, by row */
+} CtsLeaning;
 
-/* Adds the 2x2 taps from @x, @y, wherever the address modes put them. What is
- * read at once goes to @quads, which lack cts_sample_gain() along y. */
+/* Of the group whose first tap has @e. */
 CTS_SAMPLING void
-cts_sample_group (const CtsSampler *self, CtsSample *sample, float quads[4],
-    int x, int y, const float weights[4])
+cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
+    const float e[2], float weights[4])
 {
-  if (!cts_sample_is_inside (self, x, y, 2, 2)) {
-    CTS_NO_UNROLL
-    for (int k = 0; k < 4; k++)
-      cts_sample_tap (self, sample, x + k % 2, y + k / 2,
-          k < 2 ? (k ? weights[1] : weights[0])
-                : (k > 2 ? weights[3] : weights[2]));
+  const CtsPair gain = cts_pair_of (CTS_WEIGHT_GAIN, CTS_WEIGHT_GAIN);
+  CtsPair both[2][2];
+
+  if (CTS_SELDOM (!kernel->in_pairs)) {
+    float x[4], y[4];
+    CTS_UNROLL
+    for (int k = 0; k < 4; k++) {
+      x[k] = e[0] + (k % 2 ? kernel->steps[0][0] : 0.f) +
+          (k / 2 ? kernel->steps[0][1] : 0.f);
+      y[k] = e[1] + (k % 2 ? kernel->steps[1][0] : 0.f) +
+          (k / 2 ? kernel->steps[1][1] : 0.f);
+    }
+    if (kernel->filter == CTS_FILTER_LANCZOS) {
+      CTS_UNROLL
+      for (int k = 0; k < 4; k++)
+        weights[k] = CTS_WEIGHT_GAIN * cts_lanczos (x[k]) * cts_lanczos (y[k]);
+    } else {
+      CTS_UNROLL
+      for (int k = 0; k < 4; k++)
+        weights[k] = CTS_WEIGHT_GAIN * cts_cubic_at (&self->warp->cubic, x[k]) *
+            cts_cubic_at (&self->warp->cubic, y[k]);
+    }
     return;
   }
-  float quad[2][2][4];
-  cts_sample_fetch_quad (self, cts_sample_corner (self, 0, (float) x),
-      cts_sample_corner (self, 1, (float) y), quad);
   CTS_UNROLL
   for (int k = 0; k < 4; k++)
-    cts_sample_add (self, quads, weights[k] * cts_sample_gain (self, 0),
-        quad[k / 2][k % 2]);
-  sample->coverage += (weights[0] + weights[1]) + (weights[2] + weights[3]);
+    both[k / 2][k % 2] =
+        cts_pair_add (cts_pair_spread (cts_pair_of (e[0], e[1]), k / 2),
+            kernel->pairs[k / 2][k % 2]);
+  if (CTS_SELDOM (kernel->filter == CTS_FILTER_LINEAR)) {
+    CTS_UNROLL
+    for (int k = 0; k < 4; k++)
+      both[k / 2][k % 2] = cts_linear_at_pair (both[k / 2][k % 2]);
+  } else {
+    CTS_UNROLL
+    for (int k = 0; k < 4; k++)
+      both[k / 2][k % 2] =
+          cts_cubic_at_pair (&self->warp->cubic, both[k / 2][k % 2]);
+  }
+  CTS_UNROLL
+  for (int k = 0; k < 4; k++)
+    weights[k] = cts_pair_get (
+        cts_pair_multiply (
+            cts_pair_multiply (both[0][k / 2], gain), both[1][k / 2]),
+        k % 2);
 }
 
-/* Every tap under a kernel that may lean, 2x2 at a time. A tap at offset d
- * weighs k(e.x) k(e.y), with e = S^-1 d. @in_pairs is a constant, for a
- * stretched cubic. */
+/* Every tap under such a kernel, in lines of groups along its longer axis.
+ * Within this, index 0 is along the lines and 1 across them. */
 CTS_SAMPLING float
 cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
-    const CtsFootprint *footprint, const CtsStretch *s, bool in_pairs,
-    CtsSample *sample)
+    const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
 {
-  const CtsCubic *cubic = &self->warp->cubic;
+  const bool down = s->yy > s->xx;
   const float radius = self->warp->radius;
   const float scale = cts_reciprocal (s->xx * s->yy - s->xy * s->xy);
-  const float xx = s->yy * scale, yy = s->xx * scale, xy = -s->xy * scale;
-  const float cx = footprint->at[0] - .5f, cy = footprint->at[1] - .5f;
-  const float reach = radius * (s->yy + fabsf (s->xy));
-  /* Each component of e keeps two rows' taps within a span, which slides along
-   * with the rows. */
-  const float per_ex = cts_reciprocal (xx);
-  const float per_ey = cts_reciprocal (fabsf (xy) > 1e-12f ? xy : 1e-12f);
-  const float slide[2] = { -xy * per_ex, -yy * per_ey };
-  const float span[2] = { radius * per_ex + .5f * fabsf (slide[0]),
-    radius * fabsf (per_ey) + .5f * fabsf (slide[1]) };
+  const float width = cts_minf (s->xx, s->yy), cross = -s->xy * scale;
+  const float own[2] = { width * scale, cts_maxf (s->xx, s->yy) * scale };
+  const float centre[2] = { (down ? footprint->at[1] : footprint->at[0]) - .5f,
+    (down ? footprint->at[0] : footprint->at[1]) - .5f };
+  const float reach = radius * (width + fabsf (s->xy));
+  /* Each component of e keeps a line's taps within a span, which slides along
+   * with the lines. */
+  const float per_own = cts_reciprocal (own[0]);
+  const float per_cross =
+      cts_reciprocal (fabsf (cross) > 1e-12f ? cross : 1e-12f);
+  const float slide[2] = { -cross * per_own, -own[1] * per_cross };
+  const float span[2] = { radius * per_own + .5f * fabsf (slide[0]),
+    radius * fabsf (per_cross) + .5f * fabsf (slide[1]) };
   const CtsPart part = cts_sample_part (self, reach);
-  /* From a group's first tap to those of each row, for e.x and for e.y. */
-  const CtsPair steps[2][2] = { { cts_pair_of (0.f, xx),
-                                    cts_pair_of (0.f, xy) },
-    { cts_pair_of (xy, xy + xx), cts_pair_of (yy, yy + xy) } };
-  float total = 0.f;
+  CtsGroupSums sums = { { 0.f }, 0.f };
+  CtsLeaning kernel;
 
+  kernel.filter = filter;
+  kernel.in_pairs =
+      CTS_ON_GPU && filter != CTS_FILTER_LANCZOS && s->xx + s->yy > 2.f;
+  CTS_UNROLL
+  for (int i = 0; i < 2; i++) {
+    const float x = down == i ? own[i] : cross, y = down == i ? cross : own[i];
+    kernel.steps[i][0] = x;
+    kernel.steps[i][1] = y;
+    kernel.pairs[i][0] = cts_pair_of (0.f, x);
+    kernel.pairs[i][1] = cts_pair_of (y, y + x);
+  }
+
+  float line = floorf (centre[1] - reach) + (float) (1 + 2 * part.first[1]);
   CTS_NO_UNROLL
-  for (int y = (int) floorf (cy - reach) + 1 + 2 * part.first[1];
-       (float) y - cy < reach; y += 2 * part.step[1]) {
-    const float dy = (float) y - cy, middle = dy + .5f;
+  for (; line - centre[1] < reach; line += (float) (2 * part.step[1])) {
+    const float across = line - centre[1], middle = across + .5f;
     const float lo =
         cts_maxf (slide[0] * middle - span[0], slide[1] * middle - span[1]);
     const float hi =
         cts_minf (slide[0] * middle + span[0], slide[1] * middle + span[1]);
-    const float left = floorf (cx + lo) + (float) (1 + 2 * part.first[0]);
-    const int row = cts_sample_reduce (self, 1, y);
-    int column = cts_sample_reduce (self, 0, (int) left);
-    CtsSample pair = { { 0.f }, 0.f };
-    float quads[4] = { 0.f }, pair_total = 0.f;
-    float dx = left - cx;
+    float corner = floorf (centre[0] + lo) + (float) (2 + 2 * part.first[0]);
+    float along = corner - 1.f - centre[0];
     CTS_NO_UNROLL
-    for (; dx < hi; column += 2 * part.step[0]) {
-      const float ex = xx * dx + xy * dy, ey = xy * dx + yy * dy;
+    while (along < hi) {
+      const float e[2] = { own[0] * along + cross * across,
+        cross * along + own[1] * across };
+      CtsGroup group;
       float weights[4];
-      CTS_UNROLL
-      for (int r = 0; r < 2; r++) {
-        const CtsPair both = cts_pair_multiply (
-            cts_cubic_at_pair (
-                cubic, cts_pair_add (cts_pair_of (ex, ex), steps[r][0])),
-            cts_cubic_at_pair (
-                cubic, cts_pair_add (cts_pair_of (ey, ey), steps[r][1])));
-        CTS_UNROLL
-        for (int k = 0; k < 2; k++)
-          weights[2 * r + k] = in_pairs
-              ? cts_pair_get (both, k)
-              : cts_sample_kernel (
-                    self, filter, ex + (k ? xx : 0.f) + (r ? xy : 0.f)) *
-                  cts_sample_kernel (
-                      self, filter, ey + (k ? xy : 0.f) + (r ? yy : 0.f));
-      }
-      if (!self->inside && column >= self->plane->size[0])
-        column = cts_sample_reduce (self, 0, column);
-      cts_sample_group (self, &pair, quads, column, row, weights);
-      pair_total += (weights[0] + weights[1]) + (weights[2] + weights[3]);
-      dx += (float) (2 * part.step[0]);
+      cts_group_ask (
+          self, down ? line + 1.f : corner, down ? corner : line + 1.f, &group);
+      cts_leaning_weigh (self, &kernel, e, weights);
+      cts_group_add (self, &group, weights, &sums, sample);
+      corner += (float) (2 * part.step[0]);
+      along += (float) (2 * part.step[0]);
     }
-    if (!self->inside)
-      cts_sample_add (self, sample->pixel, 1.f, pair.pixel);
-    cts_sample_add (self, sample->pixel, cts_sample_gain (self, 1), quads);
-    sample->coverage += self->inside ? pair_total : pair.coverage;
-    total += pair_total;
   }
-  return total;
+  return cts_group_finish (self, &sums, sample);
 }
 
 /* The generator's first state for one @row of cells. */
@@ -209,44 +216,34 @@ cts_sample_scattered (const CtsSampler *self, CtsFilter filter,
     const float at[2], const float axes[2][2], uint32_t seed, CtsSample *sample)
 {
   const float radius = self->warp->radius;
-  float total = 0.f;
+  CtsGroupSums sums = { { 0.f }, 0.f };
 
   CTS_NO_UNROLL
   for (int row = self->part; row < CTS_SCATTER; row += 1 << self->split) {
     uint32_t random = cts_scatter_start (seed, row);
-    CtsSample part = { { 0.f }, 0.f };
-    float quads[4] = { 0.f }, part_total = 0.f;
     CTS_NO_UNROLL
     for (int column = 0; column < CTS_SCATTER; column++) {
-      float e[2], weight = 1.f;
-      CTS_UNROLL
-      for (int a = 0; a < 2; a++) {
-        const CtsDraw draw =
-            cts_scatter_draw (filter, radius, a ? row : column, &random);
-        e[a] = draw.place;
-        if (filter != CTS_FILTER_AREA)
-          weight *= cts_sample_kernel (self, filter, e[a]) * draw.size;
+      const CtsDraw x = cts_scatter_draw (filter, radius, column, &random);
+      const CtsDraw y = cts_scatter_draw (filter, radius, row, &random);
+      CtsGroup group;
+      cts_group_ask (self,
+          floorf (at[0] + .5f + axes[0][0] * x.place + axes[0][1] * y.place),
+          floorf (at[1] + .5f + axes[1][0] * x.place + axes[1][1] * y.place),
+          &group);
+
+      float weight = CTS_WEIGHT_GAIN * x.size * y.size;
+      if (CTS_SELDOM (filter == CTS_FILTER_LANCZOS)) {
+        weight *= cts_lanczos (x.place) * cts_lanczos (y.place);
+      } else if (filter != CTS_FILTER_AREA) {
+        const CtsPair both = cts_cubic_at_pair (
+            &self->warp->cubic, cts_pair_of (x.place, y.place));
+        weight *= cts_pair_get (both, 0) * cts_pair_get (both, 1);
       }
-      const float weights[4] = { weight, weight, weight, weight };
-      int corner[2];
-      CTS_UNROLL
-      for (int a = 0; a < 2; a++) {
-        const int n = self->plane->size[a] - self->plane->margin[a];
-        corner[a] = cts_sample_reduce (self, a,
-            (int) floorf (at[a] - .5f + axes[a][0] * e[0] + axes[a][1] * e[1]));
-        if (self->warp->address[a] == CTS_ADDRESS_MIRROR && corner[a] >= n &&
-            !self->warp->sphere)
-          corner[a] = 2 * n - 2 - corner[a];
-      }
-      cts_sample_group (self, &part, quads, corner[0], corner[1], weights);
-      part_total += 4.f * weight;
+      float weights[4] = { weight, weight, weight, weight };
+      cts_group_add (self, &group, weights, &sums, sample);
     }
-    cts_sample_add (self, sample->pixel, 1.f, part.pixel);
-    cts_sample_add (self, sample->pixel, cts_sample_gain (self, 1), quads);
-    sample->coverage += part.coverage;
-    total += part_total;
   }
-  return total;
+  return cts_group_finish (self, &sums, sample);
 }
 
 CTS_SAMPLING bool
@@ -297,10 +294,8 @@ cts_sample_sum (const CtsSampler *self, CtsFilter filter, bool antialias,
   if ((area || antialias) && !(taps <= CTS_MAX_EXACT_TAPS))
     return cts_sample_scattered (
         self, filter, footprint->at, axes, seed, sample);
-  if (CTS_ON_GPU && !area && filter != CTS_FILTER_LANCZOS && s.xx + s.yy > 2.f)
-    return cts_sample_leaning (self, filter, footprint, &s, true, sample);
   if (!area)
-    return cts_sample_leaning (self, filter, footprint, &s, false, sample);
+    return cts_sample_leaning (self, filter, footprint, &s, sample);
   if (fabsf (j[0][0] * j[1][1] - j[0][1] * j[1][0]) <
       1e-3f * (reach[0] + reach[1]))
     return 0.f;

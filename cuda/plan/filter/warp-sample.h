@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A warp's filter: the weighted sum of the samples under one footprint.
  *
- * A back end includes this after defining the type CtsFetcher and three reads.
- * Each gives components @first to @first + @count - 1 as codes, and takes
- * positions in the whole plane, which are always inside the picture:
+ * A back end includes this after defining the types CtsFetcher and CtsQuad, and
+ * these reads. Each is for components @first to @first + @count - 1, gives
+ * codes, and takes positions in the whole plane, which are inside the picture:
  *
  *   cts_fetch (fetcher, first, count, int x, int y, float pixel[4])
- *   cts_fetch_quad (fetcher, first, count, float u, v, float quad[2][2][4])
- *       the 2x2 samples around the corner u, v, by row
+ *   cts_ask_quad (fetcher, first, count, float u, v, CtsQuad *asked)
+ *       starts to read the 2x2 samples around the corner u, v
+ *   cts_ask_taps (fetcher, first, count, int x[4], y[4], CtsQuad *asked)
+ *       or any four
+ *   cts_take_quad (fetcher, first, count, asked, float quad[2][2][4])
+ *       gives those, by row
  *   cts_fetch_linear (fetcher, first, count, float u, float v, float pixel[4])
  *       the texture unit's bilinear fetch
  *

@@ -15,7 +15,7 @@ typedef struct {
   int first, count;
   /* The caller promises that no footprint reaches an edge. */
   bool inside;
-  /* cts_fetch_quad() gives each code's own bits as a float, worth 2^-149 of the
+  /* cts_take_quad() gives each code's own bits as a float, worth 2^-149 of the
    * code, which spares a GPU the conversions. Not with alpha. */
   bool subnormal_quads;
   /* cts_sample_sum() takes part @part of the taps, of 1 << @split. */
@@ -102,14 +102,7 @@ CTS_SAMPLING void
 cts_sample_cross (
     const CtsSampler *self, CtsSample *sample, int x, int y, float weight)
 {
-  const int guard =
-      self->guards ? cts_guards_find (self->guards, &self->face, x, y) : -1;
-  if (guard >= 0) {
-    const float *tap = self->guards->taps + (size_t) guard * self->count;
-    CTS_EACH_COMPONENT (self, c)
-      sample->pixel[c] += weight * tap[c - self->first];
-    sample->coverage += weight;
-  } else if (weight != 0.f) {
+  if (weight != 0.f) {
     const CtsCrossing to =
         cts_face_cross (self->warp, self->plane, self->face.cell, x, y);
     CTS_UNROLL
@@ -155,26 +148,28 @@ cts_sample_corner (const CtsSampler *self, int a, float i)
   return i + (float) (self->plane->lo[a] + 1);
 }
 
-/* The 2x2 taps around @u, @v, all inside the picture, as the filter sums them.
- */
+/* Four taps as the filter sums them. */
 CTS_SAMPLING void
-cts_sample_fetch_quad (
-    const CtsSampler *self, float u, float v, float quad[2][2][4])
+cts_sample_take_quad (
+    const CtsSampler *self, const CtsQuad *asked, float quad[2][2][4])
 {
-  cts_fetch_quad (self->fetcher, self->first, self->count, u, v, quad);
+  cts_take_quad (self->fetcher, self->first, self->count, asked, quad);
   CTS_UNROLL
   for (int k = 0; k < 4; k++)
     if (self->count == 4)
       cts_pixel_premultiply (self->color, quad[k / 2][k % 2]);
 }
 
-/* Adds those to two rows' sums. */
+/* Adds the 2x2 taps around @u, @v, all inside the picture, to two rows' sums.
+ */
 CTS_SAMPLING void
 cts_sample_quad (const CtsSampler *self, float rows[2][4], float u, float v,
     float left_weight, float right_weight)
 {
   float quad[2][2][4];
-  cts_sample_fetch_quad (self, u, v, quad);
+  CtsQuad asked;
+  cts_ask_quad (self->fetcher, self->first, self->count, u, v, &asked);
+  cts_sample_take_quad (self, &asked, quad);
   CTS_UNROLL
   for (int k = 0; k < 4; k++)
     cts_sample_add (self, rows[k / 2], k % 2 ? right_weight : left_weight,

@@ -35,6 +35,11 @@ typedef struct {
   int margin[2]; /* samples at each end that repeat others, as their taps would
                   */
   float scale[2], offset[2];
+  /* For the corners between samples, by axis. The picture repeats after
+   * @period, or never if that is 0; the first period has this @middle, and is a
+   * mirror image past @mirror. */
+  float period[2], frequency[2], middle[2], mirror[2];
+  float corners[2][2]; /* the first and last whose taps need no folding */
 } CtsSourceGrid;
 
 /* The samples among which the address mode folds taps. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "plan/geometry/warp-setup.h"
 
+#include "plan/filter/footprint.h"
+
 /* Scaled so that the depth stays within 1 up to @half_x, @half_y from 0. */
 static CtsHomography
 to_floats (CtsMatrix map, double half_x, double half_y)
@@ -9,6 +11,21 @@ to_floats (CtsMatrix map, double half_x, double half_y)
   double unit =
       fabs (depth[0]) * half_x + fabs (depth[1]) * half_y + fabs (depth[2]);
   return cts_homography_of (cts_matrix_scaled (map, 1 / unit));
+}
+
+static void
+init_repeats (CtsSourceGrid *plane, const CtsWarp *warp, int a)
+{
+  const CtsAddress address = warp->address[a];
+  const float period = (float) (cts_source_period (plane, a) *
+      (address == CTS_ADDRESS_WRAP ? 1 : 2));
+
+  plane->period[a] = cts_address_repeats (address) ? period : 0;
+  plane->frequency[a] = 1 / period;
+  plane->middle[a] = (float) plane->margin[a] + period / 2;
+  plane->mirror[a] = cts_warp_reflects (warp, a) ? plane->middle[a] : 1e30f;
+  plane->corners[a][0] = 1;
+  plane->corners[a][1] = (float) (plane->size[a] - 1);
 }
 
 static void
@@ -32,6 +49,7 @@ init_plane (CtsSourceGrid *plane, const CtsStep *step, int c)
     plane->margin[a] = cts_address_repeats (step->warp.address[a]) ? margin : 0;
     plane->scale[a] = (float) ((double) inner / size / from.sub);
     plane->offset[a] = (float) (margin + centre * inner / size);
+    init_repeats (plane, &step->warp, a);
   }
 }
 
@@ -58,6 +76,10 @@ find_cubic (CtsFilter filter)
     inner[0] - 4 * outer[0] - 8 * outer[1] - square - cube, square, cube };
   for (gsize i = 0; i < G_N_ELEMENTS (terms); i++)
     cubic.pair_terms[i] = 0x10001 * cts_float_to_half (terms[i]);
+  const float slopes[] = { -terms[0], -1.5f * terms[1], -2 * square,
+    -3 * cube };
+  for (gsize i = 0; i < G_N_ELEMENTS (slopes); i++)
+    cubic.slope_terms[i] = 0x10001 * cts_float_to_half (slopes[i]);
   return cubic;
 }
 

@@ -96,6 +96,8 @@ const Case warp_cases[] = {
     " address-mode=" ADDRESSES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "staged-copies", EVERY_RESAMPLER_FORMAT " 37x25 left|center -> 41x23 rotation=20 crop-top=3" SHARP
     " read-mode=normalized-float", PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "staged-copies", "GBRA|GBR|RGBP 37x25 -> GBRA|NV12|UYVY 61x43|30x14 crop-left=0|5.5" BLUE
+    " address-mode=auto|wrap" READ_MODES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "warp-flat", EVERY_RESAMPLER_FORMAT " 40x30 -> 13x9 rotation=30 address-mode=clamp "
     "filter-mode=linear|cubic|area", PATTERN_FLAT, CASE_SWEEP, NULL },
   { "warp-flat", "GRAY8 64x64 -> 24x20 src-corners=<28,8,36,8,56,56,8,56> " EVERY_FILTER,
@@ -104,6 +106,10 @@ const Case warp_cases[] = {
     WIDE_FILTERS, PATTERN_WHITE, CASE_SWEEP | CASE_NO_REFERENCE,
     LITERALS ({ 'Y', 0, 0, 15, 15, 65535, 0, 0 }, { 'V', 0, 0, 7, 7, 65535, 0, 0 }) },
 
+  /* The most that each way of weighing lets a kernel lean, and more. */
+  { "warp-photograph", "GRAY8 512x512 -> 200x200 address-mode=clamp filter-mode=linear|cubic matrix-inverse=true "
+    "matrix=<1.066,.066,80,.066,1.066,60>|<1.11,.11,80,.11,1.11,60>|<1.38,.38,40,.38,1.38,20>|<1.5,.5,0,.5,1.5,0>",
+    PATTERN_SCENE, CASE_PHOTOGRAPH | CASE_SWEEP, NULL },
   { "warp-photograph", "NV12 " RECEDING " rotation=0|25",
     PATTERN_SCENE, CASE_PHOTOGRAPH | CASE_SWEEP, NULL },
   { "warp-photograph", "GRAY8 320x320 -> 100x100 rotation=30" WIDE_FILTERS,
@@ -240,6 +246,15 @@ const Case warp_cases[] = {
     "address-mode=auto|wrap|border zoom=1|0.72" ANGLES BLUE SHARP, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "cubes", VIEW_FORMATS " 48x32 -> 64x32 input-projection=cubemap|eac output-projection=equirect" ANTIALIAS,
     PATTERN_FLAT, CASE_SWEEP | CASE_NO_REFERENCE | CASE_FLAT, NULL },
+
+  /* In frames of this size, most of the GPU's tiles have a fitted map. */
+  { "fitted-maps", "NV12 1440x720 -> 1442x722 input-projection=dual-fisheye input-fov=195 "
+    "output-projection=equirect roll=4", PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "fitted-maps", "GRAY16_LE 1000x750 -> 902x602 lens-file=folding|fisheye zoom=0.8 "
+    "address-mode=auto|mirror" BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "fitted-maps", "GRAY8 64x48 -> 900x600 map-file=waves" BLUE, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "fitted-maps", "NV12 61x45 -> 150x90 rotation=20 zoom=0.45 filter-mode=point|cubic address-mode="
+    ADDRESSES BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
 
   /* The GPU takes a quicker path for outputs this large. */
   { "large-views", "NV12 1920x1080|3840x2160 -> 1920x1080 input-projection=eac yaw=130 pitch=30" ANTIALIAS,

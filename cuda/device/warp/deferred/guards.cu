@@ -39,8 +39,6 @@ make_tap (const GuardedParams &params, int cell, int i)
     to[c - sampler.first] = sample.pixel[c];
 }
 
-/* The kernel before has waited for the input, and touches no band. So one block
- * waits for it, and only at the end. */
 __global__ void
 __launch_bounds__ (THREADS)
     guards_kernel (const __grid_constant__ GuardedParams params)
@@ -48,6 +46,7 @@ __launch_bounds__ (THREADS)
   const int i = blockIdx.x * THREADS + threadIdx.x, cell = blockIdx.y,
             s = blockIdx.z, count = params.passes[0].counts[s];
 
+  await_previous_kernel ();
   if (i < cts_guards_count_for_face (&params.guards[s])) {
     if (s == CTS_SOURCE_CHROMA)
       make_tap<CTS_SOURCE_CHROMA, 2> (params, cell, i);
@@ -58,8 +57,6 @@ __launch_bounds__ (THREADS)
     else
       make_tap<CTS_SOURCE_MAIN, 4> (params, cell, i);
   }
-  if (blockIdx.x + blockIdx.y + blockIdx.z == 0)
-    await_previous_kernel ();
 }
 
 /* Lays the bands out from @work on, and returns their bytes. */

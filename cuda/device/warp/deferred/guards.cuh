@@ -14,6 +14,5 @@ struct GuardedParams : WarpParams {
 /* Chooses the bands' width, and asks for their memory. */
 void prepare_guards (const CtsStep *step, CtsPrepared *prepared);
 
-/* Comes after the kernel that fills the queue, and runs beside its end. */
 cudaError_t launch_guards (
     const CtsLaunch *launch, const GuardedParams &params);

@@ -1,60 +1,125 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The samples that a warp kernel leaves to a later one: those at an edge, and
- * those with too many taps. */
+/* The samples that a warp kernel leaves to another: those at an edge, those
+ * with too many taps, and those to whose map nothing fits. They are listed once
+ * for a plan, as its map is fitted. */
 #pragma once
 
 #include "device/common/launch.cuh"
+#include "plan/filter/faces.h"
 
 /* Of a heavy entry. At most, each sample has a warp. */
 constexpr int LEAST_SPLIT = 3, MOST_SPLIT = 5;
 
-/* Some of the samples in a small block, by rows. */
+/* A cell of samples. */
 struct Deferred {
   static constexpr int WIDTH = 8, HEIGHT = 4;
 
-  uint32_t lanes;
-  uint16_t y;
-  uint16_t column : 12, pass : 1;
-  uint16_t split : 3; /* 1 << @split warps share it; above 0, it is heavy */
+  uint32_t column : 12, row : 13, pass : 1;
+  uint32_t split : 3; /* 1 << @split warps share it; above 0, it is heavy */
+};
 
-  /* Each lane that shares a sample is left some hundred @taps. */
-  static __device__ __forceinline__ int split_for (float taps)
+/* Shares out work whose pieces differ widely in cost. Each warp starts with the
+ * piece of its own number, and claims each further one. */
+struct Claims {
+  guint32 claimed, finished_blocks; /* 0 between launches */
+
+  /* For a whole block. @own is this warp's number. */
+  template <typename Work>
+  __device__ __forceinline__ void share (int count, int own, Work work)
   {
-    int split = 0;
-#pragma unroll
-    for (int more = LEAST_SPLIT; more <= MOST_SPLIT; more++)
-      split = taps <= 40 << more ? split : more;
-    return split;
+    const int warps = blockDim.y * gridDim.x;
+#pragma unroll 1
+    for (int i = own, next = 0; i < count;
+         i = warps + __shfl_sync (~0u, next, 0)) {
+      /* Claiming ahead hides the wait, but could leave a warp two long pieces
+       * at the end. */
+      const bool claims = threadIdx.x == 0 && count > warps,
+                 is_early = i + 2 * warps < count;
+      if (claims && is_early)
+        next = atomicAdd (&claimed, 1);
+      work (i);
+      if (claims && !is_early)
+        next = atomicAdd (&claimed, 1);
+    }
+    __syncthreads ();
+    if (count > warps && threadIdx.x + threadIdx.y == 0 &&
+        atomicInc (&finished_blocks, gridDim.x - 1) == gridDim.x - 1)
+      claimed = 0;
   }
 };
 
 /* Light entries fill it from the start, and heavy ones from the end. It has
- * room for all the step's samples. */
+ * room for all the step's samples, or is not used. */
 struct Queue {
-  Deferred *entries;
+  struct List {
+    guint32 counts[2]; /* light and heavy */
+    Deferred entries[1];
+  } * list;
   int length;
+  /* These are 0 between launches. */
   struct Counters {
-    guint32 light, heavy, claimed, finished_blocks;
+    guint32 added[2], placed[2], fitted_blocks; /* for fitting */
+    Claims entries, tiles; /* for the queue's kernel, and the one beside it */
   } * counters;
 
-  /* For a whole warp, of whose lanes each may bring an entry of one split. */
-  __device__ __forceinline__ void add (Deferred entry) const
+  /* The cell at @x, @y of pass @p, whose samples have up to so many @taps. Each
+   * lane that shares a sample is left some hundred. */
+  __device__ __forceinline__ void add (
+      const CtsWarp &warp, int p, int x, int y, float taps) const
   {
-    const bool is_heavy = entry.split;
-    const uint32_t bringers = __ballot_sync (~0u, entry.lanes);
-    int first = 0;
-    if (threadIdx.x == 0)
-      first = atomicAdd (
-          is_heavy ? &counters->heavy : &counters->light, __popc (bringers));
-    const int place = __shfl_sync (~0u, first, 0) +
-        __popc (bringers & ((1u << threadIdx.x) - 1));
-    if (entry.lanes)
-      entries[is_heavy ? length - 1 - place : place] = entry;
+    uint32_t split = 0;
+#pragma unroll
+    for (int more = LEAST_SPLIT; more <= MOST_SPLIT; more++)
+      split = taps <= 40 << more ? split : more;
+    /* At a seam even a few taps are slow. */
+    split = split || !cts_warp_has_seams (&warp) || taps < 100 ? split
+                                                               : LEAST_SPLIT;
+    const int before = atomicAdd (&counters->added[split > 0], 1);
+    list->entries[split ? length - 1 - before : before] = { (uint32_t) x /
+          Deferred::WIDTH,
+      (uint32_t) y / Deferred::HEIGHT, (uint32_t) p, split };
+  }
+
+  /* Every thread of a fitting kernel ends with this. The kernel before reads
+   * another queue, so only the last block waits for it. */
+  __device__ __forceinline__ void close () const
+  {
+    const unsigned blocks = gridDim.x * gridDim.y;
+    __syncthreads ();
+    if (threadIdx.x + threadIdx.y > 0)
+      return;
+    __threadfence ();
+    if (atomicInc (&counters->fitted_blocks, blocks - 1) < blocks - 1)
+      return;
+#pragma unroll
+    for (int i = 0; i < 2; i++) {
+      const guint32 count = atomicExch (&counters->added[i], 0);
+      if (length)
+        list->counts[i] = count;
+      counters->placed[i] = 0;
+    }
+    await_previous_kernel ();
+  }
+
+  /* The kernel that makes the other samples starts and ends with these. The
+   * queue's kernel comes before it, and has waited for the input and the fit,
+   * so both can run at once. */
+  __device__ __forceinline__ void start_beside () const
+  {
+    if (length)
+      admit_next_kernel ();
+    else
+      await_previous_kernel ();
+  }
+
+  __device__ __forceinline__ void end_beside () const
+  {
+    if (blockIdx.x == gridDim.x - 1)
+      await_previous_kernel ();
   }
 };
 
-/* For a kernel whose warps make @rows each. */
-void prepare_deferred (const CtsStep *step, int rows, CtsPrepared *prepared);
+void prepare_deferred (const CtsStep *step, CtsPrepared *prepared);
 
-/* Makes the samples in the queue, and empties it. */
+/* Makes the samples in the queue. */
 cudaError_t launch_deferred (const CtsLaunch *launch);

@@ -4,7 +4,7 @@
  * one's taps. */
 #include "device/common/store.cuh"
 #include "device/warp/deferred/guards.cuh"
-#include "device/warp/sampler.cuh"
+#include "device/warp/box.cuh"
 
 namespace
 {
@@ -15,28 +15,80 @@ constexpr int WARPS = 4; /* in a block */
 constexpr __host__ __device__ int
 resident_blocks (Words words)
 {
-  return words == Words::ANY ? 4 : 6;
+  return words == Words::ANY ? 4 : 5;
 }
 
-/* For a whole warp. Each 1 << @split lanes have one footprint, unless they are
- * not @wanted. */
-template <Words WORDS, bool SEAMS, typename Tag>
-__device__ __forceinline__ CtsSample
-sample_together (const GuardedParams &params, const CtsFootprint &footprint,
-    uint32_t seed, int split, bool wanted)
+/* Whether all of a kernel's taps are to be weighed, and lie where they can be
+ * read. */
+__device__ __forceinline__ bool
+is_clear (const CtsSampler &sampler, const CtsFootprint &footprint,
+    const CtsStretch &stretch)
 {
+  const CtsWarp &warp = *sampler.warp;
+  bool clear =
+      cts_stretch_count_taps (&stretch, warp.radius) <= CTS_MAX_EXACT_TAPS;
+#pragma unroll
+  for (int a = 0; a < 2; a++) {
+    const float reach = warp.radius * reach_of (stretch, a),
+                lo = footprint.at[a] - reach, hi = footprint.at[a] + reach;
+    clear &= sampler.has_face ? cts_face_holds (&sampler.face, a, lo, hi)
+                              : (lo + 1.5f >= sampler.plane->corners[a][0]) &
+            (hi - 1.5f <= sampler.plane->corners[a][1]);
+  }
+  return clear;
+}
+
+/* A sample that 1 << @split lanes make together, through one lens. */
+struct Shared {
+  const CtsPosition &pos;
+  uint32_t seed;
+  int split;
+  float share; /* of that lens; 0 if it is not wanted */
+};
+
+/* For a whole warp. Blends one source into @sum. */
+template <Words WORDS, bool SEAMS, int SOURCE, int COUNT>
+__device__ __forceinline__ void
+add_together (const GuardedParams &params, const WarpPass &pass,
+    const Shared &shared, CtsSample *sum)
+{
+  const int split = shared.split;
+  const bool wanted = shared.share > 0;
+  CtsFootprint footprint =
+      cts_footprint_of (&shared.pos, &pass.grid, &params.planes[SOURCE]);
+  const CtsWarp &warp = params.warp;
   const CtsFetcher fetcher = { params.io.reader, WORDS, Planes::ANY };
-  CtsSampler sampler =
-      sampler_of<Tag::SOURCE, Tag::COUNT, false> (params, fetcher);
+  CtsSampler sampler = sampler_of<SOURCE, COUNT, false> (params, fetcher);
   CtsSample sample = {};
-  if (SEAMS)
-    cts_sample_find_face (&sampler, &footprint);
-  sampler.guards = &params.guards[Tag::SOURCE];
+  CtsStretch stretch = { 1, 1, 0 };
+  float total = 1;
+
+  if (SEAMS && (WORDS != Words::ANY || cts_warp_has_seams (&warp))) {
+    sampler.has_face = true;
+    sampler.face = cts_face_at (&warp, sampler.plane, footprint.at);
+  }
+  sampler.guards = &params.guards[SOURCE];
   sampler.split = split;
   sampler.part = threadIdx.x & ((1 << split) - 1);
-  float total = wanted ? cts_sample_sum (&sampler, params.warp.filter,
-                             params.warp.antialias, &footprint, seed, &sample)
-                       : 1;
+#pragma unroll
+  for (int a = 0; a < 2; a++)
+    if (!sampler.has_face && cts_warp_reflects (&warp, a))
+      cts_footprint_reflect (&footprint, sampler.plane, a);
+  if (warp.antialias)
+    cts_footprint_stretch (&footprint, &stretch);
+
+  if (WORDS != Words::ANY && warp.radius >= 1 &&
+      __all_sync (~0u, !wanted || is_clear (sampler, footprint, stretch))) {
+    const int way = choose_weighing (warp, wanted, &stretch);
+    CtsSampler inside = sampler;
+    inside.inside = true;
+    inside.has_face = false;
+    if (wanted)
+      total = sum_inside (&inside, footprint, stretch, way, 6, &sample);
+  } else if (wanted) {
+    total = cts_sample_sum (&sampler, warp.filter, warp.antialias, &footprint,
+        shared.seed, &sample);
+  }
 #pragma unroll 1
   for (int d = 1; d < 1 << split; d *= 2) {
     total += __shfl_xor_sync (~0u, total, d);
@@ -45,61 +97,54 @@ sample_together (const GuardedParams &params, const CtsFootprint &footprint,
       sample.pixel[c] += __shfl_xor_sync (~0u, sample.pixel[c], d);
   }
   cts_sample_normalize (&sampler, &footprint, total, &sample);
-  return sample;
+  if (wanted)
+    cts_sample_blend (sum, &sample, shared.share);
 }
 
-/* The place of the set bit that has @n others below it. */
-__device__ __forceinline__ int
-find_bit (uint32_t bits, int n)
-{
-  int place = 0;
-#pragma unroll
-  for (int step = WARP_SIZE / 2; step > 0; step /= 2)
-    place += __popc (bits & ((1u << (place + step)) - 1)) <= n ? step : 0;
-  return place;
-}
-
+/* Makes one @part of an entry's samples, of 1 << @split. */
 template <Words WORDS, bool SEAMS>
 __device__ __forceinline__ void
-make_samples (const GuardedParams &params, Deferred entry)
+make_samples (const GuardedParams &params, Deferred entry, int part, int split)
 {
-  const int count = __popc (entry.lanes), split = __clz (count - 1) - 27;
-  const int index = threadIdx.x >> split, p = entry.pass;
-  const int place = find_bit (entry.lanes, min (index, count - 1));
+  const int place = (part * WARP_SIZE + threadIdx.x) >> split, p = entry.pass;
   const int x = entry.column * Deferred::WIDTH + place % Deferred::WIDTH,
-            y = entry.y + place / Deferred::WIDTH;
+            y = entry.row * Deferred::HEIGHT + place / Deferred::WIDTH;
+  const bool is_wanted =
+      x < params.io.writers[p].width && y < params.io.writers[p].height;
   const WarpPass &pass = params.passes[p];
-  const CtsPosition first = locate_generally (params, p, false, x, y);
-  const bool shows = index < count && first.coverage > 0;
-  const int lenses =
-      SEAMS ? 1 : 1 + __any_sync (~0u, shows && first.other_lens > 0);
-  float pixels[1][1][4];
+  const int count = pass.counts[CTS_SOURCE_MAIN];
+  CtsSample main = {}, chroma = {};
+  float pixels[1][1][4], edge = 0, share = 1;
 
-  float coverage =
-      warp_pixel<CTS_READS_ANY, CTS_PASS_FULL, WORDS != Words::ANY> (params,
-          pass, first, pixels[0][0],
-          [&] (auto tag, CtsFootprint footprint, CtsSample *sample) {
-            using Tag = decltype (tag);
 #pragma unroll 1
-            for (int lens = 0; lens < lenses; lens++) {
-              const float share = lens ? first.other_lens : 1;
-              if (lens) {
-                const CtsPosition pos =
-                    locate_generally (params, p, true, x, y);
-                footprint = cts_footprint_of (
-                    &pos, &pass.grid, &params.planes[Tag::SOURCE]);
-              }
-              const CtsSample seen = sample_together<WORDS, SEAMS, Tag> (params,
-                  footprint, cts_sample_seed (x, y), split, shows && share > 0);
-              cts_sample_blend (sample, &seen, share);
-            }
-          });
-  if (index >= count || threadIdx.x != index << split)
-    return;
-  if (!shows) {
-    cts_pixel_set_border (&params.io.color, pixels[0][0]);
-    coverage = 0;
+  for (int lens = 0; lens < 2 && __any_sync (~0u, share > 0); lens++) {
+    const CtsPosition pos = locate_generally (params, p, lens, x, y);
+    edge = lens ? edge : is_wanted * pos.coverage;
+    const Shared shared = { pos, cts_sample_seed (x, y), split,
+      edge > 0 ? share : 0 };
+    if (count == 1)
+      add_together<WORDS, SEAMS, CTS_SOURCE_MAIN, 1> (
+          params, pass, shared, &main);
+    else if (count == 3)
+      add_together<WORDS, SEAMS, CTS_SOURCE_MAIN, 3> (
+          params, pass, shared, &main);
+    else if (WORDS == Words::ANY && count == 4)
+      add_together<WORDS, SEAMS, CTS_SOURCE_MAIN, 4> (
+          params, pass, shared, &main);
+    if (pass.counts[CTS_SOURCE_CHROMA])
+      add_together<WORDS, SEAMS, CTS_SOURCE_CHROMA, 2> (
+          params, pass, shared, &chroma);
+    share = edge > 0 ? pos.other_lens : 0;
   }
+  if (!is_wanted || threadIdx.x & ((1 << split) - 1))
+    return;
+  chroma = pass.counts[CTS_SOURCE_CHROMA] ? chroma : main;
+  main = count ? main : chroma;
+  const float coverage = edge > 0 ? edge * main.coverage : 0;
+  cts_sample_finish (
+      &params.io.color, CTS_PASS_FULL, edge, &main, &chroma, pixels[0][0]);
+  if (!(edge > 0))
+    cts_pixel_set_border (&params.io.color, pixels[0][0]);
   write_pixels<CTS_PASS_FULL, Depth::ANY> (
       params.io.color, params.io.writers[p], x, y, 0, pixels);
   write_coverage<1> (params.io, p, x, y, &coverage);
@@ -112,51 +157,49 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
 {
   const Queue &queue = params.queue;
   await_previous_kernel ();
-  const int n_heavy = __ldcg (&queue.counters->heavy);
+  const int n_heavy = __ldcg (&queue.list->counts[1]);
+  const int n_light = __ldcg (&queue.list->counts[0]);
   /* Many entries fill the GPU anyway, and parts with no work cost time too. */
   int split = n_heavy > 2 * WARPS * gridDim.x ? LEAST_SPLIT : MOST_SPLIT;
-  /* At a seam even a few taps are slow, so all its entries are heavy. */
   while (SEAMS && split > 1 && n_heavy << split > 4 * WARPS * gridDim.x)
     split--;
   const int heavy = n_heavy << split;
-  const int all = heavy + __ldcg (&queue.counters->light);
+  /* Light entries are cut up too, while there are idle warps. */
+  int light_split = 0;
+  while (light_split < LEAST_SPLIT &&
+      heavy + (2 * n_light << light_split) <= WARPS * gridDim.x)
+    light_split++;
+  const int all = heavy + (n_light << light_split);
 
-  /* Entries differ widely in cost, so a warp claims each further one. */
-  const int warps = WARPS * gridDim.x;
-#pragma unroll 1
-  for (int i = blockIdx.x * WARPS + threadIdx.y, next = 0; i < all;
-       i = warps + __shfl_sync (~0u, next, 0)) {
-    Deferred entry =
-        queue.entries[i < heavy ? queue.length - 1 - i % n_heavy : i - heavy];
-    if (i < heavy) {
-      const int lanes = WARP_SIZE >> min ((int) entry.split, split),
-                first = i / n_heavy * lanes;
-      entry.lanes &= first < WARP_SIZE ? ((1u << lanes) - 1) << first : 0;
-    }
-    if (entry.lanes)
-      make_samples<WORDS, SEAMS> (params, entry);
-    if (threadIdx.x == 0 && all > warps)
-      next = atomicAdd (&queue.counters->claimed, 1);
-  }
-
-  __syncthreads ();
-  if (all > 0 && threadIdx.x == 0 && threadIdx.y == 0 &&
-      atomicInc (&queue.counters->finished_blocks, gridDim.x - 1) ==
-          gridDim.x - 1)
-    queue.counters->light = queue.counters->heavy = queue.counters->claimed = 0;
+  queue.counters->entries.share (
+      all, blockIdx.x * WARPS + threadIdx.y,
+      [&](int i) __attribute__ ((always_inline)) {
+        /* The parts of an entry follow each other, and so share what is cached.
+         */
+        const bool is_heavy = i < heavy;
+        const int shift = is_heavy ? split : light_split,
+                  own = is_heavy ? i : i - heavy;
+        const int index = own >> shift, part = own - (index << shift);
+        const Deferred entry =
+            queue.list->entries[is_heavy ? queue.length - 1 - index : index];
+        const int own_split =
+            is_heavy ? min ((int) entry.split, split) : light_split;
+        if (part < 1 << own_split)
+          make_samples<WORDS, SEAMS> (params, entry, part, own_split);
+      });
 }
 
 } // namespace
 
 void
-prepare_deferred (const CtsStep *step, int rows, CtsPrepared *prepared)
+prepare_deferred (const CtsStep *step, CtsPrepared *prepared)
 {
   static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
   prepared->has_tables = true;
   prepared->tables.queue_length = 0;
   for (const CtsPass &pass : step->passes)
     prepared->tables.queue_length += cts_div_up (pass.width, Deferred::WIDTH) *
-        cts_div_up (pass.height, MIN (rows, Deferred::HEIGHT));
+        cts_div_up (pass.height, Deferred::HEIGHT);
   prepare_guards (step, prepared);
 }
 
@@ -164,7 +207,7 @@ cudaError_t
 launch_deferred (const CtsLaunch *launch)
 {
   static constexpr void (*kernels[2][2]) (GuardedParams) = {
-    { deferred_kernel<Words::ANY, false>, deferred_kernel<Words::ANY, true> },
+    { deferred_kernel<Words::ANY, true>, deferred_kernel<Words::ANY, true> },
     { deferred_kernel<Words::FIELDS, false>,
         deferred_kernel<Words::FIELDS, true> },
   };
@@ -177,8 +220,7 @@ launch_deferred (const CtsLaunch *launch)
   const GuardedParams params = GuardedParams::of (launch);
   if (const cudaError_t status = launch_guards (launch, params))
     return status;
-  return launch_kernel (
+  return launch_warps (
       kernels[fields][cts_warp_has_seams (&launch->step->warp)],
-      MIN (blocks * launch->gpu->multiprocessors, most),
-      dim3 (WARP_SIZE, WARPS), launch, params);
+      MIN (blocks * launch->gpu->multiprocessors, most), WARPS, launch, params);
 }

@@ -37,13 +37,6 @@ struct Matrix {
   }
 };
 
-__device__ __noinline__ CtsPosition
-project (const CtsWarp &warp, float x, float y)
-{
-  const float here[2] = {};
-  return cts_warp_project (&warp, false, false, x, y, here);
-}
-
 /* A thread fits one patch. Places in the tile are counted from its centre. */
 class Fitter
 {
@@ -59,17 +52,22 @@ class Fitter
   float first[2], shifts[2] = {};
   int face;
   bool reflects[2] = {};
-  bool is_fit = true, is_whole = true, is_seen;
+  bool is_fit = true, is_whole = true;
   CtsFootprint centre;
   float bulges[2] = {}; /* the most by which the map leaves its tangent */
 
-  __device__ __forceinline__ CtsPosition locate (float x, float y) const
+  __device__ __forceinline__ float2 place (float x, float y) const
   {
     auto along = [&] (int a, int tile, float i) {
       return cts_grid_position (&grid, a, tile * TILE_SIZE) +
           grid.step[a] * (i + HALF - .5f);
     };
-    return project (warp, along (0, patch.column, x), along (1, patch.row, y));
+    return { along (0, patch.column, x), along (1, patch.row, y) };
+  }
+
+  __device__ __forceinline__ CtsPosition locate (float x, float y) const
+  {
+    return project_generally (warp, false, place (x, y));
   }
 
   __device__ __forceinline__ CtsFootprint footprint_at (float x, float y)
@@ -105,7 +103,6 @@ class Fitter
   {
     const float here[2] = {};
     CtsPosition pos = locate (0, 0);
-    is_seen = pos.exists;
     face = pos.face;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
@@ -252,6 +249,22 @@ class Fitter
   }
 
 public:
+  /* Of the samples in the tile's corners and its middle. */
+  __device__ __forceinline__ float count_most_taps () const
+  {
+    float most = 0;
+#pragma unroll 1
+    for (int k = 0; k < 5; k++) {
+      const float far = k < 4 ? HALF - .5f : 0;
+      const CtsPosition pos = locate (k % 2 ? far : -far, k / 2 ? far : -far);
+      const CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
+      CtsStretch stretch;
+      if (pos.exists && cts_footprint_stretch (&footprint, &stretch))
+        most = fmaxf (most, cts_stretch_count_taps (&stretch, warp.radius));
+    }
+    return most;
+  }
+
   __device__ __forceinline__ Fitter (
       const WarpParams &params, int p, int s, Patch &patch)
       : params (params), grid (params.passes[p].grid), plane (params.planes[s]),
@@ -261,9 +274,12 @@ public:
 
   __device__ __forceinline__ Patch::Kind run ()
   {
-    const int2 corner = { patch.column * TILE_SIZE, patch.row * TILE_SIZE };
-    if (is_masked_out (warp, grid, corner,
-            { corner.x + TILE_SIZE - 1, corner.y + TILE_SIZE - 1 }))
+    uint32_t sides = warp.masked ? 0xf : 0; /* that all corners are beyond */
+#pragma unroll 1
+    for (int k = 0; k < 4 && sides; k++)
+      sides &= find_mask_sides_passed (
+          warp, place (k % 2 ? HALF : -HALF, k / 2 ? HALF : -HALF));
+    if (sides)
       return Patch::BORDER;
 
     find_centre ();
@@ -271,45 +287,50 @@ public:
       fit_terms ();
       check_terms ();
     }
-    const Patch::Kind kind = is_fit ? cover () : Patch::UNFIT;
-    CtsStretch stretch;
-    if (kind == Patch::UNFIT)
-      patch.rounds = is_seen && cts_footprint_stretch (&centre, &stretch)
-          ? Deferred::split_for (cts_stretch_count_taps (&stretch, warp.radius))
-          : 0;
-    return kind;
+    return is_fit ? cover () : Patch::UNFIT;
   }
 };
 
-/* The kernel before reads other patches, so this waits for it only at the end.
- */
+__device__ __forceinline__ void
+fit_tile (const WarpParams &params, int p, uint16_t column, uint16_t row)
+{
+  static_assert (
+      Deferred::WIDTH == TILE_SIZE && 2 * Deferred::HEIGHT == TILE_SIZE);
+  Patch *patches = params.tiling.tile (p, column, row);
+
+#pragma unroll 1
+  for (int i = 0; i < params.tiling.n_sources; i++) {
+    Patch patch = {};
+    patch.column = column;
+    patch.row = row;
+    Fitter fitter (
+        params, p, i || !params.passes[p].counts[CTS_SOURCE_MAIN], patch);
+    patch.kind = fitter.run ();
+    patches[i] = patch;
+    if (patch.kind == Patch::UNFIT) {
+      /* The first source has the most. */
+      const float taps = fitter.count_most_taps () * (i ? 4 : 1);
+      const int end = min (params.io.writers[p].height, (row + 1) * TILE_SIZE);
+      patches[0].kind = Patch::UNFIT;
+      for (int y = row * TILE_SIZE; y < end; y += Deferred::HEIGHT)
+        params.queue.add (params.warp, p, column * TILE_SIZE, y, taps);
+      return;
+    }
+    if (patch.kind != patches[0].kind)
+      patches[0].kind = Patch::EDGE;
+  }
+}
+
 __global__ void
 fit_kernel (const __grid_constant__ WarpParams params)
 {
-  const Tiling &tiling = params.tiling;
+  const LaunchGrid &tiles = params.tiling.grid;
   const int p = blockIdx.y, index = blockIdx.x * THREADS + threadIdx.x;
-  const uint16_t column = index % tiling.grid.columns[p],
-                 row = index / tiling.grid.columns[p];
 
   admit_next_kernel ();
-#pragma unroll 1
-  for (int i = 0; i < tiling.n_sources && row < tiling.grid.rows[p]; i++) {
-    Patch *patches = tiling.tile (p, column, row), patch = {};
-    patch.column = column;
-    patch.row = row;
-    patch.kind = Fitter (
-        params, p, i || !params.passes[p].counts[CTS_SOURCE_MAIN], patch)
-                     .run ();
-    patches[i] = patch;
-    if (patch.kind != patches[0].kind && patches[0].kind != Patch::UNFIT) {
-      if (patch.kind == Patch::UNFIT)
-        patches[0] = patch;
-      else
-        patches[0].kind = Patch::EDGE;
-    }
-  }
-  if (blockIdx.x + blockIdx.y == 0)
-    await_previous_kernel ();
+  if (index < tiles.columns[p] * tiles.rows[p])
+    fit_tile (params, p, index % tiles.columns[p], index / tiles.columns[p]);
+  params.queue.close ();
 }
 
 } // namespace
@@ -340,18 +361,34 @@ find_usual_ramp (const CtsStep *step)
   return fmaxf (.5f * (least + most), least);
 }
 
-/* Whether it would make most of the tiles. The queue is slower at the rest. */
+/* Whether it would make most of the tiles and weigh most of the taps, since the
+ * queue is slower at the rest. The filtering kernel is faster at bytes that are
+ * halved or less. */
 bool
 cts_warp_splat_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
 {
-  constexpr float MARGIN =
-      1.15f; /* for the places between those that are looked at */
-  int places[2] = {}; /* by whether they reduce */
-  if (step->kind == CTS_STEP_WARP)
-    probe_footprints (
-        step, [&] (const CtsFootprint &, const CtsFootprint &coarsest) {
-          places[reduces (step->filter, coarsest, MARGIN)]++;
-        });
-  return places[1] > 3 * places[0];
+  /* For the places between those that are looked at. */
+  constexpr float MARGIN = 1.15f;
+  /* In input samples for each output: what the queue costs beyond those, and
+   * how many repay splatting. */
+  constexpr float QUEUED = 4, LEAST = 4.5f;
+  float areas[2] = {}; /* by whether they reduce */
+  int places[2] = {};
+
+  if (step->kind != CTS_STEP_WARP)
+    return false;
+  probe_footprints (
+      step, [&] (const CtsFootprint &finest, const CtsFootprint &coarsest) {
+        const bool fits = reduces (step->filter, coarsest, MARGIN);
+        CtsStretch stretch;
+        cts_footprint_stretch (&finest, &stretch);
+        areas[fits] += cts_stretch_count_taps (&stretch, .5f) + !fits * QUEUED;
+        places[fits]++;
+      });
+  if (step->filter == CTS_FILTER_AREA)
+    return places[1] > 0;
+  return places[1] > places[0] && areas[1] > 2 * areas[0] &&
+      (areas[1] > LEAST * places[1] || step->warp.radius > 2 ||
+          step->in.format->components[0].bits > 8);
 }

@@ -237,25 +237,6 @@ public:
   }
 };
 
-/* The first two lanes queue half of the tile each. */
-__device__ __forceinline__ void
-defer (const WarpParams &params, int p, const Patch &patch)
-{
-  static_assert (
-      Deferred::WIDTH == TILE_SIZE && 2 * Deferred::HEIGHT == TILE_SIZE);
-  const CtsWriter &writer = params.io.writers[p];
-  const int top = patch.row * TILE_SIZE + threadIdx.x * Deferred::HEIGHT;
-  const int columns = min (writer.width - patch.column * TILE_SIZE, TILE_SIZE),
-            rows = threadIdx.x < 2 ? min (writer.height - top, Deferred::HEIGHT)
-                                   : 0;
-  const uint32_t lanes = rows > 0
-      ? ((1u << columns) - 1) * (0x01010101u >> 8 * (Deferred::HEIGHT - rows))
-      : 0;
-
-  params.queue.add (
-      { lanes, (uint16_t) top, patch.column, (uint16_t) p, patch.rounds });
-}
-
 /* A pass of KIND, whose main source has COUNT components. */
 template <CtsPassKind KIND, int COUNT>
 __device__ __forceinline__ void
@@ -269,7 +250,7 @@ make_tile (
   CtsSample main[2] = {}, chroma[2] = {};
   float pixels[1][2][4], edges[2];
   if (kind == Patch::UNFIT)
-    return defer (params.warp, p, *patches);
+    return;
 
   if (kind != Patch::BORDER) {
     const bool has_chroma = KIND == CTS_PASS_CHROMA ||
@@ -291,9 +272,8 @@ make_tile (
   color.has_alpha = COUNT == 4;
 #pragma unroll
   for (int i = 0; i < 2; i++) {
-    edges[i] = kind == Patch::EDGE
-        ? locate_generally (params.warp, p, false, x + i, y).coverage
-        : kind == Patch::WHOLE;
+    edges[i] = kind == Patch::EDGE ? find_coverage (params.warp, p, x + i, y)
+                                   : kind == Patch::WHOLE;
     cts_sample_finish (
         &color, KIND, edges[i], &main[i], &chroma[i], pixels[0][i]);
     edges[i] *= main[i].coverage;
@@ -320,23 +300,25 @@ __launch_bounds__ (WARPS *WARP_SIZE, 1)
 
   fill_table (params.warp, table);
   __syncthreads ();
-  await_previous_kernel ();
+  params.warp.queue.start_beside ();
 
   /* Tiles of chroma take longer, so they come first. */
-#pragma unroll 1
-  for (int i = n_tiles - 1 -
-           (int) ((warp / NEIGHBOURS * gridDim.x + blockIdx.x) * NEIGHBOURS +
-               warp % NEIGHBOURS);
-       i >= 0; i -= WARPS * gridDim.x) {
-    const Patch *patches = tiling.patches + i * tiling.n_sources;
-    if constexpr (COUNT > 0)
-      make_tile<CTS_PASS_FULL, COUNT> (params, table, i >= n_first, patches);
-    else if (i < n_first)
-      make_tile<CTS_PASS_LUMA, 1> (params, table, 0, patches);
-    else
-      make_tile<CTS_PASS_CHROMA, 0> (params, table, 1, patches);
-    __syncwarp ();
-  }
+  const int own = (warp / NEIGHBOURS * gridDim.x + blockIdx.x) * NEIGHBOURS +
+      warp % NEIGHBOURS;
+  params.warp.queue.counters->tiles.share (
+      n_tiles, own, [&](int turn) __attribute__ ((always_inline)) {
+        const int i = n_tiles - 1 - turn;
+        const Patch *patches = tiling.patches + i * tiling.n_sources;
+        if constexpr (COUNT > 0)
+          make_tile<CTS_PASS_FULL, COUNT> (
+              params, table, i >= n_first, patches);
+        else if (i < n_first)
+          make_tile<CTS_PASS_LUMA, 1> (params, table, 0, patches);
+        else
+          make_tile<CTS_PASS_CHROMA, 0> (params, table, 1, patches);
+        __syncwarp ();
+      });
+  params.warp.queue.end_beside ();
 }
 
 int
@@ -377,22 +359,14 @@ launch_splat (const CtsLaunch *launch)
   if (!launch->prepared->tables.are_built)
     status = launch_patch_fitting (launch);
   if (status == cudaSuccess)
-    status = launch_kernel (splat_kernel<COUNT, WARPS>,
+    status = launch_deferred (launch);
+  if (status == cudaSuccess)
+    status = launch_warps (splat_kernel<COUNT, WARPS>,
         MIN (gpu->multiprocessors,
             cts_div_up (params.warp.tiling.grid.count (), NEIGHBOURS)),
-        dim3 (WARP_SIZE, WARPS), launch, params,
+        WARPS, launch, params,
         (params.cells * params.phases + 1) * sizeof (Entry));
-
-  return status == cudaSuccess ? launch_deferred (launch) : status;
-}
-
-/* The more components, the more registers, and so the fewer warps. */
-template <int COUNT, int WARPS>
-void
-use (CtsPrepared *prepared)
-{
-  prepared->launch = launch_splat<COUNT, WARPS>;
-  prepared->large_kernel = (const void *) splat_kernel<COUNT, WARPS>;
+  return status;
 }
 
 } // namespace
@@ -412,14 +386,15 @@ cts_warp_splat_prepare (const CtsKernel *kernel, const CtsStep *step,
   tables.patch_bytes =
       (gsize) tiling.grid.count () * tiling.n_sources * sizeof (Patch);
   tables.ramp = step->filter == CTS_FILTER_AREA ? find_usual_ramp (step) : 0;
-  prepare_deferred (step, Deferred::HEIGHT, prepared);
+  prepare_deferred (step, prepared);
+  /* The more components, the more registers, and so the fewer warps. */
   if (!cts_step_is_full (step))
-    use<0, 24> (prepared);
+    prepared->launch = launch_splat<0, 24>;
   else if (count == 1)
-    use<1, 20> (prepared);
+    prepared->launch = launch_splat<1, 20>;
   else if (count == 3)
-    use<3, 20> (prepared);
+    prepared->launch = launch_splat<3, 20>;
   else
-    use<4, 16> (prepared);
+    prepared->launch = launch_splat<4, 16>;
   return true;
 }

@@ -30,8 +30,7 @@ struct alignas (16) Patch {
   /* Each row has @width quads. That of row r starts at @left + r @shear,
    * rounded down. */
   float left, shear, top, width;
-  uint16_t rounds; /* in which a warp's lanes take a quad each; if UNFIT, the
-                      split */
+  uint16_t rounds; /* in which a warp's lanes take a quad each */
   Kind kind; /* of the tile; only the first source's counts */
   enum : uint8_t {
     INSIDE,

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Picks the filtering warp kernel's instance for a step, and launches it. */
+#include "device/warp/filter/kernel.cuh"
+
+using namespace warp_filter;
+
+namespace
+{
+
+struct Choices {
+  Kernel kernel;
+  int lines_shift;
+};
+
+Kernel
+find_kernel (const CtsStep *step, const CtsPrepared *prepared)
+{
+  const bool fields = reads_fields (step, prepared);
+  Kernel found = fields ? find_for_bytes (step) : nullptr;
+  found = fields && !found ? find_for_fields (step) : found;
+  return found ? found : kernel<Words::ANY, CTS_READS_ANY>;
+}
+
+/* No cell is left to the queue if the map is affine, the textures' own clamp
+ * serves every edge, and a thread can afford the kernel. */
+bool
+may_defer (const CtsStep *step)
+{
+  const CtsWarp &warp = step->warp;
+  bool may = !cts_warp_is_plain (&warp) || warp.first.m[2][0] != 0 ||
+      warp.first.m[2][1] != 0 || !textures_clamp_along (step, 0) ||
+      !textures_clamp_along (step, 1) || warp.filter == CTS_FILTER_AREA;
+
+  if (!may)
+    probe_footprints (
+        step, [&] (const CtsFootprint &footprint, const CtsFootprint &) {
+          CtsStretch stretch;
+          cts_footprint_stretch (&footprint, &stretch);
+          may |= !(cost_of (warp, stretch) <= MOST_COST);
+        });
+  return may;
+}
+
+/* Two rows of cells for each warp save work. But a small frame needs all the
+ * warps it can get, and stretched kernels make the slowest too slow. */
+int
+choose_lines_shift (const CtsStep *step, int tiles, const CtsCapabilities *gpu)
+{
+  constexpr int LEAST_TILES = 32; /* for a multiprocessor */
+  bool is_long =
+      tiles >= LEAST_TILES * gpu->multiprocessors && step->warp.radius <= 2;
+
+  probe_footprints (
+      step, [&] (const CtsFootprint &footprint, const CtsFootprint &) {
+        CtsStretch stretch;
+        cts_footprint_stretch (&footprint, &stretch);
+        is_long &= weighing_of (step->warp, stretch) == NATURAL;
+      });
+  return is_long;
+}
+
+cudaError_t
+launch_warp_filter (const CtsLaunch *launch)
+{
+  const CtsTables &tables = launch->prepared->tables;
+  const Choices &choices = choices_in<Choices> (launch->prepared);
+  Params params = Params::of (launch->step, tables, WarpParams::of (launch));
+  params.lines_shift = choices.lines_shift;
+  cudaError_t status =
+      tables.are_built ? cudaSuccess : launch_tile_fitting (launch, params);
+
+  if (status == cudaSuccess && tables.queue_length)
+    status = launch_deferred (launch);
+  return status != cudaSuccess
+      ? status
+      : launch_warps (choices.kernel,
+            params.count_tiles () >> choices.lines_shift, CELLS, launch,
+            params);
+}
+
+} // namespace
+
+bool
+cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
+    const CtsCapabilities *gpu, CtsPrepared *prepared)
+{
+  if (step->kind != CTS_STEP_WARP)
+    return false;
+
+  const Params params = Params::of (step, prepared->tables);
+  choices_in<Choices> (prepared) = { find_kernel (step, prepared),
+    choose_lines_shift (step, params.count_tiles (), gpu) };
+  prepared->has_tables = true;
+  prepared->tables.patch_bytes =
+      (gsize) params.count_tiles () * params.tile_bytes;
+  if (may_defer (step))
+    prepare_deferred (step, prepared);
+  prepared->launch = launch_warp_filter;
+  return true;
+}
