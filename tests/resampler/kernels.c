@@ -115,9 +115,9 @@ test_everyday_jobs_are_fast (Runner *runner)
       "video-direction=identity|90r",
         "banded" },
 
-    { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1920x1080 rotation=10",
+    { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1280x720 rotation=10",
         "warp-splat" },
-    { "NV12 1920x1080 -> 1920x1080 rotation=10", "warp-filter" },
+    { "NV12 1920x1080|3840x2160 -> 1920x1080 rotation=10", "warp-filter" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (choices); i++) {

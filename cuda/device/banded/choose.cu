@@ -18,7 +18,8 @@ samples_of (const CtsStep *step)
 {
   const CtsComponent *components = step->in.format->components;
   if (step->color.premultiply && step->color.has_alpha)
-    return Samples::PREMULTIPLIED;
+    return components[0].bits == 10 ? Samples::PREMULTIPLIED_TEN
+                                    : Samples::PREMULTIPLIED;
   if (components[0].bits == 10 &&
       (step->reads == CTS_READS_PER_PLANE ||
           cts_components_share_words (components[1], components[2])))
@@ -44,7 +45,7 @@ find_instance (const CtsStep *step)
   const Samples samples = samples_of (step);
   if ((step->reads == CTS_READS_ANY && color.has_chroma) || color.float_bits ||
       cts_component_is_float (components[0]) ||
-      (color.has_alpha && (!color.premultiply || components[0].bits != 8)))
+      (color.has_alpha && !color.premultiply))
     return nullptr;
 
   const int main_n = packed ? 3 + color.has_alpha : 1;
@@ -147,7 +148,7 @@ struct Work {
 
   static Work of (const CtsStep *step, int p)
   {
-    static constexpr int PRODUCTS[] = { 1, 2, 2, 3, 4 }; /* by Samples */
+    static constexpr int PRODUCTS[] = { 1, 2, 2, 3, 4, 4 }; /* by Samples */
     const CtsPass &pass = step->passes[p];
     const CtsComponent *components = step->in.format->components;
     const CtsAxis *first = cts_pass_axes (&pass);

@@ -8,6 +8,7 @@ banded::joint_fine ()
 {
   static const Instance all[] = {
     instance<Input<Samples::PREMULTIPLIED, 4, 4>, true> (), /* RGBA */
+    instance<Input<Samples::PREMULTIPLIED_TEN, 4, 4>, true> (), /* RGB10A2_LE */
     instance<Input<Samples::FINE_BYTES, 4, 3>, true> (), /* RGBx */
     instance<Input<Samples::FINE_BYTES, 3, 3>, true> (), /* RGB */
     instance<Input<Samples::FINE_BYTES, 1, 1, 2, 2>, true> (), /* NV12 */

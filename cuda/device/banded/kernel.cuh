@@ -65,7 +65,7 @@ tiles_for (Samples samples, CtsPassKind kind, CtsTileShape tile)
 constexpr __host__ __device__ bool
 writes_items (Samples samples)
 {
-  return samples != Samples::BYTES && samples != Samples::PREMULTIPLIED;
+  return samples != Samples::BYTES && !is_premultiplied (samples);
 }
 
 /* A warp's place in one source. */
@@ -241,7 +241,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
         params.zones[pass].at (writer, corner[0], down, FRAGMENT, FRAGMENT);
     float coverages[8];
     fill_zone (zone, io.color, pixels, coverages);
-    if (SAMPLES == Samples::PREMULTIPLIED && zone == Zone::PICTURE) {
+    if (is_premultiplied (SAMPLES) && zone == Zone::PICTURE) {
 #pragma unroll
       for (int k = 0; k < 8; k++)
         cts_pixel_isolate (true, 1, 1, pixels[k / 4][k % 4]);
@@ -268,7 +268,8 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
       continue;
     uint32_t codes[2][4][4];
     round_pixels<KIND,
-        SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS
+        SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS ||
+                SAMPLES == Samples::PREMULTIPLIED_TEN
             ? Depth::INTEGER
             : Depth::NOT_REDUCED> (io.color, x, y, 8, pixels, codes);
     if (writes_items (SAMPLES) && io.item.element_bytes)

@@ -49,6 +49,12 @@ class BandFilter
   static constexpr bool FETCHES_AHEAD = N == 3 || LONG;
   static constexpr bool WEIGHTS_FIRST = LONG || (SPLIT && N < 3);
 
+  /* The highest colour, and what the highest alpha becomes. Their product must
+   * fit a half. */
+  static constexpr bool IS_TEN = KIND == Samples::PREMULTIPLIED_TEN;
+  static constexpr float WHITE = IS_TEN ? 1023 : 255,
+                         OPAQUE = IS_TEN ? 63 : 255;
+
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
 
@@ -95,7 +101,7 @@ class BandFilter
     const uint32_t byte = components[c].shift / 8;
     if (STEP == 1)
       return __byte_perm (word, 0, i % 4 ? 0x4342 : 0x4140);
-    if (KIND == Samples::TEN_BITS && N == 3)
+    if (IS_TEN || (KIND == Samples::TEN_BITS && N == 3))
       return __byte_perm (word >> components[c].shift,
                  words[(i + 1) % 4] >> components[c].shift, 0x5410) &
           0x03ff03ff;
@@ -127,12 +133,14 @@ class BandFilter
       *low = both & low_mask;
       return;
     }
-    /* Alpha is filtered as the colour 255. The product's rounding error is
+    /* Alpha is filtered as white. The product's rounding error is
      * itself a half, so the two parts are exact. */
     half2 alpha = to_halves (pair (texel, N - 1, i));
+    if (IS_TEN)
+      alpha = __hmul2 (alpha, __float2half2_rn (OPAQUE / 3));
     alpha = __hfma2 (__heq2 (alpha, __float2half2_rn (0)),
-        __float2half2_rn (255 * CTS_MIN_ALPHA), alpha);
-    half2 value = c == N - 1 ? __float2half2_rn (255) : to_halves (both);
+        __float2half2_rn (OPAQUE * CTS_MIN_ALPHA), alpha);
+    half2 value = c == N - 1 ? __float2half2_rn (WHITE) : to_halves (both);
     half2 product = __hmul2_rn (value, alpha);
     *high = as_bits (product);
     *low = as_bits (__hfma2 (value, alpha, __hneg2 (product)));
@@ -166,8 +174,7 @@ class BandFilter
 #pragma unroll
         for (int r = 0; r < 2; r++) {
           float *sum = across[c][r][0];
-          if constexpr (KIND != Samples::WORDS &&
-              KIND != Samples::PREMULTIPLIED) {
+          if constexpr (KIND != Samples::WORDS && !is_premultiplied (KIND)) {
 #pragma unroll
             for (int p = 0; p < PARTS; p++)
               multiply (sum, weights[s][p], pair (texels[r], c, 4 * s),
@@ -198,7 +205,7 @@ class BandFilter
         v[e] = across[c][k / 2][0][i];
         if constexpr (KIND == Samples::WORDS)
           v[e] = (v[e] * 256 + across[c][k / 2][1][i]) * unit;
-        else if (KIND == Samples::PREMULTIPLIED)
+        else if (is_premultiplied (KIND))
           v[e] *= .5f / X_WEIGHT_SCALE;
       }
       split_floats (v[0], v[1], &parts[0][k], &parts[1][k]);
@@ -343,9 +350,14 @@ public:
     };
 
     const bool is_plain = WORD_BYTES == 3 || wide.are_plain ();
-    if (GENERAL &&
-        (!is_plain || x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
-            bottom > axes[1].end))
+    const bool wraps = x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
+        bottom > axes[1].end;
+    if (GENERAL && !is_plain && wide.stride && !wraps)
+      run_any (Count<2> (), [&] (int u, auto &texels) {
+        texels[0] = wide.fetch_normalized (u, v);
+        texels[1] = wide.fetch_normalized (u, v + 8);
+      });
+    else if (GENERAL && (!is_plain || wraps))
       run_any (Count<1> (),
           [&] (int u, auto &texels) { fetch_generally (axes, u, v, texels); });
     else if (!GENERAL && !is_plain)
@@ -361,10 +373,10 @@ public:
         texels[1] = fetch (u, v + 8);
       });
 
-    if (KIND == Samples::PREMULTIPLIED)
+    if (is_premultiplied (KIND))
 #pragma unroll
       for (int i = 0; i < N * TILES * 8; i++)
-        (&sums[0][0][0][0])[i] *=
-            2 / (Y_WEIGHT_SCALE * 255) / (i / (TILES * 8) == N - 1 ? 255 : 1);
+        (&sums[0][0][0][0])[i] *= 2 / (Y_WEIGHT_SCALE * OPAQUE) /
+            (i / (TILES * 8) == N - 1 ? WHITE : 1);
   }
 };

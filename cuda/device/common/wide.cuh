@@ -27,6 +27,13 @@ struct WideTexels {
     return tex1Dfetch<uint4> (texture, y * stride + x);
   }
 
+  __device__ __forceinline__ uint4 fetch_normalized (int x, int y) const
+  {
+    const int at = 2 * (y * stride + x);
+    return words_of_channels (
+        tex1Dfetch<float4> (texture, at), tex1Dfetch<float4> (texture, at + 1));
+  }
+
   __device__ __forceinline__ uint4 fetch_from_array (int x, int y) const
   {
     return tex2D<uint4> (texture, x + .5f, y + .5f);
@@ -41,11 +48,7 @@ struct WideTexels {
     else if (!normalized)
       use ([&] (int x, int y) { return fetch_from_array (x, y); });
     else if (stride)
-      use ([&] (int x, int y) {
-        const int at = 2 * (y * stride + x);
-        return words_of_channels (tex1Dfetch<float4> (texture, at),
-            tex1Dfetch<float4> (texture, at + 1));
-      });
+      use ([&] (int x, int y) { return fetch_normalized (x, y); });
     else
       use ([&] (int x, int y) {
         return fetch_normalized_words (texture, x + .5f, y + .5f);

@@ -25,7 +25,16 @@ enum class Samples {
   WORDS,
   /* Bytes times their alpha, in two halves as for WORDS. */
   PREMULTIPLIED,
+  /* The same for 10 bits, with an alpha of 2. */
+  PREMULTIPLIED_TEN,
 };
+
+constexpr __host__ __device__ bool
+is_premultiplied (Samples samples)
+{
+  return samples == Samples::PREMULTIPLIED ||
+      samples == Samples::PREMULTIPLIED_TEN;
+}
 
 /* Bytes enter the first product as subnormal halves, worth 2^-24 each. These
  * factors keep its result in the range of halves, and make the second's codes.

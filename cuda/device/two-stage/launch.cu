@@ -8,6 +8,9 @@ using namespace two_stage;
 namespace
 {
 
+/* A larger frame would push its own rows out of the L2. */
+constexpr gsize MOST_PREFETCHED_BYTES = 36 << 20;
+
 /* A stored value is a code times @scale, less @centre. Single halves are finest
  * about zero. */
 struct Coding {
@@ -176,6 +179,8 @@ init_prefetch (const CtsLaunch *launch, int slab, int slabs, DownParams *down)
   const CtsStep *step = launch->step;
   const dim3 grid = down->launch_grid.grid ();
 
+  if (cts_layout_count_bytes (&step->in) > MOST_PREFETCHED_BYTES)
+    return;
   for (int c = 0; c < 3 + step->color.has_alpha; c++) {
     const CtsComponent component = step->in.format->components[c];
     const CtsPass &pass = step->passes[c ? step->n_passes - 1 : 0];

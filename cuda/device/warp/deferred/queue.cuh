@@ -18,31 +18,29 @@ struct Deferred {
   uint32_t split : 3; /* 1 << @split warps share it; above 0, it is heavy */
 };
 
-/* Shares out work whose pieces differ widely in cost. Each warp starts with the
- * piece of its own number, and claims each further one. */
+/* Shares out work whose pieces differ widely in cost. A warp's first pieces
+ * follow from its number, and it claims each further one. */
 struct Claims {
   guint32 claimed, finished_blocks; /* 0 between launches */
 
-  /* For a whole block. @own is this warp's number. */
+  /* For a whole block. @own is this warp's number, which gives it @rounds
+   * pieces.
+   */
   template <typename Work>
-  __device__ __forceinline__ void share (int count, int own, Work work)
+  __device__ __forceinline__ void share (
+      int count, int rounds, int own, Work work)
   {
-    const int warps = blockDim.y * gridDim.x;
+    const int warps = blockDim.y * gridDim.x, given = rounds * warps;
 #pragma unroll 1
-    for (int i = own, next = 0; i < count;
-         i = warps + __shfl_sync (~0u, next, 0)) {
-      /* Claiming ahead hides the wait, but could leave a warp two long pieces
-       * at the end. */
-      const bool claims = threadIdx.x == 0 && count > warps,
-                 is_early = i + 2 * warps < count;
-      if (claims && is_early)
-        next = atomicAdd (&claimed, 1);
+    for (int i = own; i < count;) {
       work (i);
-      if (claims && !is_early)
-        next = atomicAdd (&claimed, 1);
+      i += warps;
+      if (i >= given && count > given)
+        i = given +
+            __shfl_sync (~0u, threadIdx.x ? 0 : atomicAdd (&claimed, 1), 0);
     }
     __syncthreads ();
-    if (count > warps && threadIdx.x + threadIdx.y == 0 &&
+    if (count > given && threadIdx.x + threadIdx.y == 0 &&
         atomicInc (&finished_blocks, gridDim.x - 1) == gridDim.x - 1)
       claimed = 0;
   }

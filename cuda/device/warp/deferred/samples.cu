@@ -159,9 +159,11 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
   await_previous_kernel ();
   const int n_heavy = __ldcg (&queue.list->counts[1]);
   const int n_light = __ldcg (&queue.list->counts[0]);
-  /* Many entries fill the GPU anyway, and parts with no work cost time too. */
-  int split = n_heavy > 2 * WARPS * gridDim.x ? LEAST_SPLIT : MOST_SPLIT;
-  while (SEAMS && split > 1 && n_heavy << split > 4 * WARPS * gridDim.x)
+  /* Many entries fill the GPU anyway, and lanes that share a sample repeat some
+   * of its work. Most entries at a seam have little else. */
+  int split = MOST_SPLIT;
+  while (split > (SEAMS ? 1 : 2) &&
+      n_heavy << split > (SEAMS ? 4 : 16) * WARPS * gridDim.x)
     split--;
   const int heavy = n_heavy << split;
   /* Light entries are cut up too, while there are idle warps. */
@@ -172,7 +174,7 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
   const int all = heavy + (n_light << light_split);
 
   queue.counters->entries.share (
-      all, blockIdx.x * WARPS + threadIdx.y,
+      all, 1, blockIdx.x * WARPS + threadIdx.y,
       [&](int i) __attribute__ ((always_inline)) {
         /* The parts of an entry follow each other, and so share what is cached.
          */

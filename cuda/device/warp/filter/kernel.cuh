@@ -93,17 +93,21 @@ class Column
     return footprint;
   }
 
+  /* For a whole warp. The slope along x is that to the next lane's column. */
   __device__ __forceinline__ CtsStretch find_stretch (
-      const Locator &to, bool lens, float row) const
+      const Locator &to, float row) const
   {
-    CtsFootprint footprint;
+    const float y = place_of (row).y;
+    CtsFootprint footprint = locate (to, row);
     CtsStretch stretch;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
-      tile.maps[2 * lens + a].find_slopes (
-          place_of (row), footprint.jacobian[a]);
-      footprint.jacobian[a][0] *= to.scale[a];
-      footprint.jacobian[a][1] *= to.scale[a];
+      const float *t = terms[a];
+      const float rise =
+          __shfl_xor_sync (~0u, footprint.at[a], 1) - footprint.at[a];
+      footprint.jacobian[a][0] = threadIdx.x % 2 ? -rise : rise;
+      footprint.jacobian[a][1] = ((3 * y * t[3] + 2 * t[2]) * y + t[1]) *
+          (to.scale[a] * (2.f / TILE_HEIGHT));
     }
     cts_footprint_stretch (&footprint, &stretch);
     return stretch;
@@ -151,8 +155,7 @@ class Column
 #pragma unroll 1
     for (int r = 0; r < ROWS; r++) {
       if (!is_natural && (r == 0 || !head.is_steady)) {
-        stretch =
-            find_stretch (to, lens, head.is_steady ? .5f * (ROWS - 1) : r);
+        stretch = find_stretch (to, head.is_steady ? .5f * (ROWS - 1) : r);
         way = choose_weighing (warp, is_wanted, &stretch);
         width = Box::choose_width (warp.radius, stretch.xx);
       }

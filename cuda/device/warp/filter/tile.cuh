@@ -43,24 +43,6 @@ struct Bicubic {
     find_column (place.x, column);
     return cts_polynomial (column, 4, place.y);
   }
-
-  /* For each sample, along both axes. */
-  __device__ __forceinline__ void find_slopes (
-      float2 place, float slopes[2]) const
-  {
-    auto slope = [] (const float *t, float x) {
-      return (3 * x * t[3] + 2 * t[2]) * x + t[1];
-    };
-    float column[4], across[4];
-    find_column (place.x, column);
-#pragma unroll
-    for (int j = 0; j < 4; j++) {
-      const float4 row = terms[j];
-      across[j] = slope (&row.x, place.x);
-    }
-    slopes[0] = cts_polynomial (across, 4, place.y) * (2.f / TILE_WIDTH);
-    slopes[1] = slope (column, place.y) * (2.f / TILE_HEIGHT);
-  }
 };
 
 struct alignas (16) TileHead {

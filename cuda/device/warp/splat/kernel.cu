@@ -303,10 +303,11 @@ __launch_bounds__ (WARPS *WARP_SIZE, 1)
   params.warp.queue.start_beside ();
 
   /* Tiles of chroma take longer, so they come first. */
+  const int rounds = max (3 * n_tiles / (4 * WARPS * gridDim.x), 1u);
   const int own = (warp / NEIGHBOURS * gridDim.x + blockIdx.x) * NEIGHBOURS +
       warp % NEIGHBOURS;
   params.warp.queue.counters->tiles.share (
-      n_tiles, own, [&](int turn) __attribute__ ((always_inline)) {
+      n_tiles, rounds, own, [&](int turn) __attribute__ ((always_inline)) {
         const int i = n_tiles - 1 - turn;
         const Patch *patches = tiling.patches + i * tiling.n_sources;
         if constexpr (COUNT > 0)
