@@ -16,6 +16,8 @@ typedef struct {
   float coverage; /* the picture's share by the smooth edges; 0: do not read */
   float to_rim; /* output pixels to where a lens ends */
   float other_lens; /* the share of that to take from the other of two */
+  float
+      lens_ramp; /* that share before it is clipped; -CTS_FAR with no overlap */
   int face; /* the map is smooth only among positions that share this */
 } CtsPosition;
 
@@ -42,6 +44,7 @@ cts_position_project (const CtsHomography *map, float x, float y)
   pos.coverage = pos.exists ? 1.f : 0.f;
   pos.to_rim = CTS_FAR;
   pos.other_lens = 0.f;
+  pos.lens_ramp = -CTS_FAR;
   pos.face = 0;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {

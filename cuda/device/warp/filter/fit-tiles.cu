@@ -102,7 +102,7 @@ class Fitter
   {
     const float size = warp.half_size[0] + warp.half_size[1];
     return fmaxf (
-        is_stretched ? .01f : 0, size * (is_plain ? 0x1p-23f : 0x1p-20f));
+        is_stretched ? .01f : 0, size * (is_plain ? 0x1p-23f : 0x1p-22f));
   }
 
   __device__ __forceinline__ void bring_to_picture ()
@@ -185,10 +185,19 @@ class Fitter
     is_steady &= change <= .024f * fmaxf (.25f * size, 1);
   }
 
+  /* Where two lenses overlap, all nodes go to the one that the centre does. */
+  __device__ __forceinline__ void project_on (bool lens)
+  {
+    pos = project_generally (warp, lens, own_place ());
+    const bool differs = pos.face != __shfl_sync (~0u, pos.face, NODES / 2);
+    if (differs && pos.lens_ramp > -CTS_FAR)
+      pos = project_generally (warp, !lens, own_place ());
+  }
+
   __device__ __forceinline__ void fit_lens (bool lens)
   {
     bool is_stretched = true;
-    pos = project_generally (warp, lens, own_place ());
+    project_on (lens);
     bring_to_picture ();
     check_slopes ();
 #pragma unroll 1
@@ -303,7 +312,7 @@ public:
       head.has_two_lenses = __any_sync (~0u, first.other_lens > 0);
     }
     if (head.has_two_lenses)
-      fit (&tile.maps[4], 0, first.other_lens, 0x1p-10f);
+      fit (&tile.maps[4], 0, first.lens_ramp, 0x1p-10f);
     if (warp.camera.sensor == CTS_SENSOR_TABLE)
       check_samples ();
 

@@ -168,7 +168,8 @@ class Column
         total = sum_inside (&sampler, footprint, stretch, way,
             WORDS == Words::ANY ? 4 : width, &sample);
       cts_sample_scale (&sampler, &sample, cts_reciprocal (total));
-      const float share = lens ? tile.maps[4].at (place_of (r)) : 1;
+      const float share =
+          lens ? cts_saturate (tile.maps[4].at (place_of (r))) : 1;
       CTS_EACH_COMPONENT (&sampler, c) {
         float &sum = sums[c][r][threadIdx.x];
         sum = lens ? sum + share * (sample.pixel[c] - sum) : sample.pixel[c];

@@ -59,7 +59,7 @@ struct alignas (16) TileHead {
 };
 
 struct Tile : TileHead {
-  /* By axis; then those of another lens, and its share. Only the first two are
+  /* By axis; then those of another lens, and its ramp. Only the first two are
    * stored, unless there are two lenses. */
   Bicubic maps[5];
 };

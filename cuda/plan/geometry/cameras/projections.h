@@ -232,8 +232,8 @@ cts_sense_dual_fisheye (
   }
   pos->face = forward;
   if (overlap > 1e-6f && !camera->is_hard)
-    pos->other_lens =
-        cts_saturate (.5f + .5f * (theta - quarter) * cts_reciprocal (overlap));
+    pos->lens_ramp = .5f + .5f * (theta - quarter) * cts_reciprocal (overlap);
+  pos->other_lens = cts_saturate (pos->lens_ramp);
 }
 
 /* Longitude, and latitude downwards. */
