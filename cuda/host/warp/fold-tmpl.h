@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reads a tap for each lane, wherever the address modes put it. */
+/* Where the address modes put a tap, for each lane. */
 #pragma once
 
 #include "host/warp/lanes.h"
@@ -50,18 +50,12 @@ fold (const Folder *self, Ints places)
           (__m256i) places, (__m256i) (2 * n - 1 - places));
 }
 
-/* Adds the tap at the folded @x, @y to @sums. Returns its @weight, or 0 where
- * it is border. */
-CTS_INLINE Floats
-add_folded (const Reader *reader, Packing packing, Ints x, Ints y,
-    Floats weight, Floats sums[4])
+/* The lanes whose @rows of a sphere lie over a pole, and so half a turn round.
+ */
+CTS_INLINE Ints
+lanes_past_pole (const CtsSourceGrid *plane, Ints rows)
 {
-  const Ints read = (x | y) >= 0;
-  guint64 at[LANES];
-  Loaded loaded;
-  weight = keep (read, weight);
-  reader_find (reader, packing, x & read, y & read, at);
-  load_taps (reader, packing, at, 0, 1, &loaded);
-  add_tap (reader, packing, &loaded, 0, weight, sums);
-  return weight;
+  const Floats turns =
+      (floats_of (rows - plane->margin[1]) + .5f) / (float) plane->size[1];
+  return -(ints_of (_mm256_floor_ps (turns)) & 1);
 }

@@ -15,8 +15,20 @@ typedef union {
   Floats groups[GROUPS];
 } Numbers;
 
-/* One source of one row. */
+typedef struct Axes Axes;
+typedef struct Box Box;
+typedef struct Spans Spans;
+typedef struct Work Work;
+
+/* The loops that read taps, made for one packing. */
 typedef struct {
+  Floats (*sum_upright) (
+      const Work *w, const Box *box, const Axes *axes, Floats out[4]);
+  void (*add_spans) (const Work *w, Spans *spans);
+} Loops;
+
+/* One source of one row. */
+struct Work {
   Reader readers[3];
   Numbers at[2], xx, yy, xy; /* footprints and their stretches */
   Numbers jacobian[2][2]; /* for `area` */
@@ -24,31 +36,32 @@ typedef struct {
    * for `linear` by rows. */
   Ints start[2][GROUPS];
   Numbers weights[2][4];
-  guint64 stretched;
+  guint64 stretched, slight; /* the second, too little to show */
   CtsWarpRow *row;
   const CtsWarp *warp;
   const CtsSourceGrid *plane;
   float *values, *coverage;
-  int n_readers;
-} Work;
+  const Loops *loops;
+  int count, n_readers;
+};
 
 CTS_INLINE void
 store_lanes (float *out, guint lanes, Floats v)
 {
   if (G_UNLIKELY (lanes != ALL_LANES))
-    v = _mm256_blendv_ps (_mm256_loadu_ps (out), v, (Floats) mask_of (lanes));
+    v = choose (mask_of (lanes), v, _mm256_loadu_ps (out));
   _mm256_storeu_ps (out, v);
 }
 
 /* Stores what reader @r gave for @lanes of group @g. */
 CTS_INLINE void
 store_sums (const Work *w, Packing packing, int r, gsize g, guint lanes,
-    const Floats sums[4], Floats scale)
+    const Floats sums[4])
 {
   float *out = w->values + r * CTS_WARP_AREA + g * LANES;
   CTS_UNROLL
   for (int c = 0; c < packing.count; c++)
-    store_lanes (out + c * CTS_WARP_AREA, lanes, sums[c] * scale);
+    store_lanes (out + c * CTS_WARP_AREA, lanes, sums[c]);
 }
 
 CTS_INLINE void

@@ -3,6 +3,9 @@
  * row's positions, whatever map made them. */
 #include "host/warp/scatter-tmpl.h"
 
+/* Inside the picture, a kernel that is stretched by less keeps its own size. */
+#define LEAST_STRETCH .02f
+
 /* Footprints and weights, in loops left to the compiler's vectoriser */
 
 /* Returns whether any is stretched, if asked to @check. */
@@ -51,7 +54,7 @@ find_footprints (Work *w, bool check, bool keep_stretches)
 static void
 find_stretches (Work *w)
 {
-  w->stretched = 0;
+  w->stretched = w->slight = 0;
   if (w->warp->filter == CTS_FILTER_AREA) {
     find_footprints (w, false, true);
     return;
@@ -66,6 +69,9 @@ find_stretches (Work *w)
   for (int g = 0; g < GROUPS; g++) {
     const Ints stretched = (w->xx.groups[g] != 1.f) | (w->yy.groups[g] != 1.f);
     w->stretched |= (guint64) bits_of (stretched) << g * LANES;
+    const Ints slight =
+        w->xx.groups[g] + w->yy.groups[g] <= 2.f + LEAST_STRETCH;
+    w->slight |= (guint64) bits_of (slight) << g * LANES;
   }
 }
 
@@ -241,7 +247,7 @@ sample_fixed (const Work *w, Packing packing, bool cubic, guint64 wanted)
       const guint right = cubic
           ? sum_cubic (w, reader, packing, g, at[g], sums)
           : sum_linear (w, reader, packing, g, at[g], sums);
-      store_sums (w, packing, r, g, lanes, sums, _mm256_set1_ps (1.f));
+      store_sums (w, packing, r, g, lanes, sums);
       wanted &= ~((guint64) (right ^ ALL_LANES) << g * LANES);
     }
   }
@@ -267,7 +273,7 @@ sample_row (
     reader_pick (reader, packing, components + r);
   }
 
-  const guint64 natural = wanted & ~w->stretched;
+  const guint64 natural = wanted & (~w->stretched | w->slight);
   if (w->warp->filter == CTS_FILTER_LINEAR && natural)
     wanted ^= sample_fixed (w, packing, false,
         natural &
@@ -279,20 +285,31 @@ sample_row (
   for (int g = 0; wanted && g < GROUPS; g++) {
     const guint lanes = wanted >> g * LANES & ALL_LANES;
     if (lanes)
-      wanted ^= (guint64) sample_box (w, packing, g, lanes) << g * LANES;
+      wanted ^= (guint64) sample_box (w, g, lanes) << g * LANES;
   }
   for (guint64 rest = wanted; rest; rest &= rest - 1) {
     const int i = __builtin_ctzll (rest);
-    wanted ^= (guint64) sample_scattered (w, packing, i) << i;
+    wanted ^= (guint64) sample_scattered (w, i) << i;
   }
   return wanted;
 }
 
 /* In a function of its own, a packing's loops keep their registers. */
 #define SAMPLER(name, ...) \
+  static Floats name##_upright ( \
+      const Work *w, const Box *box, const Axes *axes, Floats out[4]) \
+  { \
+    return sum_upright (w, (Packing){ __VA_ARGS__ }, box, axes, out); \
+  } \
+  static void name##_spans (const Work *w, Spans *spans) \
+  { \
+    add_spans (w, (Packing){ __VA_ARGS__ }, spans); \
+  } \
   G_GNUC_NO_INLINE static guint64 name ( \
       Work *w, const CtsComponent *components, guint64 wanted) \
   { \
+    static const Loops loops = { name##_upright, name##_spans }; \
+    w->loops = &loops; \
     return sample_row (w, (Packing){ __VA_ARGS__ }, components, wanted); \
   }
 SAMPLER (sample_4_bytes, 4, 4, .bytes = true)
@@ -382,6 +399,7 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
   const int first = cts_source_first (s);
   Work w;
   w.row = row;
+  w.count = source->count;
   w.warp = &row->step->warp;
   w.plane = &source->plane;
   w.values = row->values + first * CTS_WARP_AREA;

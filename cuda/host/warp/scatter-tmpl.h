@@ -10,13 +10,6 @@ typedef struct {
   uint32_t seed;
 } Scatter;
 
-/* The groups of 2x2 taps in LANES rows of cells, by column. */
-typedef struct {
-  Ints places[CTS_SCATTER][2][2]; /* by axis: both taps, folded */
-  Floats weights[CTS_SCATTER];
-  Floats total;
-} Cells;
-
 /* False where cts_sample_sum() would not scatter sample @i as it is, or taps
  * may pass a pole. */
 static bool
@@ -52,32 +45,70 @@ scatter_init (Scatter *self, const Work *w, int i)
       CTS_MAX_EXACT_TAPS;
 }
 
-/* The taps on both sides of the corner nearest to @at. */
-CTS_INLINE void
-place_pair (const Folder *folder, Floats at, Ints places[2])
+/* The first of the taps on both sides of the corner after @at. */
+CTS_INLINE Ints
+place_pair (const Folder *folder, Floats at)
 {
   const Floats far = _mm256_set1_ps (0x1p30f);
-  Ints first =
+  const Ints first =
       ints_of (_mm256_floor_ps (_mm256_min_ps (_mm256_max_ps (at, -far), far)));
-  /* So far out, one rounded division is not enough. */
-  if (cts_address_repeats (folder->address))
-    first = drop_periods (folder, first);
-  places[0] = fold (folder, first);
-  places[1] = fold (folder, first + 1);
+  /* So far out, the one rounded division of fold() is not enough. */
+  return cts_address_repeats (folder->address) ? drop_periods (folder, first)
+                                               : first;
 }
 
-static void
+/* Lists the 2x2 taps from @first, which all have @weight. */
+CTS_INLINE void
+list_group (Spans *spans, const Work *w, const Ints first[2], Floats weight)
+{
+  Floats *weights = spans_reserve (spans, w, 4);
+  weights[0] = weights[1] = weights[2] = weights[3] = weight;
+  if (bits_of (lanes_inside (w->plane, first, 2, 2)) == ALL_LANES) {
+    spans_list (spans, first[0], first[1], weights, 2);
+    spans_list (spans, first[0], first[1] + 1, weights + 2, 2);
+    return;
+  }
+
+  const Ints x[2] = { fold (&spans->folders[0], first[0]),
+    fold (&spans->folders[0], first[0] + 1) };
+  const Ints left = (Ints) _mm256_min_epi32 ((__m256i) x[0], (__m256i) x[1]);
+  const bool are_apart = bits_of ((left < 0) | (x[0] + x[1] != 2 * left + 1));
+  for (int k = 0; k < 2; k++, weights += 2) {
+    const Ints y = fold (&spans->folders[1], first[1] + k);
+    if (are_apart) {
+      spans_list_folded (spans, x[0], y, weights, 1);
+      spans_list_folded (spans, x[1], y, weights + 1, 1);
+    } else {
+      spans_list_folded (spans, left, y, weights, 2);
+    }
+  }
+}
+
+/* The groups in LANES rows of cells, by column. */
+typedef struct {
+  Floats e[2][CTS_SCATTER], weights[CTS_SCATTER];
+} Cells;
+
+CTS_INLINE void
+weigh_cells (CtsFilter filter, Cells *cells)
+{
+  for (int column = 0; column < CTS_SCATTER; column++)
+    cells->weights[column] *= kernel_at (filter, cells->e[0][column]) *
+        kernel_at (filter, cells->e[1][column]);
+}
+
+CTS_INLINE void
 draw_cells (const Work *w, const Scatter *scatter, int first_row, Cells *cells)
 {
   const CtsFilter filter = w->warp->filter;
   const float radius = w->warp->radius;
-  Floats e[2][CTS_SCATTER];
   uint32_t random[LANES];
   for (int l = 0; l < LANES; l++)
     random[l] = cts_scatter_start (scatter->seed, first_row + l);
 
   for (int column = 0; column < CTS_SCATTER; column++) {
-    float *x = (float *) &e[0][column], *y = (float *) &e[1][column];
+    float *x = (float *) &cells->e[0][column],
+          *y = (float *) &cells->e[1][column];
     float *weights = (float *) &cells->weights[column];
     /* Unrolled, it would not be vectorised. */
     _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
@@ -91,24 +122,30 @@ draw_cells (const Work *w, const Scatter *scatter, int first_row, Cells *cells)
       weights[l] = across.size * down.size;
     }
   }
+  if (filter != CTS_FILTER_AREA)
+    WITH_KERNEL (weigh_cells, filter, cells);
+}
+
+CTS_INLINE void
+list_cells (
+    Spans *spans, const Work *w, const Scatter *scatter, const Cells *cells)
+{
+  Ints first[CTS_SCATTER][2];
+  Floats sum = { 0 };
   for (int a = 0; a < 2; a++) {
-    const Folder folder = folder_of (w, a);
+    const Folder folder = spans->folders[a];
     const float centre = scatter->at[a] - .5f, along_x = scatter->axes[a][0],
                 along_y = scatter->axes[a][1];
     for (int column = 0; column < CTS_SCATTER; column++)
-      place_pair (&folder,
-          centre + along_x * e[0][column] + along_y * e[1][column],
-          cells->places[column][a]);
+      first[column][a] = place_pair (&folder,
+          centre + along_x * cells->e[0][column] +
+              along_y * cells->e[1][column]);
   }
-
-  for (int a = 0; a < 2 && filter != CTS_FILTER_AREA; a++) {
-    apply_kernel (filter, e[a], CTS_SCATTER);
-    for (int column = 0; column < CTS_SCATTER; column++)
-      cells->weights[column] *= e[a][column];
+  for (int column = 0; column < CTS_SCATTER; column++) {
+    list_group (spans, w, first[column], cells->weights[column]);
+    sum += cells->weights[column];
   }
-  cells->total = (Floats){ 0 };
-  for (int column = 0; column < CTS_SCATTER; column++)
-    cells->total += 4.f * cells->weights[column];
+  spans->total += 4.f * sum;
 }
 
 CTS_INLINE float
@@ -118,42 +155,25 @@ sum_lanes (Floats v)
 }
 
 /* Returns whether it has made sample @i. */
-CTS_INLINE bool
-sample_scattered (const Work *w, Packing packing, int i)
+G_GNUC_NO_INLINE static bool
+sample_scattered (const Work *w, int i)
 {
   Scatter scatter;
   if (!scatter_init (&scatter, w, i))
     return false;
-  Cells cells[CTS_SCATTER / LANES];
-  float total = 0;
-  for (int k = 0; k < CTS_SCATTER / LANES; k++) {
-    draw_cells (w, &scatter, k * LANES, &cells[k]);
-    total += sum_lanes (cells[k].total);
+  Spans spans;
+  spans_init (&spans, w);
+  for (int row = 0; row < CTS_SCATTER; row += LANES) {
+    Cells cells;
+    draw_cells (w, &scatter, row, &cells);
+    list_cells (&spans, w, &scatter, &cells);
   }
+  spans_flush (&spans, w);
 
-  for (int r = 0; r < w->n_readers; r++) {
-    Floats sums[4] = { 0 }, coverage = { 0 };
-    for (int k = 0; k < CTS_SCATTER / LANES; k++) {
-      Floats part[4] = { 0 }, covered = { 0 };
-      for (int column = 0; column < CTS_SCATTER; column++) {
-        const Ints (*places)[2] = cells[k].places[column];
-        Floats group = { 0 };
-        _Pragma ("GCC unroll 1") for (int tap = 0; tap < 4; tap++) group +=
-            add_folded (&w->readers[r], packing, places[0][tap % 2],
-                places[1][tap / 2], cells[k].weights[column], part);
-        covered += group;
-      }
-      CTS_UNROLL
-      for (int c = 0; c < packing.count; c++)
-        sums[c] += part[c];
-      coverage += covered;
-    }
-    CTS_UNROLL
-    for (int c = 0; c < packing.count; c++)
-      w->values[(r + c) * CTS_WARP_AREA + i] = sum_lanes (sums[c]) / total;
-    const float share = sum_lanes (coverage) / total;
-    w->coverage[i] = fabsf (share - 1) <= 1e-6f ? 1 : share;
-    w->row->has_border |= w->coverage[i] != 1;
-  }
+  const float total = sum_lanes (spans.total);
+  for (int c = 0; c < w->count; c++)
+    w->values[c * CTS_WARP_AREA + i] = sum_lanes (spans.sums[c]) / total;
+  w->coverage[i] = (total - sum_lanes (spans.lost)) / total;
+  w->row->has_border |= w->coverage[i] != 1;
   return true;
 }

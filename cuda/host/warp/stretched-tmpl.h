@@ -1,403 +1,181 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Kernels of any size and lean, anywhere, for a group of samples. Every lane
- * takes as many taps as the widest needs; its kernel is zero at the spare ones.
- */
+/* Kernels of any size and lean, anywhere, for a group of samples. */
 #pragma once
 
-#include "host/warp/fetcher.h"
-#include "host/warp/fold-tmpl.h"
-
-#define MAX_TAPS \
-  256 /* in a row, and in a column with one weight for each row */
-
-/* The taps of one group. A tap at offset d from the centre weighs
- * k(e.x) k(e.y), with e = S^-1 d. */
-typedef struct {
-  Ints start[2];
-  Floats first_d[2], xx, yy, xy; /* the first tap's d, and S^-1 */
-  Floats weights[2][MAX_TAPS]; /* if it leans, one row's and scratch */
-  Floats total; /* of the weights, unless it leans */
-  int taps[2];
-  bool leans;
-  bool is_large; /* every `area` is; those that are have these ramps */
-  int are_large[LANES];
-  float level[2][LANES], slope[2][2][LANES];
-  /* The taps of one row. Under a kernel that leans, they slide along. */
-  Ints row_start;
-  int row_taps;
-} Box;
-
-CTS_INLINE void
-apply_kernel_as (CtsFilter filter, Floats *values, int n)
-{
-  for (int k = 0; k < n; k++) {
-    float *each = (float *) &values[k];
-    /* Unrolled, it would not be vectorised. */
-    _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++) each[l] =
-        cts_filter_kernel (filter, each[l]);
-  }
-}
-
-/* Replaces each x of @n @values by k(x). */
-CTS_INLINE void
-apply_kernel (CtsFilter filter, Floats *values, int n)
-{
-  if (filter == CTS_FILTER_CUBIC)
-    apply_kernel_as (CTS_FILTER_CUBIC, values, n);
-  else if (filter == CTS_FILTER_MITCHELL)
-    apply_kernel_as (CTS_FILTER_MITCHELL, values, n);
-  else if (filter == CTS_FILTER_LANCZOS)
-    apply_kernel_as (CTS_FILTER_LANCZOS, values, n);
-  else
-    apply_kernel_as (CTS_FILTER_LINEAR, values, n);
-}
+#include "host/warp/area-tmpl.h"
+#include "host/warp/box-tmpl.h"
+#include "host/warp/kernels-tmpl.h"
+#include "host/warp/spans-tmpl.h"
+#include "host/warp/upright-tmpl.h"
 
 /* Sets @n weights to k(@first), k(@first + @step), and so on. */
 CTS_INLINE void
-find_weights (
-    CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
+weigh_axis (CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
 {
-  for (int k = 0; k < n; k++)
-    weights[k] = first + step * (float) k;
-  apply_kernel (filter, weights, n);
+  Floats k = { 0 };
+  for (int i = 0; i < n; i++, k += 1.f)
+    weights[i] = kernel_at (filter, first + step * k);
 }
 
-CTS_INLINE int
-highest_lane (Ints v)
+CTS_INLINE void
+weigh_axes (const Box *box, CtsFilter filter, Axes *axes)
 {
-  __m128i m = _mm_max_epi32 (_mm256_castsi256_si128 ((__m256i) v),
-      _mm256_extracti128_si256 ((__m256i) v, 1));
-  m = _mm_max_epi32 (m, _mm_shuffle_epi32 (m, 0x4e));
-  return _mm_cvtsi128_si32 (_mm_max_epi32 (m, _mm_shuffle_epi32 (m, 0xb1)));
-}
-
-static void
-box_weigh_axes (Box *box, CtsFilter filter, const bool is_single[2])
-{
-  box->total = _mm256_set1_ps (1.f);
   for (int a = 0; a < 2; a++) {
     const Floats unit = a ? box->yy : box->xx;
-    Floats sum = { 0 };
-    if (is_single[a])
-      box->weights[a][0] = _mm256_set1_ps (1.f);
+    if (box->is_single[a])
+      axes->weights[a][0] = _mm256_set1_ps (1.f);
     else
-      find_weights (
-          filter, box->first_d[a] * unit, unit, box->taps[a], box->weights[a]);
-    for (int k = 0; k < box->taps[a]; k++)
-      sum += box->weights[a][k];
-    box->total *= sum;
+      WITH_KERNEL (weigh_axis, filter, box->first_d[a] * unit, unit,
+          box->taps[a], axes->weights[a]);
   }
 }
 
-CTS_INLINE CtsFootprint
-footprint_at (const Work *w, int i)
-{
-  return (CtsFootprint){
-    .jacobian = { { w->jacobian[0][0].each[i], w->jacobian[0][1].each[i] },
-        { w->jacobian[1][0].each[i], w->jacobian[1][1].each[i] } }
-  };
-}
-
+/* Lists @n weighed taps of row @y, from @x past the box's start. */
 CTS_INLINE void
-weigh_areas (Box *box, const Work *w, int g, Floats dy, bool is_large)
+list_taps (Spans *spans, const Work *w, const Box *box, Ints x, int y,
+    Floats *weights, int n)
 {
-  for (int x = 0; x < box->taps[0]; x++) {
-    const Floats dx = box->first_d[0] + (float) x;
-    float across[LANES], down[LANES], weights[LANES];
-    memcpy (across, &dx, sizeof dx);
-    memcpy (down, &dy, sizeof dy);
-    _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
-    {
-      const CtsFootprint footprint = footprint_at (w, g * LANES + l);
-      const CtsRamps ramps = { { box->level[0][l], box->level[1][l] },
-        { { box->slope[0][0][l], box->slope[0][1][l] },
-            { box->slope[1][0][l], box->slope[1][1][l] } } };
-      const float ramped = cts_ramps_at (&ramps, across[l], down[l]);
-      const float exact = is_large
-          ? 0.f
-          : cts_footprint_overlap (&footprint, across[l], down[l]);
-      weights[l] = is_large || box->are_large[l] ? ramped : exact;
-    }
-    memcpy (&box->weights[0][x], weights, sizeof weights);
-  }
-}
-
-/* Finds the row at @dy where e.x is within the kernel, and weighs it. */
-static void
-weigh_leaning (Box *box, CtsFilter filter, Floats dy, guint lanes)
-{
-  const Floats size = 1.f / box->xx, reach = cts_filter_radius (filter) * size;
-  const Floats from = -box->xy * dy * size - reach - box->first_d[0];
-  const Floats last = _mm256_set1_ps ((float) (box->taps[0] - box->row_taps));
-  const Floats skipped = keep (mask_of (lanes),
-      _mm256_min_ps (
-          _mm256_max_ps (_mm256_ceil_ps (from), _mm256_setzero_ps ()), last));
-  const Floats dx = box->first_d[0] + skipped;
-  box->row_start = box->start[0] + ints_of (skipped);
-  find_weights (filter, box->xx * dx + box->xy * dy, box->xx, box->row_taps,
-      box->weights[0]);
-  find_weights (filter, box->xy * dx + box->yy * dy, box->xy, box->row_taps,
-      box->weights[1]);
-  for (int x = 0; x < box->row_taps; x++)
-    box->weights[0][x] *= box->weights[1][x];
-}
-
-/* Leaves row @y's weights in weights[0], and returns their sum. */
-static Floats
-box_weigh_row (Box *box, const Work *w, int g, guint lanes, int y)
-{
-  const Floats dy = box->first_d[1] + (float) y;
-  Floats sum = { 0 };
-  if (w->warp->filter != CTS_FILTER_AREA)
-    weigh_leaning (box, w->warp->filter, dy, lanes);
-  else if (box->is_large)
-    weigh_areas (box, w, g, dy, true);
+  if (box->folds)
+    spans_fold (spans, w, box->start[0] + x, box->start[1] + y, weights, n);
   else
-    weigh_areas (box, w, g, dy, false);
-  for (int x = 0; x < box->row_taps; x++)
-    sum += box->weights[0][x];
-  return sum;
-}
-
-/* What row @y's weights[0] are multiplied by. */
-CTS_INLINE Floats
-box_row_weight (const Box *box, int y)
-{
-  if (box->leans)
-    return _mm256_set1_ps (1.f);
-  return box->weights[1][y];
-}
-
-/* As in sample-scalar.c, a small cross term is dropped only inside the
- * picture; at its edges, only one that is rounding error. */
-CTS_INLINE Ints
-lanes_leaning (const Work *w, int g, const Floats size[2], Floats lean)
-{
-  const float radius = cts_filter_radius (w->warp->filter);
-  const Floats least = _mm256_min_ps (size[0], size[1]);
-  Ints at_edge = { 0 };
-  for (int a = 0; a < 2; a++) {
-    const Floats reach =
-        radius * _mm256_max_ps (CTS_TRIM * size[a], _mm256_set1_ps (1.f));
-    const Floats start =
-        _mm256_floor_ps (w->at[a].groups[g] - .5f - reach) + 1.f;
-    at_edge |= (start < 0.f) |
-        (start + 2.f * _mm256_ceil_ps (reach) > (float) w->plane->size[a]);
-  }
-  return (lean > CTS_MAX_SHEAR * least) | (at_edge & (lean > 1e-4f * least));
-}
-
-CTS_INLINE Floats
-magnitude (Floats v)
-{
-  return _mm256_andnot_ps (_mm256_set1_ps (-0.f), v);
+    spans_list (spans, box->start[0] + x, box->start[1] + y, weights, n);
 }
 
 static void
-find_ramps (Box *box, const Work *w, int g, guint lanes)
+list_upright (Spans *spans, const Work *w, const Box *box, const Axes *axes)
 {
-  int n_small = 0;
-  _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
-  {
-    const CtsFootprint footprint = footprint_at (w, g * LANES + l);
-    const CtsRamps ramps = cts_footprint_ramps (&footprint);
-    box->are_large[l] = cts_footprint_is_large (&footprint);
-    n_small += (int) (lanes >> l & 1) & !box->are_large[l];
-    CTS_UNROLL
-    for (int b = 0; b < 2; b++) {
-      box->level[b][l] = ramps.level[b];
-      box->slope[b][0][l] = ramps.slope[b][0];
-      box->slope[b][1][l] = ramps.slope[b][1];
+  for (int y = 0; y < box->taps[1]; y++)
+    for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
+      const int n = MIN (MAX_SPAN, box->row_taps - x);
+      Floats *weights = spans_reserve (spans, w, n), sum = { 0 };
+      for (int k = 0; k < n; k++)
+        sum += weights[k] = axes->weights[0][x + k] * axes->weights[1][y];
+      spans->total += sum;
+      list_taps (spans, w, box, (Ints){ 0 } + x, y, weights, n);
     }
-  }
-  box->is_large = n_small == 0;
 }
 
-/* How far the taps of @lanes lie along each axis. Returns the lanes that have
- * few enough, and for `area` some. */
-static Ints
-find_reach (
-    Box *box, const Work *w, int g, guint lanes, Floats reach[2], Ints *leans)
-{
-  const float radius = w->warp->radius;
-  Floats size[2] = { _mm256_set1_ps (1.f), _mm256_set1_ps (1.f) },
-         cross = { 0 };
-
-  if (w->warp->filter == CTS_FILTER_AREA) {
-    Floats j[2][2];
-    for (int a = 0; a < 2; a++) {
-      for (int b = 0; b < 2; b++)
-        j[a][b] = w->jacobian[a][b].groups[g];
-      reach[a] = .5f * (magnitude (j[a][0]) + magnitude (j[a][1]) + 1.f);
-    }
-    find_ramps (box, w, g, lanes);
-    *leans = mask_of (ALL_LANES);
-    return (4.f * reach[0] * reach[1] <= CTS_MAX_EXACT_TAPS) &
-        (magnitude (j[0][0] * j[1][1] - j[0][1] * j[1][0]) >=
-            1e-3f * (reach[0] + reach[1]));
-  }
-
-  *leans = (Ints){ 0 };
-  if (w->stretched >> g * LANES & lanes) {
-    size[0] = w->xx.groups[g];
-    size[1] = w->yy.groups[g];
-    *leans = lanes_leaning (w, g, size, magnitude (w->xy.groups[g]));
-    cross = keep (*leans, w->xy.groups[g]);
-  }
-  const Floats area = size[0] * size[1] - cross * cross;
-  box->xx = size[1] / area;
-  box->yy = size[0] / area;
-  box->xy = -cross / area;
-  for (int a = 0; a < 2; a++)
-    reach[a] = radius * (size[a] + magnitude (cross));
-  return 4.f * radius * radius * area <= CTS_MAX_EXACT_TAPS;
-}
-
-/* Returns those of @lanes that the box is for. Of the others, @beyond have
- * only border under them, and the rest have too many taps, or some past a pole.
- */
-static guint
-box_init (Box *box, const Work *w, int g, guint lanes, guint *beyond)
-{
-  const CtsFilter filter = w->warp->filter;
-  Floats reach[2], first[2], taps[2];
-  Ints leans, is_outside[2] = { 0 };
-  Ints fits = find_reach (box, w, g, lanes, reach, &leans);
-
-  *beyond = 0;
-  for (int a = 0; a < 2; a++) {
-    const Floats at = w->at[a].groups[g];
-    const float size = (float) w->plane->size[a];
-    if (filter == CTS_FILTER_POINT) {
-      first[a] = _mm256_floor_ps (at);
-      taps[a] = _mm256_set1_ps (1.f);
-    } else {
-      first[a] = _mm256_floor_ps (at + .5f - reach[a]);
-      taps[a] = _mm256_ceil_ps (at - .5f - first[a] + reach[a]);
-    }
-    box->first_d[a] = first[a] + .5f - at;
-    if (a == 1 && w->warp->sphere)
-      fits &= (first[a] >= 0.f) & (first[a] + taps[a] <= size);
-    is_outside[a] = (first[a] + taps[a] <= 0.f) | (first[a] >= size);
-    if (w->warp->address[a] == CTS_ADDRESS_BORDER)
-      *beyond |= lanes & bits_of (is_outside[a]);
-    if (w->warp->address[a] != CTS_ADDRESS_CLAMP)
-      is_outside[a] = (Ints){ 0 };
-  }
-  fits &= taps[0] <= (float) MAX_TAPS;
-  fits &= taps[1] <= CTS_MAX_EXACT_TAPS;
-  lanes &= bits_of (fits) & ~*beyond;
-  if (!lanes)
-    return 0;
-
-  /* Beyond a clamping edge, all the taps along that axis are one sample. */
-  const bool is_corner = !(lanes & ~bits_of (is_outside[0] & is_outside[1]));
-  const Ints mask = mask_of (lanes);
-  bool is_single[2];
-  box->leans = bits_of (leans) & lanes && !is_corner;
-  for (int a = 0; a < 2; a++) {
-    is_single[a] = filter == CTS_FILTER_POINT ||
-        (!box->leans && !(lanes & ~bits_of (is_outside[a])));
-    box->start[a] = ints_of (first[a]) & mask;
-    box->taps[a] = is_single[a] ? 1 : highest_lane (ints_of (taps[a]) & mask);
-  }
-  box->row_start = box->start[0];
-  box->row_taps = box->taps[0];
-  if (box->taps[1] > MAX_TAPS && is_single[0])
-    return 0;
-  box->leans |= box->taps[1] > MAX_TAPS;
-  if (!box->leans)
-    box_weigh_axes (box, filter, is_single);
-  else if (filter != CTS_FILTER_AREA)
-    box->row_taps = MIN (box->taps[0],
-        highest_lane (
-            ints_of (_mm256_ceil_ps (2.f * w->warp->radius / box->xx)) & mask));
-  return lanes;
-}
-
-/* For a box that is in the picture, to a whole number of runs. */
+/* The cross term moves each component of e, and a weight changes by that times
+ * the kernel's slope. */
 CTS_INLINE void
-sample_inside (
-    const Work *w, Packing packing, int r, int g, guint lanes, Box *box)
+list_tilted (CtsFilter filter, Spans *spans, const Work *w, const Box *box)
 {
-  const Reader *reader = &w->readers[r];
-  guint64 at[LANES];
-  Floats sums[4] = { 0 }, total = { 0 };
-  reader_find (reader, packing, box->start[0], box->start[1], at);
-
-  for (int y = 0; y < box->taps[1]; y++) {
-    Floats line[4] = { 0 };
-    if (box->leans) {
-      total += box_weigh_row (box, w, g, lanes, y);
-      reader_find (reader, packing, box->row_start, box->start[1], at);
-    }
-    for (int x = 0; x < box->row_taps; x += RUN)
-      add_run (reader, packing, at,
-          y * reader->stride_bytes + (gsize) x * packing.word_bytes,
-          box->weights[0] + x, box->row_taps - x, line);
-    CTS_UNROLL
-    for (int c = 0; c < packing.count; c++)
-      sums[c] += line[c] * box_row_weight (box, y);
+  const int n = box->row_taps;
+  Floats columns[MAX_TILTED_TAPS][3];
+  Floats d = box->first_d[0];
+  for (int x = 0; x < n; x++, d += 1.f) {
+    columns[x][0] = kernel_at (filter, d * box->xx);
+    columns[x][1] = slope_at (filter, d * box->xx) * box->xy;
+    columns[x][2] = columns[x][0] * d * box->xy;
   }
-  store_sums (
-      w, packing, r, g, lanes, sums, 1.f / (box->leans ? total : box->total));
+  d = box->first_d[1];
+  for (int y = 0; y < box->taps[1]; y++, d += 1.f) {
+    const Floats own = kernel_at (filter, d * box->yy), moved = own * d;
+    const Floats slope = slope_at (filter, d * box->yy);
+    Floats *weights = spans_reserve (spans, w, n), sum = { 0 };
+    for (int x = 0; x < n; x++)
+      sum += weights[x] =
+          own * columns[x][0] + moved * columns[x][1] + slope * columns[x][2];
+    spans->total += sum;
+    list_taps (spans, w, box, (Ints){ 0 }, y, weights, n);
+  }
 }
 
-/* For a box that meets an edge: a word at a time. */
+/* Each row takes the taps where the quicker component of e is in the kernel. */
 CTS_INLINE void
-sample_folded (
-    const Work *w, Packing packing, int r, int g, guint lanes, Box *box)
+list_leaning (
+    CtsFilter filter, Spans *spans, const Work *w, const Box *box, guint lanes)
 {
-  const Reader *reader = &w->readers[r];
-  const Folder folders[2] = { folder_of (w, 0), folder_of (w, 1) };
-  Ints columns[MAX_TAPS];
-  Floats sums[4] = { 0 }, total = { 0 }, coverage = { 0 };
+  const Floats xx = box->xx, xy = box->xy, yy = box->yy;
+  const Ints is_x = xx >= magnitude (xy), mask = mask_of (lanes);
+  const Floats size = 1.f / choose (is_x, xx, xy);
+  const Floats slide = -choose (is_x, xy, yy) * size;
+  const Floats lead =
+      cts_filter_radius (filter) * magnitude (size) + box->first_d[0];
+  const Floats last = _mm256_set1_ps ((float) (box->taps[0] - box->row_taps));
+  Floats dy = box->first_d[1];
 
-  for (int y = 0; y < box->taps[1]; y++) {
-    Floats line[4] = { 0 }, line_total = { 0 }, line_coverage = { 0 };
-    const Ints row = fold (&folders[1], box->start[1] + y);
-    if (box->leans)
-      box_weigh_row (box, w, g, lanes, y);
-    for (int x = 0; (y == 0 || box->leans) && x < box->row_taps; x++)
-      columns[x] = fold (&folders[0], box->row_start + x);
-    for (int x = 0; x < box->row_taps; x++) {
-      line_total += box->weights[0][x];
-      line_coverage += add_folded (
-          reader, packing, columns[x], row, box->weights[0][x], line);
+  for (int y = 0; y < box->taps[1]; y++, dy += 1.f) {
+    const Floats skipped = keep (mask,
+        _mm256_min_ps (above_zero (_mm256_ceil_ps (slide * dy - lead)), last));
+    const Floats row_x = xy * dy, row_y = yy * dy;
+    Floats dx = box->first_d[0] + skipped;
+    for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
+      const int n = MIN (MAX_SPAN, box->row_taps - x);
+      Floats *weights = spans_reserve (spans, w, n), sum = { 0 };
+      for (int k = 0; k < n; k++, dx += 1.f)
+        sum += weights[k] = kernel_at (filter, xx * dx + row_x) *
+            kernel_at (filter, xy * dx + row_y);
+      spans->total += sum;
+      list_taps (spans, w, box, ints_of (skipped) + x, y, weights, n);
     }
-    const Floats down = box_row_weight (box, y);
-    CTS_UNROLL
-    for (int c = 0; c < packing.count; c++)
-      sums[c] += line[c] * down;
-    total += line_total * down;
-    coverage += line_coverage * down;
   }
-  store_sums (w, packing, r, g, lanes, sums, 1.f / total);
-  store_coverage (w, g, lanes, coverage / total);
+}
+
+static void
+list_areas (Spans *spans, const Work *w, const Box *box, int g, guint lanes)
+{
+  Areas areas = { 0 };
+  areas_init (&areas, w, g, lanes);
+  for (int y = 0; y < box->taps[1]; y++)
+    for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
+      const int n = MIN (MAX_SPAN, box->row_taps - x);
+      Floats *weights = spans_reserve (spans, w, n);
+      spans->total += weigh_areas (&areas, box->first_d[0] + (float) x,
+          box->first_d[1] + (float) y, x == 0, n, weights);
+      list_taps (spans, w, box, (Ints){ 0 } + x, y, weights, n);
+    }
+}
+
+/* Stores each component's sum for @lanes of group @g, times @scale. */
+CTS_INLINE void
+store_components (
+    const Work *w, gsize g, guint lanes, const Floats sums[4], Floats scale)
+{
+  for (int c = 0; c < w->count; c++)
+    store_lanes (
+        w->values + c * CTS_WARP_AREA + g * LANES, lanes, sums[c] * scale);
 }
 
 /* Does what it can of @lanes, and returns those. */
-CTS_INLINE guint
-sample_box (const Work *w, Packing packing, int g, guint lanes)
+G_GNUC_NO_INLINE static guint
+sample_box (const Work *w, int g, guint lanes)
 {
   static const Floats zeros[4];
+  const CtsFilter filter = w->warp->filter;
   Box box;
   guint beyond;
   lanes = box_init (&box, w, g, lanes, &beyond);
-  for (int r = 0; beyond && r < w->n_readers; r++) {
-    store_sums (w, packing, r, g, beyond, zeros, zeros[0]);
+  if (beyond) {
+    store_components (w, g, beyond, zeros, zeros[0]);
     store_coverage (w, g, beyond, zeros[0]);
   }
   if (!lanes)
     return beyond;
 
-  const int width = box.taps[0] + (-box.row_taps & (RUN - 1));
-  const bool folds =
-      lanes & ~bits_of (lanes_inside (w->plane, box.start, width, box.taps[1]));
-  for (int r = 0; r < w->n_readers; r++)
-    if (folds)
-      sample_folded (w, packing, r, g, lanes, &box);
+  Spans spans;
+  spans_init (&spans, w);
+  if (box.weighing == UPRIGHT) {
+    Axes axes;
+    weigh_axes (&box, filter, &axes);
+    if (box.folds)
+      list_upright (&spans, w, &box, &axes);
     else
-      sample_inside (w, packing, r, g, lanes, &box);
+      spans.total = w->loops->sum_upright (w, &box, &axes, spans.sums);
+  } else if (box.weighing == AREA) {
+    list_areas (&spans, w, &box, g, lanes);
+  } else if (box.weighing == LEANING) {
+    WITH_KERNEL (list_leaning, filter, &spans, w, &box, lanes);
+  } else if (filter == CTS_FILTER_CUBIC) {
+    list_tilted (CTS_FILTER_CUBIC, &spans, w, &box);
+  } else {
+    list_tilted (CTS_FILTER_MITCHELL, &spans, w, &box);
+  }
+  if (spans.n_spans)
+    spans_flush (&spans, w);
+  const Floats scale = 1.f / spans.total;
+  store_components (w, g, lanes, spans.sums, scale);
+  if (box.folds)
+    store_coverage (w, g, lanes, (spans.total - spans.lost) / spans.total);
   return lanes | beyond;
 }

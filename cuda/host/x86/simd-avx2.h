@@ -31,6 +31,7 @@ typedef struct {
   /* For each component, and each word of a 32-bit lane: the shuffle that takes
    * out its byte. */
   __m256i picks[4][4];
+  __m256i pair_picks[2]; /* likewise, for each pair of one component's bytes */
   const guint8 *data[4]; /* the picture's first word in each plane */
   gsize stride_bytes;
   CtsComponent components[4];
@@ -74,6 +75,34 @@ keep (Ints mask, Floats v)
   return (Floats) (mask & (Ints) v);
 }
 
+CTS_INLINE Floats
+choose (Ints mask, Floats chosen, Floats other)
+{
+  return _mm256_blendv_ps (other, chosen, (Floats) mask);
+}
+
+CTS_INLINE Floats
+magnitude (Floats v)
+{
+  return _mm256_andnot_ps (_mm256_set1_ps (-0.f), v);
+}
+
+/* NaN gives 0. */
+CTS_INLINE Floats
+above_zero (Floats v)
+{
+  return _mm256_max_ps (v, _mm256_setzero_ps ());
+}
+
+CTS_INLINE int
+highest_lane (Ints v)
+{
+  __m128i m = _mm_max_epi32 (_mm256_castsi256_si128 ((__m256i) v),
+      _mm256_extracti128_si256 ((__m256i) v, 1));
+  m = _mm_max_epi32 (m, _mm_shuffle_epi32 (m, 0x4e));
+  return _mm_cvtsi128_si32 (_mm_max_epi32 (m, _mm_shuffle_epi32 (m, 0xb1)));
+}
+
 CTS_INLINE void
 reader_pick (Reader *reader, Packing packing, const CtsComponent *components)
 {
@@ -86,6 +115,12 @@ reader_pick (Reader *reader, Packing packing, const CtsComponent *components)
       reader->picks[c][k] = (__m256i) (lanes +
           ((int) 0x80808000 + k * packing.word_bytes +
               components[c].shift / 8));
+  }
+  CTS_UNROLL
+  for (int k = 0; k < 2; k++) {
+    const int first = packing.count == 2 ? components[k].shift / 8 : 2 * k;
+    reader->pair_picks[k] = (__m256i) ((lanes + first) * 0x10001 +
+        ((int) 0x80008000 + (packing.word_bytes << 16)));
   }
 }
 
@@ -236,6 +271,21 @@ unpack_code (
   return floats_of (
       (Ints) _mm256_srlv_epi32 (words, _mm256_set1_epi32 (shift)) &
       ((1 << reader->components[c].bits) - 1));
+}
+
+/* The codes of component @c in words 2 @k and 2 @k + 1 of @words, as halves of
+ * each lane. A word has 1 or 2 bytes. */
+CTS_INLINE __m256i
+unpack_pair (
+    const Reader *reader, Packing packing, const Ints words[4], int c, int k)
+{
+  const CtsComponent *component = &reader->components[c];
+  const __m256i lane = (__m256i) words[k * packing.word_bytes / 2];
+  if (packing.bytes)
+    return _mm256_shuffle_epi8 (
+        lane, reader->pair_picks[c + k % (2 / packing.word_bytes)]);
+  return _mm256_srlv_epi32 (lane, _mm256_set1_epi32 (component->shift)) &
+      _mm256_set1_epi32 (((1 << component->bits) - 1) * 0x10001);
 }
 
 /* Adds word @k to @sums, weighed as by cts_pixel_premultiply(). */
