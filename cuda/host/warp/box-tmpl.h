@@ -21,7 +21,7 @@ typedef enum {
 } Weighing;
 
 /* A tap at offset d from the centre weighs k(e.x) k(e.y), with e = S^-1 d. */
-struct Box {
+typedef struct {
   Ints start[2];
   Floats first_d[2], xx, yy, xy; /* the first tap's d, and S^-1 */
   int taps[2];
@@ -29,7 +29,7 @@ struct Box {
   bool is_single[2]; /* all the taps along that axis are one sample */
   bool folds;
   Weighing weighing;
-};
+} Box;
 
 /* As in sample-scalar.c, a cross term is dropped or approximated only inside
  * the picture; at its edges, only one that is rounding error. */
@@ -69,6 +69,14 @@ choose_weighing (const Work *w, int g, guint lanes, const Floats size[2])
       : LEANING;
 }
 
+CTS_INLINE Floats
+area_reach (const Work *w, int g, int a)
+{
+  return .5f *
+      (magnitude (w->jacobian[a][0].groups[g]) +
+          magnitude (w->jacobian[a][1].groups[g]) + 1.f);
+}
+
 /* Both find how far the taps lie along each axis, and return the lanes that
  * have few enough, and for `area` some. */
 
@@ -79,7 +87,7 @@ reach_areas (Box *box, const Work *w, int g, Floats reach[2])
   for (int a = 0; a < 2; a++) {
     for (int b = 0; b < 2; b++)
       j[a][b] = w->jacobian[a][b].groups[g];
-    reach[a] = .5f * (magnitude (j[a][0]) + magnitude (j[a][1]) + 1.f);
+    reach[a] = area_reach (w, g, a);
   }
   box->weighing = AREA;
   box->xx = box->yy = box->xy = (Floats){ 0 };
@@ -170,7 +178,8 @@ box_init (Box *box, const Work *w, int g, guint lanes, guint *beyond)
     box->row_taps = MIN (
         box->taps[0], highest_lane (ints_of (_mm256_ceil_ps (span)) & mask));
   }
-  const int width = box->taps[0] + (-box->row_taps & (RUN - 1));
+  const int width =
+      box->taps[0] - box->row_taps + round_to_runs (box->row_taps);
   box->folds = (lanes &
                    ~bits_of (lanes_inside (
                        w->plane, box->start, width, box->taps[1]))) != 0;

@@ -15,15 +15,20 @@ typedef union {
   Floats groups[GROUPS];
 } Numbers;
 
-typedef struct Axes Axes;
-typedef struct Box Box;
+/* The rows or columns of a box in which each has one weight. */
+typedef struct {
+  Ints start;
+  const Floats *weights;
+  int n;
+} Axis;
+
 typedef struct Spans Spans;
 typedef struct Work Work;
 
 /* The loops that read taps, made for one packing. */
 typedef struct {
   Floats (*sum_upright) (
-      const Work *w, const Box *box, const Axes *axes, Floats out[4]);
+      const Work *w, const Axis *columns, const Axis *rows, Floats out[4]);
   void (*add_spans) (const Work *w, Spans *spans);
 } Loops;
 

@@ -146,14 +146,18 @@ cts_warp_sample (CtsWarpRow *row, int s, guint64 wanted)
   }
 }
 
-static CtsSample
-get_sample (const CtsWarpRow *row, int s, int i)
+/* Blends one component, or the coverage. */
+CTS_INLINE void
+blend_values (
+    float *values, const float *others, const float *shares, guint64 wanted)
 {
-  const int first = cts_source_first (s);
-  CtsSample sample = { .coverage = row->coverage[s][i] };
-  for (int c = 0; c < row->pass->sources[s].count; c++)
-    sample.pixel[c] = row->values[(first + c) * CTS_WARP_AREA + i];
-  return sample;
+  for (; wanted; wanted &= wanted - 1) {
+    const int i = __builtin_ctzll (wanted);
+    const CtsSample seen = { .coverage = others[i] };
+    CtsSample sample = { .coverage = values[i] };
+    cts_sample_blend (&sample, &seen, shares[i]);
+    values[i] = sample.coverage;
+  }
 }
 
 void
@@ -162,14 +166,11 @@ cts_warp_blend (CtsWarpRow *row, const CtsWarpRow *other, guint64 wanted)
   row->has_border |= other->has_border;
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     const int first = cts_source_first (s), count = row->pass->sources[s].count;
-    for (guint64 rest = count ? wanted : 0; rest; rest &= rest - 1) {
-      const int i = __builtin_ctzll (rest);
-      const CtsSample seen = get_sample (other, s, i);
-      CtsSample sample = get_sample (row, s, i);
-      cts_sample_blend (&sample, &seen, row->other_lens[i]);
-      for (int c = 0; c < count; c++)
-        row->values[(first + c) * CTS_WARP_AREA + i] = sample.pixel[c];
-      row->coverage[s][i] = sample.coverage;
-    }
+    for (int c = first; c < first + count; c++)
+      blend_values (row->values + c * CTS_WARP_AREA,
+          other->values + c * CTS_WARP_AREA, row->other_lens, wanted);
+    if (count)
+      blend_values (
+          row->coverage[s], other->coverage[s], row->other_lens, wanted);
   }
 }

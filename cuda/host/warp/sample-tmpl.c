@@ -2,6 +2,7 @@
 /* The filters of plan/filter/warp-sample.h for eight samples at a time, from a
  * row's positions, whatever map made them. */
 #include "host/warp/scatter-tmpl.h"
+#include "host/warp/seams-tmpl.h"
 
 /* Inside the picture, a kernel that is stretched by less keeps its own size. */
 #define LEAST_STRETCH .02f
@@ -297,9 +298,9 @@ sample_row (
 /* In a function of its own, a packing's loops keep their registers. */
 #define SAMPLER(name, ...) \
   static Floats name##_upright ( \
-      const Work *w, const Box *box, const Axes *axes, Floats out[4]) \
+      const Work *w, const Axis *columns, const Axis *rows, Floats out[4]) \
   { \
-    return sum_upright (w, (Packing){ __VA_ARGS__ }, box, axes, out); \
+    return sum_upright (w, (Packing){ __VA_ARGS__ }, columns, rows, out); \
   } \
   static void name##_spans (const Work *w, Spans *spans) \
   { \
@@ -407,6 +408,9 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
   for (int i = 0; i < CTS_WARP_WIDTH; i++)
     w.coverage[i] = 1.f;
   find_stretches (&w);
-  return sample_components (
-      &w, row->step->in.format->components + first, source->count, wanted);
+  const guint64 seams =
+      cts_warp_has_seams (w.warp) ? find_seams (&w, wanted) : 0;
+  return seams |
+      sample_components (&w, row->step->in.format->components + first,
+          source->count, wanted & ~seams);
 }

@@ -61,11 +61,10 @@ place_pair (const Folder *folder, Floats at)
 CTS_INLINE void
 list_group (Spans *spans, const Work *w, const Ints first[2], Floats weight)
 {
-  Floats *weights = spans_reserve (spans, w, 4);
-  weights[0] = weights[1] = weights[2] = weights[3] = weight;
   if (bits_of (lanes_inside (w->plane, first, 2, 2)) == ALL_LANES) {
-    spans_list (spans, first[0], first[1], weights, 2);
-    spans_list (spans, first[0], first[1] + 1, weights + 2, 2);
+    Floats *shared = spans_reserve (spans, w, 1);
+    *shared = weight;
+    spans_list (spans, first[0], first[1], shared, SQUARE);
     return;
   }
 
@@ -73,8 +72,14 @@ list_group (Spans *spans, const Work *w, const Ints first[2], Floats weight)
     fold (&spans->folders[0], first[0] + 1) };
   const Ints left = (Ints) _mm256_min_epi32 ((__m256i) x[0], (__m256i) x[1]);
   const bool are_apart = bits_of ((left < 0) | (x[0] + x[1] != 2 * left + 1));
-  for (int k = 0; k < 2; k++, weights += 2) {
-    const Ints y = fold (&spans->folders[1], first[1] + k);
+  const Ints rows[2] = { fold (&spans->folders[1], first[1]),
+    fold (&spans->folders[1], first[1] + 1) };
+  /* Beyond a clamping edge, both rows are one. */
+  const int n_rows = bits_of (rows[0] != rows[1]) ? 2 : 1;
+  Floats *weights = spans_reserve (spans, w, 2 * n_rows);
+  for (int k = 0; k < n_rows; k++, weights += 2) {
+    const Ints y = rows[k];
+    weights[0] = weights[1] = weight * (float) (3 - n_rows);
     if (are_apart) {
       spans_list_folded (spans, x[0], y, weights, 1);
       spans_list_folded (spans, x[1], y, weights + 1, 1);

@@ -8,11 +8,14 @@
 #define MAX_SPAN 64
 #define MAX_LISTED (2 * MAX_SPAN)
 
+/* 2x2 taps that share one weight. */
+#define SQUARE 0
+
 /* Neighbours in a row of the picture, which has room to read whole runs. */
 typedef struct {
   Ints x, y;
   const Floats *weights;
-  int n;
+  int n; /* or SQUARE */
 } Span;
 
 struct Spans {
@@ -27,7 +30,7 @@ struct Spans {
 CTS_INLINE int
 count_read (int n)
 {
-  return n <= 2 ? n : n + (-n & (RUN - 1));
+  return n <= 2 ? n : round_to_runs (n);
 }
 
 /* Adds the listed taps to the sums. */
@@ -46,14 +49,16 @@ add_spans (const Work *w, Packing packing, Spans *self)
       if (span->n == 1) {
         load_taps (reader, packing, at, 0, 1, &loaded);
         add_tap (reader, packing, &loaded, 0, span->weights[0], line);
-      } else if (span->n == 2) {
-        load_taps (reader, packing, at, 0, 2, &loaded);
-        add_tap (reader, packing, &loaded, 0, span->weights[0], line);
-        add_tap (reader, packing, &loaded, 1, span->weights[1], line);
+      } else if (span->n <= 2) {
+        const int is_square = span->n == SQUARE;
+        for (int y = 0; y <= is_square; y++) {
+          load_taps (reader, packing, at, y * reader->stride_bytes, 2, &loaded);
+          add_tap (reader, packing, &loaded, 0, span->weights[0], line);
+          add_tap (
+              reader, packing, &loaded, 1, span->weights[!is_square], line);
+        }
       } else {
-        for (int x = 0; x < span->n; x += RUN)
-          add_run (reader, packing, at, (gsize) x * packing.word_bytes,
-              span->weights + x, span->n - x, line);
+        add_line (reader, packing, at, 0, span->weights, span->n, line);
       }
       CTS_UNROLL
       for (int c = 0; c < packing.count; c++)

@@ -6,7 +6,7 @@
 #include "host/warp/box-tmpl.h"
 #include "host/warp/kernels-tmpl.h"
 #include "host/warp/spans-tmpl.h"
-#include "host/warp/upright-tmpl.h"
+#include "host/warp/windows-tmpl.h"
 
 /* Sets @n weights to k(@first), k(@first + @step), and so on. */
 CTS_INLINE void
@@ -17,17 +17,16 @@ weigh_axis (CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
     weights[i] = kernel_at (filter, first + step * k);
 }
 
-CTS_INLINE void
-weigh_axes (const Box *box, CtsFilter filter, Axes *axes)
+CTS_INLINE Axis
+axis_of (const Box *box, CtsFilter filter, int a, Floats *weights)
 {
-  for (int a = 0; a < 2; a++) {
-    const Floats unit = a ? box->yy : box->xx;
-    if (box->is_single[a])
-      axes->weights[a][0] = _mm256_set1_ps (1.f);
-    else
-      WITH_KERNEL (weigh_axis, filter, box->first_d[a] * unit, unit,
-          box->taps[a], axes->weights[a]);
-  }
+  const Floats unit = a ? box->yy : box->xx;
+  if (box->is_single[a])
+    weights[0] = _mm256_set1_ps (1.f);
+  else
+    WITH_KERNEL (weigh_axis, filter, box->first_d[a] * unit, unit, box->taps[a],
+        weights);
+  return (Axis){ box->start[a], weights, box->taps[a] };
 }
 
 /* Lists @n weighed taps of row @y, from @x past the box's start. */
@@ -42,14 +41,14 @@ list_taps (Spans *spans, const Work *w, const Box *box, Ints x, int y,
 }
 
 static void
-list_upright (Spans *spans, const Work *w, const Box *box, const Axes *axes)
+list_upright (Spans *spans, const Work *w, const Box *box, const Axis axes[2])
 {
   for (int y = 0; y < box->taps[1]; y++)
     for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
       const int n = MIN (MAX_SPAN, box->row_taps - x);
       Floats *weights = spans_reserve (spans, w, n), sum = { 0 };
       for (int k = 0; k < n; k++)
-        sum += weights[k] = axes->weights[0][x + k] * axes->weights[1][y];
+        sum += weights[k] = axes[0].weights[x + k] * axes[1].weights[y];
       spans->total += sum;
       list_taps (spans, w, box, (Ints){ 0 } + x, y, weights, n);
     }
@@ -137,12 +136,50 @@ store_components (
         w->values + c * CTS_WARP_AREA + g * LANES, lanes, sums[c] * scale);
 }
 
+/* Both make @lanes of group @g, which @box is for. */
+
+CTS_INLINE void
+sample_upright (
+    const Work *w, const Box *box, const Axis axes[2], int g, guint lanes)
+{
+  Floats sums[4] = { 0 }, total, coverage;
+  if (box->folds) {
+    total = sum_windows (w, axes, lanes, sums, &coverage);
+    store_coverage (w, g, lanes, coverage);
+  } else {
+    total = w->loops->sum_upright (w, &axes[0], &axes[1], sums);
+  }
+  store_components (w, g, lanes, sums, 1.f / total);
+}
+
+CTS_INLINE void
+sample_listed (
+    const Work *w, const Box *box, const Axis axes[2], int g, guint lanes)
+{
+  const CtsFilter filter = w->warp->filter;
+  Spans spans;
+  spans_init (&spans, w);
+  if (box->weighing == UPRIGHT)
+    list_upright (&spans, w, box, axes);
+  else if (box->weighing == AREA)
+    list_areas (&spans, w, box, g, lanes);
+  else if (box->weighing == LEANING)
+    WITH_KERNEL (list_leaning, filter, &spans, w, box, lanes);
+  else if (filter == CTS_FILTER_CUBIC)
+    list_tilted (CTS_FILTER_CUBIC, &spans, w, box);
+  else
+    list_tilted (CTS_FILTER_MITCHELL, &spans, w, box);
+  spans_flush (&spans, w);
+  store_components (w, g, lanes, spans.sums, 1.f / spans.total);
+  if (box->folds)
+    store_coverage (w, g, lanes, (spans.total - spans.lost) / spans.total);
+}
+
 /* Does what it can of @lanes, and returns those. */
 G_GNUC_NO_INLINE static guint
 sample_box (const Work *w, int g, guint lanes)
 {
   static const Floats zeros[4];
-  const CtsFilter filter = w->warp->filter;
   Box box;
   guint beyond;
   lanes = box_init (&box, w, g, lanes, &beyond);
@@ -153,29 +190,13 @@ sample_box (const Work *w, int g, guint lanes)
   if (!lanes)
     return beyond;
 
-  Spans spans;
-  spans_init (&spans, w);
-  if (box.weighing == UPRIGHT) {
-    Axes axes;
-    weigh_axes (&box, filter, &axes);
-    if (box.folds)
-      list_upright (&spans, w, &box, &axes);
-    else
-      spans.total = w->loops->sum_upright (w, &box, &axes, spans.sums);
-  } else if (box.weighing == AREA) {
-    list_areas (&spans, w, &box, g, lanes);
-  } else if (box.weighing == LEANING) {
-    WITH_KERNEL (list_leaning, filter, &spans, w, &box, lanes);
-  } else if (filter == CTS_FILTER_CUBIC) {
-    list_tilted (CTS_FILTER_CUBIC, &spans, w, &box);
-  } else {
-    list_tilted (CTS_FILTER_MITCHELL, &spans, w, &box);
-  }
-  if (spans.n_spans)
-    spans_flush (&spans, w);
-  const Floats scale = 1.f / spans.total;
-  store_components (w, g, lanes, spans.sums, scale);
-  if (box.folds)
-    store_coverage (w, g, lanes, (spans.total - spans.lost) / spans.total);
+  Floats weights[2][MAX_TAPS];
+  Axis axes[2];
+  for (int a = 0; box.weighing == UPRIGHT && a < 2; a++)
+    axes[a] = axis_of (&box, w->warp->filter, a, weights[a]);
+  if (box.weighing == UPRIGHT && (!box.folds || has_windows (w, &box)))
+    sample_upright (w, &box, axes, g, lanes);
+  else
+    sample_listed (w, &box, axes, g, lanes);
   return lanes | beyond;
 }

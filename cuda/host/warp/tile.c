@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel that evaluates the map and its footprint at each sample. */
 #include "host/warp/bilinear8-taps.h"
-#include "plan/filter/faces.h"
 
 typedef struct {
   CtsCpuKernel parent;
@@ -73,56 +72,15 @@ locate_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 wanted)
   return wanted & (dsp->locate ? dsp->locate (row) : locate (row, wanted));
 }
 
-/* Those of @shown whose taps in source @s may cross a cube's seam. */
-static guint64
-find_seams (const CtsWarpRow *row, int s, guint64 shown)
-{
-  const CtsWarp *warp = &row->step->warp;
-  const CtsSourceGrid *plane = &row->pass->sources[s].plane;
-  /* A kernel's corners reach root 2 times as far as it stretches. */
-  const float spread =
-      warp->antialias || warp->filter == CTS_FILTER_AREA ? 1.42f : 0.f;
-  const float radius = MAX (warp->radius, .5f);
-  CtsFace face = { .first = { CTS_MAX_SIDE } };
-  guint64 crossing = 0;
-
-  for (; shown; shown &= shown - 1) {
-    const int i = __builtin_ctzll (shown);
-    const CtsPosition pos = cts_warp_row_get (row, i);
-    const CtsFootprint own = cts_footprint_of (&pos, &row->pass->grid, plane);
-    float reach[2];
-    bool is_held = true;
-    for (int a = 0; a < 2; a++) {
-      reach[a] = radius *
-          (1.f +
-              spread *
-                  (fabsf (own.jacobian[a][0]) + fabsf (own.jacobian[a][1])));
-      is_held &= cts_face_holds (
-          &face, a, own.at[a] - reach[a] - 1.f, own.at[a] + reach[a] + 1.f);
-    }
-    if (is_held)
-      continue;
-    face = cts_face_at (warp, plane, own.at);
-    crossing |= (guint64) cts_face_is_crossed (
-                    warp, plane, own.at, reach[0] + .5f, reach[1] + .5f)
-        << i;
-  }
-  return crossing;
-}
-
 static void
 sample_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
 {
   for (int s = 0; shown && s < CTS_N_SOURCES; s++) {
     if (!row->pass->sources[s].count)
       continue;
-    const guint64 seams =
-        cts_warp_has_seams (&row->step->warp) ? find_seams (row, s, shown) : 0;
-    const guint64 plain = shown & ~seams;
-    const guint64 rest =
-        dsp->sample && plain ? dsp->sample (row, s, plain) : plain;
-    if (rest | seams)
-      cts_warp_sample (row, s, rest | seams);
+    const guint64 rest = dsp->sample ? dsp->sample (row, s, shown) : shown;
+    if (rest)
+      cts_warp_sample (row, s, rest);
   }
 }
 

@@ -4,10 +4,6 @@
 
 #include "host/warp/box-tmpl.h"
 
-struct Axes {
-  Floats weights[2][MAX_TAPS];
-};
-
 /* Small codes are weighed as integers, two taps at a time. With this gain, a
  * row of MAX_TAPS codes of 10 bits does not overflow. */
 #define PAIR_GAIN 16000.f
@@ -27,7 +23,7 @@ CTS_INLINE Floats
 pair_weights (const Floats *weights, int n, __m256i *pairs)
 {
   Ints sum = { 0 };
-  for (int x = 0; x < n + (-n & (RUN - 1)); x += 2) {
+  for (int x = 0; x < round_to_runs (n); x += 2) {
     __m256i two[2] = { 0 };
     CTS_UNROLL
     for (int k = 0; k < 2; k++)
@@ -79,9 +75,7 @@ add_row (const Reader *reader, Packing packing, const guint64 at[LANES],
     gsize offset, const Floats *weights, int n, Floats weight, Floats sums[4])
 {
   Floats line[4] = { 0 };
-  for (int x = 0; x < n; x += RUN)
-    add_run (reader, packing, at, offset + (gsize) x * packing.word_bytes,
-        weights + x, n - x, line);
+  add_line (reader, packing, at, offset, weights, n, line);
   CTS_UNROLL
   for (int c = 0; c < packing.count; c++)
     sums[c] += line[c] * weight;
@@ -96,32 +90,33 @@ sum_of (const Floats *values, int n)
   return sum;
 }
 
-/* Sets each component of @out, and returns the sum of the weights. */
+/* Adds each component to @out, and returns the sum of the weights. */
 CTS_INLINE Floats
-sum_upright (const Work *w, Packing packing, const Box *box, const Axes *axes,
-    Floats out[4])
+sum_upright (const Work *w, Packing packing, const Axis *columns,
+    const Axis *rows, Floats out[4])
 {
-  const int width = box->taps[0], height = box->taps[1];
+  const int width = columns->n;
   const bool in_pairs = weighs_pairs (w, packing);
+  const float unit = in_pairs ? 1.f / PAIR_GAIN : 1.f;
   __m256i pairs[MAX_TAPS / 2];
-  const Floats across = in_pairs ? pair_weights (axes->weights[0], width, pairs)
-                                 : sum_of (axes->weights[0], width);
+  const Floats across = in_pairs ? pair_weights (columns->weights, width, pairs)
+                                 : sum_of (columns->weights, width);
 
   for (int r = 0; r < w->n_readers; r++) {
     const Reader *reader = &w->readers[r];
     guint64 at[LANES];
     Floats sums[4] = { 0 };
-    reader_find (reader, packing, box->start[0], box->start[1], at);
-    for (int y = 0; y < height; y++)
+    reader_find (reader, packing, columns->start, rows->start, at);
+    for (int y = 0; y < rows->n; y++)
       if (in_pairs)
         add_paired_row (reader, packing, at, y * reader->stride_bytes, pairs,
-            width, axes->weights[1][y], sums);
+            width, rows->weights[y], sums);
       else
         add_row (reader, packing, at, y * reader->stride_bytes,
-            axes->weights[0], width, axes->weights[1][y], sums);
+            columns->weights, width, rows->weights[y], sums);
     CTS_UNROLL
     for (int c = 0; c < packing.count; c++)
-      out[r + c] = sums[c];
+      out[r + c] += sums[c] * unit;
   }
-  return across * sum_of (axes->weights[1], height);
+  return across * unit * sum_of (rows->weights, rows->n);
 }

@@ -311,6 +311,12 @@ add_tap (const Reader *reader, Packing packing, const Loaded *loaded, int k,
     sums[c] += weight * pixel[c];
 }
 
+CTS_INLINE int
+round_to_runs (int n)
+{
+  return n + (-n & (RUN - 1));
+}
+
 /* Adds @n taps, up to RUN, from @offset past each of @at. Reads RUN words. */
 CTS_INLINE void
 add_run (const Reader *reader, Packing packing, const guint64 at[LANES],
@@ -322,4 +328,25 @@ add_run (const Reader *reader, Packing packing, const guint64 at[LANES],
   for (int k = 0; k < RUN; k++)
     if (k < n)
       add_tap (reader, packing, &loaded, k, weights[k], sums);
+}
+
+/* The same for any @n. Two runs of small words fit in one load. */
+CTS_INLINE void
+add_line (const Reader *reader, Packing packing, const guint64 at[LANES],
+    gsize offset, const Floats *weights, int n, Floats sums[4])
+{
+  int x = 0;
+  for (; packing.word_bytes <= 2 && !packing.planar && x + RUN < n;
+       x += 2 * RUN) {
+    Loaded loaded;
+    load_taps (reader, packing, at, offset + (gsize) x * packing.word_bytes,
+        2 * RUN, &loaded);
+    CTS_UNROLL
+    for (int k = 0; k < 2 * RUN; k++)
+      if (k <= RUN || x + k < n)
+        add_tap (reader, packing, &loaded, k, weights[x + k], sums);
+  }
+  for (; x < n; x += RUN)
+    add_run (reader, packing, at, offset + (gsize) x * packing.word_bytes,
+        weights + x, n - x, sums);
 }
