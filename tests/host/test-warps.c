@@ -286,6 +286,32 @@ test_scatter (void)
   }
 }
 
+/* Views of a sphere's pole, whose long footprints pass over it. */
+static void
+test_pole_footprints (void)
+{
+  static const char *const formats[] = { "NV12", "RGBA", "P010_10LE" };
+  for (guint i = 0; i < 15; i++) {
+    const char *format = formats[i % G_N_ELEMENTS (formats)];
+    const CtsLayout in = layout_of (format, 1024, 64),
+                    out = layout_of (format, 10 + 8 * (int) (i / 5), 10);
+    CtsSettings settings;
+    cts_settings_init (&settings);
+    settings.filter = CTS_FILTER_LINEAR + i % 5;
+    settings.input_projection = CTS_INPUT_EQUIRECT;
+    settings.pitch = i % 2 ? 88 : -88;
+    g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
+
+    CtsFrame src = noise_new (&in, 0);
+    CtsFrame dst[2] = { frame_resample (plan, CTS_CPU_PLAIN, 1, &src, ""),
+      frame_resample (plan, CTS_CPU_BEST, 1, &src, "") };
+    check_agreement (plan, dst, i);
+    frame_clear (&src);
+    frame_clear (&dst[0]);
+    frame_clear (&dst[1]);
+  }
+}
+
 /* Returns whether every pass is direct. Some rows are inside the picture, and
  * some meet its edge. */
 static gboolean
@@ -392,6 +418,7 @@ main (int argc, char **argv)
   g_test_add_func ("/warps/planar-alpha", test_planar_alpha);
   g_test_add_func ("/warps/reduced-alpha", test_reduced_alpha);
   g_test_add_func ("/warps/scatter", test_scatter);
+  g_test_add_func ("/warps/pole-footprints", test_pole_footprints);
   g_test_add_func ("/warps/direct-rows", test_direct_rows);
   g_test_add_func ("/warps/overlap-and-poles", test_overlap_and_poles);
   return g_test_run ();

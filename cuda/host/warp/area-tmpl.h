@@ -55,6 +55,9 @@ areas_init (Areas *self, const Work *w, int g, guint lanes)
       .5f * (magnitude (self->sides[0][0]) + magnitude (self->sides[1][0]));
   const Floats area = self->sides[0][0] * self->sides[1][1] -
       self->sides[0][1] * self->sides[1][0];
+  self->is_large = (Ints){ 0 };
+  for (int b = 0; b < 2; b++)
+    self->level[b] = self->slope[b][0] = self->slope[b][1] = (Floats){ 0 };
   if (lanes & bits_of (magnitude (area) > 3.9f))
     find_ramps (self, w, g);
   self->has_large = (lanes & bits_of (self->is_large)) != 0;

@@ -25,7 +25,6 @@ typedef struct {
   Ints start[2];
   Floats first_d[2], xx, yy, xy; /* the first tap's d, and S^-1 */
   int taps[2];
-  int row_taps; /* fewer than taps[0] where they slide along with the rows */
   bool is_single[2]; /* all the taps along that axis are one sample */
   bool folds;
   Weighing weighing;
@@ -171,17 +170,46 @@ box_init (Box *box, const Work *w, int g, guint lanes, guint *beyond)
   }
   if (box->weighing == UPRIGHT && MAX (box->taps[0], box->taps[1]) > MAX_TAPS)
     box->weighing = LEANING;
-  box->row_taps = box->taps[0];
-  if (box->weighing == LEANING) {
-    const Floats span =
-        2.f * w->warp->radius / _mm256_max_ps (box->xx, magnitude (box->xy));
-    box->row_taps = MIN (
-        box->taps[0], highest_lane (ints_of (_mm256_ceil_ps (span)) & mask));
-  }
-  const int width =
-      box->taps[0] - box->row_taps + round_to_runs (box->row_taps);
+  /* Where rows take only some of the taps, any of them may start a run. */
+  const int width = box->weighing == LEANING || box->weighing == AREA
+      ? box->taps[0] + RUN - 1
+      : round_to_runs (box->taps[0]);
   box->folds = (lanes &
                    ~bits_of (lanes_inside (
                        w->plane, box->start, width, box->taps[1]))) != 0;
   return lanes;
+}
+
+/* The taps of each row that hold a parallelogram. They slide along with its
+ * narrower pair of sides. */
+typedef struct {
+  Floats slide, lead, last;
+  int taps;
+} Outline;
+
+/* For the taps where both components of @axes d are within their @limits. */
+CTS_INLINE Outline
+outline_of (
+    const Box *box, guint lanes, Floats axes[2][2], const Floats limits[2])
+{
+  const Ints mask = mask_of (lanes);
+  const Ints is_first =
+      magnitude (axes[0][0]) * limits[1] >= magnitude (axes[1][0]) * limits[0];
+  const Floats size = 1.f / choose (is_first, axes[0][0], axes[1][0]);
+  const Floats reach =
+      choose (is_first, limits[0], limits[1]) * magnitude (size);
+  const Floats span =
+      _mm256_min_ps (2.f * reach, _mm256_set1_ps ((float) box->taps[0]));
+  const int taps = highest_lane (ints_of (_mm256_ceil_ps (span)) & mask);
+  return (Outline){ -choose (is_first, axes[0][1], axes[1][1]) * size,
+    reach + box->first_d[0],
+    keep (mask, _mm256_set1_ps ((float) (box->taps[0] - taps))), taps };
+}
+
+/* How many of the box's taps the row at @dy skips. */
+CTS_INLINE Floats
+outline_skip (const Outline *self, Floats dy)
+{
+  return _mm256_min_ps (
+      above_zero (_mm256_ceil_ps (self->slide * dy - self->lead)), self->last);
 }

@@ -5,7 +5,7 @@
 #include "host/warp/seams-tmpl.h"
 
 /* Inside the picture, a kernel that is stretched by less keeps its own size. */
-#define LEAST_STRETCH .02f
+#define LEAST_STRETCH .01f
 
 /* Footprints and weights, in loops left to the compiler's vectoriser */
 
@@ -318,6 +318,7 @@ SAMPLER (sample_3_of_4_bytes, 4, 3, .bytes = true)
 SAMPLER (sample_3_bytes, 3, 3, .bytes = true)
 SAMPLER (sample_2_bytes, 2, 2, .bytes = true)
 SAMPLER (sample_4_fields, 4, 4, .bytes = false)
+SAMPLER (sample_2_fields, 4, 2, .bytes = false)
 SAMPLER (sample_byte_planes, 1, 4, .bytes = true, .planar = true)
 SAMPLER (sample_word_planes, 2, 4, .bytes = false, .planar = true)
 SAMPLER (sample_paired_words, 2, 4, .planar = true, .paired = true)
@@ -333,6 +334,8 @@ are_paired_words (const CtsFrame *src, const CtsComponent *components)
 {
   const gsize stride = src->stride_bytes[components[0].plane];
   return components[0].word_bytes == 2 && components[1].word_bytes == 4 &&
+      components[0].bits == 16 && components[3].bits == 16 &&
+      components[1].shift == 0 && components[2].shift == 16 &&
       src->stride_bytes[components[1].plane] == 2 * stride &&
       src->stride_bytes[components[3].plane] == stride;
 }
@@ -371,6 +374,9 @@ sample_components (
     return sample_2_bytes (w, components, wanted);
   if (together && size == 4 && count == 4)
     return sample_4_fields (w, components, wanted);
+  if (together && size == 4 && count == 2 &&
+      !cts_component_is_float (components[0]))
+    return sample_2_fields (w, components, wanted);
   const bool planes = count == 4 && !together && one_stride;
   if (planes && bytes && size == 1)
     return sample_byte_planes (w, components, wanted);

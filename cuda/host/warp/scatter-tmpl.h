@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cts_sample_scattered() for one sample, with a row of its cells in each lane.
+/* cts_sample_scattered() for one sample, with one of its cells in each lane.
  * It draws the same places. */
 #pragma once
 
@@ -10,8 +10,7 @@ typedef struct {
   uint32_t seed;
 } Scatter;
 
-/* False where cts_sample_sum() would not scatter sample @i as it is, or taps
- * may pass a pole. */
+/* False where cts_sample_sum() would not scatter sample @i as it is. */
 static bool
 scatter_init (Scatter *self, const Work *w, int i)
 {
@@ -24,7 +23,7 @@ scatter_init (Scatter *self, const Work *w, int i)
   float box_taps = 1;
   int n_beyond = 0;
 
-  if (w->warp->sphere || w->warp->filter == CTS_FILTER_POINT)
+  if (w->warp->filter == CTS_FILTER_POINT)
     return false;
   if (!area && w->warp->antialias)
     cts_footprint_stretch (&footprint, &s);
@@ -61,72 +60,88 @@ place_pair (const Folder *folder, Floats at)
 CTS_INLINE void
 list_group (Spans *spans, const Work *w, const Ints first[2], Floats weight)
 {
-  if (bits_of (lanes_inside (w->plane, first, 2, 2)) == ALL_LANES) {
+  Ints places[2][2], corner[2] = { first[0], first[1] };
+  bool is_square =
+      bits_of (lanes_inside (w->plane, corner, RUN, 2)) == ALL_LANES;
+  if (!is_square && w->warp->sphere) {
+    for (int y = 0; y < 2; y++) {
+      Floats *weights = spans_reserve (spans, w, 2);
+      weights[0] = weights[1] = weight;
+      spans_fold (spans, w, first[0], first[1] + y, weights, 2);
+    }
+    return;
+  }
+  if (!is_square) {
+    Ints are_neighbours = mask_of (ALL_LANES);
+    CTS_UNROLL
+    for (int a = 0; a < 2; a++) {
+      places[a][0] = fold (&spans->folders[a], first[a]);
+      places[a][1] = fold (&spans->folders[a], first[a] + 1);
+      corner[a] = (Ints) _mm256_min_epi32 (
+          (__m256i) places[a][0], (__m256i) places[a][1]);
+      are_neighbours &= places[a][0] + places[a][1] == 2 * corner[a] + 1;
+    }
+    is_square = bits_of (are_neighbours &
+                    lanes_inside (w->plane, corner, RUN, 2)) == ALL_LANES;
+  }
+  if (is_square) {
     Floats *shared = spans_reserve (spans, w, 1);
     *shared = weight;
-    spans_list (spans, first[0], first[1], shared, SQUARE);
+    spans_list (spans, corner[0], corner[1], shared, SQUARE);
     return;
   }
 
-  const Ints x[2] = { fold (&spans->folders[0], first[0]),
-    fold (&spans->folders[0], first[0] + 1) };
-  const Ints left = (Ints) _mm256_min_epi32 ((__m256i) x[0], (__m256i) x[1]);
-  const bool are_apart = bits_of ((left < 0) | (x[0] + x[1] != 2 * left + 1));
-  const Ints rows[2] = { fold (&spans->folders[1], first[1]),
-    fold (&spans->folders[1], first[1] + 1) };
-  /* Beyond a clamping edge, both rows are one. */
-  const int n_rows = bits_of (rows[0] != rows[1]) ? 2 : 1;
-  Floats *weights = spans_reserve (spans, w, 2 * n_rows);
-  for (int k = 0; k < n_rows; k++, weights += 2) {
-    const Ints y = rows[k];
-    weights[0] = weights[1] = weight * (float) (3 - n_rows);
-    if (are_apart) {
-      spans_list_folded (spans, x[0], y, weights, 1);
-      spans_list_folded (spans, x[1], y, weights + 1, 1);
-    } else {
-      spans_list_folded (spans, left, y, weights, 2);
+  /* Beyond a clamping edge, both taps along that axis are one. */
+  const int columns = bits_of (places[0][0] != places[0][1]) ? 2 : 1;
+  const int rows = bits_of (places[1][0] != places[1][1]) ? 2 : 1;
+  for (int y = 0; y < rows; y++)
+    for (int x = 0; x < columns; x++) {
+      Floats *own = spans_reserve (spans, w, 1);
+      *own = weight * (float) ((3 - columns) * (3 - rows));
+      spans_list_folded (spans, places[0][x], places[1][y], own, 1);
     }
-  }
 }
 
-/* The groups in LANES rows of cells, by column. */
+#define N_CELLS (CTS_SCATTER * CTS_SCATTER)
+
+/* A number for each cell, by column. */
+typedef union {
+  float each[N_CELLS];
+  Floats groups[N_CELLS / LANES];
+} CellNumbers;
+
+/* Each cell's place in the kernel, and its weight. */
 typedef struct {
-  Floats e[2][CTS_SCATTER], weights[CTS_SCATTER];
+  CellNumbers e[2], weights;
 } Cells;
 
 CTS_INLINE void
 weigh_cells (CtsFilter filter, Cells *cells)
 {
-  for (int column = 0; column < CTS_SCATTER; column++)
-    cells->weights[column] *= kernel_at (filter, cells->e[0][column]) *
-        kernel_at (filter, cells->e[1][column]);
+  for (int k = 0; k < N_CELLS / LANES; k++)
+    cells->weights.groups[k] *= kernel_at (filter, cells->e[0].groups[k]) *
+        kernel_at (filter, cells->e[1].groups[k]);
 }
 
 CTS_INLINE void
-draw_cells (const Work *w, const Scatter *scatter, int first_row, Cells *cells)
+draw_cells (const Work *w, const Scatter *scatter, Cells *cells)
 {
   const CtsFilter filter = w->warp->filter;
   const float radius = w->warp->radius;
-  uint32_t random[LANES];
-  for (int l = 0; l < LANES; l++)
-    random[l] = cts_scatter_start (scatter->seed, first_row + l);
+  uint32_t random[CTS_SCATTER];
+  for (int row = 0; row < CTS_SCATTER; row++)
+    random[row] = cts_scatter_start (scatter->seed, row);
 
-  for (int column = 0; column < CTS_SCATTER; column++) {
-    float *x = (float *) &cells->e[0][column],
-          *y = (float *) &cells->e[1][column];
-    float *weights = (float *) &cells->weights[column];
-    /* Unrolled, it would not be vectorised. */
-    _Pragma ("GCC unroll 1") for (int l = 0; l < LANES; l++)
-    {
+  for (int column = 0; column < CTS_SCATTER; column++)
+    for (int row = 0; row < CTS_SCATTER; row++) {
+      const int i = column * CTS_SCATTER + row;
       const CtsDraw across =
-          cts_scatter_draw (filter, radius, column, &random[l]);
-      const CtsDraw down =
-          cts_scatter_draw (filter, radius, first_row + l, &random[l]);
-      x[l] = across.place;
-      y[l] = down.place;
-      weights[l] = across.size * down.size;
+          cts_scatter_draw (filter, radius, column, &random[row]);
+      const CtsDraw down = cts_scatter_draw (filter, radius, row, &random[row]);
+      cells->e[0].each[i] = across.place;
+      cells->e[1].each[i] = down.place;
+      cells->weights.each[i] = across.size * down.size;
     }
-  }
   if (filter != CTS_FILTER_AREA)
     WITH_KERNEL (weigh_cells, filter, cells);
 }
@@ -135,22 +150,19 @@ CTS_INLINE void
 list_cells (
     Spans *spans, const Work *w, const Scatter *scatter, const Cells *cells)
 {
-  Ints first[CTS_SCATTER][2];
-  Floats sum = { 0 };
+  Ints first[N_CELLS / LANES][2];
   for (int a = 0; a < 2; a++) {
     const Folder folder = spans->folders[a];
     const float centre = scatter->at[a] - .5f, along_x = scatter->axes[a][0],
                 along_y = scatter->axes[a][1];
-    for (int column = 0; column < CTS_SCATTER; column++)
-      first[column][a] = place_pair (&folder,
-          centre + along_x * cells->e[0][column] +
-              along_y * cells->e[1][column]);
+    for (int k = 0; k < N_CELLS / LANES; k++)
+      first[k][a] = place_pair (&folder,
+          centre + along_x * cells->e[0].groups[k] +
+              along_y * cells->e[1].groups[k]);
   }
-  for (int column = 0; column < CTS_SCATTER; column++) {
-    list_group (spans, w, first[column], cells->weights[column]);
-    sum += cells->weights[column];
-  }
-  spans->total += 4.f * sum;
+  for (int k = 0; k < N_CELLS / LANES; k++)
+    list_group (spans, w, first[k], cells->weights.groups[k]);
+  spans->total = 4.f * sum_of (cells->weights.groups, N_CELLS / LANES);
 }
 
 CTS_INLINE float
@@ -168,11 +180,9 @@ sample_scattered (const Work *w, int i)
     return false;
   Spans spans;
   spans_init (&spans, w);
-  for (int row = 0; row < CTS_SCATTER; row += LANES) {
-    Cells cells;
-    draw_cells (w, &scatter, row, &cells);
-    list_cells (&spans, w, &scatter, &cells);
-  }
+  Cells cells;
+  draw_cells (w, &scatter, &cells);
+  list_cells (&spans, w, &scatter, &cells);
   spans_flush (&spans, w);
 
   const float total = sum_lanes (spans.total);

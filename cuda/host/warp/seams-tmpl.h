@@ -5,18 +5,18 @@
 #include "host/warp/box-tmpl.h"
 #include "plan/filter/faces.h"
 
-/* How far the taps of group @g lie along axis @a, and a little more. */
+/* How far the taps of group @g lie along axis @a, and a little more. It is
+ * over 1, so a face that holds the taps is the sample's own. */
 CTS_INLINE Floats
 reach_along (const Work *w, int g, int a)
 {
-  const float radius = MAX (w->warp->radius, .5f), spare = .02f;
+  const Numbers *size = a ? &w->yy : &w->xx;
+  Floats reach = _mm256_set1_ps (w->warp->radius);
   if (w->warp->filter == CTS_FILTER_AREA)
-    return area_reach (w, g, a) + spare;
-  if (!w->stretched)
-    return _mm256_set1_ps (radius + spare);
-  return radius *
-      ((a ? &w->yy : &w->xx)->groups[g] + magnitude (w->xy.groups[g])) +
-      spare;
+    reach = area_reach (w, g, a);
+  else if (w->stretched)
+    reach *= size->groups[g] + magnitude (w->xy.groups[g]);
+  return _mm256_max_ps (reach, _mm256_set1_ps (1.f)) + .02f;
 }
 
 static guint64

@@ -30,7 +30,7 @@ struct Spans {
 CTS_INLINE int
 count_read (int n)
 {
-  return n <= 2 ? n : round_to_runs (n);
+  return n == 1 ? 1 : round_to_runs (n);
 }
 
 /* Adds the listed taps to the sums. */
@@ -49,13 +49,14 @@ add_spans (const Work *w, Packing packing, Spans *self)
       if (span->n == 1) {
         load_taps (reader, packing, at, 0, 1, &loaded);
         add_tap (reader, packing, &loaded, 0, span->weights[0], line);
-      } else if (span->n <= 2) {
-        const int is_square = span->n == SQUARE;
-        for (int y = 0; y <= is_square; y++) {
-          load_taps (reader, packing, at, y * reader->stride_bytes, 2, &loaded);
+      } else if (span->n == SQUARE) {
+        CTS_UNROLL
+        for (int y = 0; y < 2; y++) {
+          /* Four bytes are quicker to load than two. */
+          load_taps (reader, packing, at, y * reader->stride_bytes,
+              packing.word_bytes == 1 ? RUN : 2, &loaded);
           add_tap (reader, packing, &loaded, 0, span->weights[0], line);
-          add_tap (
-              reader, packing, &loaded, 1, span->weights[!is_square], line);
+          add_tap (reader, packing, &loaded, 1, span->weights[0], line);
         }
       } else {
         add_line (reader, packing, at, 0, span->weights, span->n, line);
@@ -122,8 +123,11 @@ CTS_INLINE bool
 spans_try (Spans *self, Ints x, Ints y, Floats *weights, int n)
 {
   const int last = count_read (n) - 1;
-  const Ints first = fold (&self->folders[0], x);
-  if (bits_of (
+  const bool is_inside =
+      !bits_of ((x < 0) | (x >= self->folders[0].size - last));
+  const Ints first = is_inside ? x : fold (&self->folders[0], x);
+  if (!is_inside &&
+      bits_of (
           (first < 0) | (fold (&self->folders[0], x + last) != first + last)))
     return false;
   spans_list_folded (self, first, y, weights, n);

@@ -44,8 +44,8 @@ static void
 list_upright (Spans *spans, const Work *w, const Box *box, const Axis axes[2])
 {
   for (int y = 0; y < box->taps[1]; y++)
-    for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
-      const int n = MIN (MAX_SPAN, box->row_taps - x);
+    for (int x = 0; x < box->taps[0]; x += MAX_SPAN) {
+      const int n = MIN (MAX_SPAN, box->taps[0] - x);
       Floats *weights = spans_reserve (spans, w, n), sum = { 0 };
       for (int k = 0; k < n; k++)
         sum += weights[k] = axes[0].weights[x + k] * axes[1].weights[y];
@@ -59,7 +59,7 @@ list_upright (Spans *spans, const Work *w, const Box *box, const Axis axes[2])
 CTS_INLINE void
 list_tilted (CtsFilter filter, Spans *spans, const Work *w, const Box *box)
 {
-  const int n = box->row_taps;
+  const int n = box->taps[0];
   Floats columns[MAX_TILTED_TAPS][3];
   Floats d = box->first_d[0];
   for (int x = 0; x < n; x++, d += 1.f) {
@@ -80,27 +80,22 @@ list_tilted (CtsFilter filter, Spans *spans, const Work *w, const Box *box)
   }
 }
 
-/* Each row takes the taps where the quicker component of e is in the kernel. */
 CTS_INLINE void
 list_leaning (
     CtsFilter filter, Spans *spans, const Work *w, const Box *box, guint lanes)
 {
   const Floats xx = box->xx, xy = box->xy, yy = box->yy;
-  const Ints is_x = xx >= magnitude (xy), mask = mask_of (lanes);
-  const Floats size = 1.f / choose (is_x, xx, xy);
-  const Floats slide = -choose (is_x, xy, yy) * size;
-  const Floats lead =
-      cts_filter_radius (filter) * magnitude (size) + box->first_d[0];
-  const Floats last = _mm256_set1_ps ((float) (box->taps[0] - box->row_taps));
-  Floats dy = box->first_d[1];
+  const Floats radius = _mm256_set1_ps (cts_filter_radius (filter));
+  Floats axes[2][2] = { { xx, xy }, { xy, yy } }, dy = box->first_d[1];
+  const Outline outline =
+      outline_of (box, lanes, axes, (Floats[]){ radius, radius });
 
   for (int y = 0; y < box->taps[1]; y++, dy += 1.f) {
-    const Floats skipped = keep (mask,
-        _mm256_min_ps (above_zero (_mm256_ceil_ps (slide * dy - lead)), last));
+    const Floats skipped = outline_skip (&outline, dy);
     const Floats row_x = xy * dy, row_y = yy * dy;
     Floats dx = box->first_d[0] + skipped;
-    for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
-      const int n = MIN (MAX_SPAN, box->row_taps - x);
+    for (int x = 0; x < outline.taps; x += MAX_SPAN) {
+      const int n = MIN (MAX_SPAN, outline.taps - x);
       Floats *weights = spans_reserve (spans, w, n), sum = { 0 };
       for (int k = 0; k < n; k++, dx += 1.f)
         sum += weights[k] = kernel_at (filter, xx * dx + row_x) *
@@ -114,16 +109,23 @@ list_leaning (
 static void
 list_areas (Spans *spans, const Work *w, const Box *box, int g, guint lanes)
 {
-  Areas areas = { 0 };
+  Areas areas;
+  Outline outline = { .taps = box->taps[0] };
+  Floats dy = box->first_d[1];
   areas_init (&areas, w, g, lanes);
-  for (int y = 0; y < box->taps[1]; y++)
-    for (int x = 0; x < box->row_taps; x += MAX_SPAN) {
-      const int n = MIN (MAX_SPAN, box->row_taps - x);
+  if (!areas.has_small)
+    outline = outline_of (box, lanes, areas.slope, areas.level);
+
+  for (int y = 0; y < box->taps[1]; y++, dy += 1.f) {
+    const Floats skipped = outline_skip (&outline, dy);
+    for (int x = 0; x < outline.taps; x += MAX_SPAN) {
+      const int n = MIN (MAX_SPAN, outline.taps - x);
       Floats *weights = spans_reserve (spans, w, n);
-      spans->total += weigh_areas (&areas, box->first_d[0] + (float) x,
-          box->first_d[1] + (float) y, x == 0, n, weights);
-      list_taps (spans, w, box, (Ints){ 0 } + x, y, weights, n);
+      spans->total += weigh_areas (&areas,
+          box->first_d[0] + skipped + (float) x, dy, x == 0, n, weights);
+      list_taps (spans, w, box, ints_of (skipped) + x, y, weights, n);
     }
+  }
 }
 
 /* Stores each component's sum for @lanes of group @g, times @scale. */
@@ -194,7 +196,7 @@ sample_box (const Work *w, int g, guint lanes)
   Axis axes[2];
   for (int a = 0; box.weighing == UPRIGHT && a < 2; a++)
     axes[a] = axis_of (&box, w->warp->filter, a, weights[a]);
-  if (box.weighing == UPRIGHT && (!box.folds || has_windows (w, &box)))
+  if (box.weighing == UPRIGHT && (!box.folds || suits_windows (w, &box)))
     sample_upright (w, &box, axes, g, lanes);
   else
     sample_listed (w, &box, axes, g, lanes);

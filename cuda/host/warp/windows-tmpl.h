@@ -16,11 +16,9 @@ typedef struct {
 } Windows;
 
 /* Gives the next window the taps at @places that are less than @room from the
- * first, and takes them out. Returns whether any are left. Many may fall on one
- * place, so @scale keeps their sum small enough for pair_weights(). */
+ * first, and takes them out. Returns whether any are left. */
 CTS_INLINE bool
-open_window (Windows *self, const Axis *axis, Floats scale, Ints *places,
-    int room, int size)
+open_window (Windows *self, const Axis *axis, Ints *places, int room, int size)
 {
   Floats *weights = self->weights[self->n_windows];
   __m256i start = _mm256_set1_epi32 (size - room);
@@ -33,7 +31,7 @@ open_window (Windows *self, const Axis *axis, Floats scale, Ints *places,
     const Ints offset = places[k] - (Ints) start;
     const Ints takes = (places[k] >= 0) & (offset < room);
     const Ints index = offset & takes;
-    const Floats weight = keep (takes, axis->weights[k] * scale);
+    const Floats weight = keep (takes, axis->weights[k]);
     places[k] |= takes;
     left |= ~places[k];
     last = (Ints) _mm256_max_epi32 ((__m256i) last, (__m256i) index);
@@ -51,9 +49,8 @@ fold_axis (Windows *self, const Work *w, int a, const Axis *axis, guint lanes)
 {
   const int size = w->plane->size[a];
   const int room = a ? MIN (axis->n, size) : round_to_runs (axis->n);
-  const Floats total = sum_of (axis->weights, axis->n);
+  self->total = sum_of (axis->weights, axis->n);
   self->coverage = _mm256_set1_ps (1.f);
-  self->total = total;
   self->windows[0] = *axis;
   self->n_windows = 1;
   if (!bits_of ((axis->start < 0) | (axis->start > size - MAX (room, axis->n))))
@@ -67,18 +64,18 @@ fold_axis (Windows *self, const Work *w, int a, const Axis *axis, guint lanes)
     places[k] = fold (&folder, axis->start + k) | unwanted;
     covered += keep (places[k] >= 0, axis->weights[k]);
   }
-  self->coverage = covered / total;
-  self->total = _mm256_set1_ps (1.f);
+  self->coverage = covered / self->total;
   self->n_windows = 0;
-  if (open_window (self, axis, 1.f / total, places, room, size))
-    open_window (self, axis, 1.f / total, places, room, size);
+  if (open_window (self, axis, places, room, size))
+    open_window (self, axis, places, room, size);
 }
 
-/* Whether sum_windows() can do @box. */
+/* Whether sum_windows() can do @box, and it has enough taps to gain by that. */
 CTS_INLINE bool
-has_windows (const Work *w, const Box *box)
+suits_windows (const Work *w, const Box *box)
 {
-  return round_to_runs (box->taps[0]) <= w->plane->size[0] &&
+  return box->taps[0] * box->taps[1] > RUN &&
+      round_to_runs (box->taps[0]) <= w->plane->size[0] &&
       !(w->warp->sphere &&
           bits_of ((box->start[1] < 0) |
               (box->start[1] > w->plane->size[1] - box->taps[1])));
@@ -101,5 +98,5 @@ sum_windows (const Work *w, const Axis axes[2], guint lanes, Floats sums[4],
   /* Rounded weights have a sum of their own, which keeps flat areas exact. */
   const Floats total = folded[0].total * folded[1].total;
   *coverage = folded[0].coverage * folded[1].coverage;
-  return choose (*coverage == 1.f, summed, total);
+  return choose (*coverage > .01f, summed / *coverage, total);
 }

@@ -23,7 +23,7 @@ typedef struct {
   bool bytes; /* each of them is one byte of the word */
   bool floats; /* a word is one component */
   bool planar; /* each of them has a plane of its own */
-  bool paired; /* but the middle two share one, of twice the stride */
+  bool paired; /* of 16 bits, but the middle two share one in that order */
 } Packing;
 
 /* Components that share a plane's words, or planes that share a stride. */
@@ -32,6 +32,7 @@ typedef struct {
    * out its byte. */
   __m256i picks[4][4];
   __m256i pair_picks[2]; /* likewise, for each pair of one component's bytes */
+  __m256i pair_mask; /* the first component's field, in each word of 2 bytes */
   const guint8 *data[4]; /* the picture's first word in each plane */
   gsize stride_bytes;
   CtsComponent components[4];
@@ -107,15 +108,19 @@ CTS_INLINE void
 reader_pick (Reader *reader, Packing packing, const CtsComponent *components)
 {
   const Ints lanes = { 0, 4, 8, 12, 0, 4, 8, 12 };
+  const int per_lane = 4 / packing.word_bytes;
   CTS_UNROLL
   for (int c = 0; c < packing.count; c++) {
     reader->components[c] = components[c];
     CTS_UNROLL
-    for (int k = 0; k < 4 / packing.word_bytes; k++)
+    for (int k = 0; k < per_lane; k++)
       reader->picks[c][k] = (__m256i) (lanes +
           ((int) 0x80808000 + k * packing.word_bytes +
               components[c].shift / 8));
   }
+  if (packing.word_bytes == 2)
+    reader->pair_mask = _mm256_set1_epi16 (
+        (gint16) (((1 << components[0].bits) - 1) << components[0].shift));
   CTS_UNROLL
   for (int k = 0; k < 2; k++) {
     const int first = packing.count == 2 ? components[k].shift / 8 : 2 * k;
@@ -266,6 +271,10 @@ unpack_code (
   if (packing.bytes)
     return floats_of (
         (Ints) _mm256_shuffle_epi8 (words, reader->picks[c][k % per_lane]));
+  if (packing.paired)
+    return floats_of ((sharers > 1 ? c - 1 : k % 2)
+            ? (Ints) _mm256_srli_epi32 (words, 16)
+            : (Ints) words & 0xffff);
   const int shift =
       reader->components[c].shift + k % per_lane * 8 * packing.word_bytes;
   return floats_of (
@@ -274,18 +283,17 @@ unpack_code (
 }
 
 /* The codes of component @c in words 2 @k and 2 @k + 1 of @words, as halves of
- * each lane. A word has 1 or 2 bytes. */
+ * each lane. A word has 1 or 2 bytes. A field that is not a byte stays where it
+ * is, and is less by 2^15. */
 CTS_INLINE __m256i
 unpack_pair (
     const Reader *reader, Packing packing, const Ints words[4], int c, int k)
 {
-  const CtsComponent *component = &reader->components[c];
   const __m256i lane = (__m256i) words[k * packing.word_bytes / 2];
   if (packing.bytes)
     return _mm256_shuffle_epi8 (
         lane, reader->pair_picks[c + k % (2 / packing.word_bytes)]);
-  return _mm256_srlv_epi32 (lane, _mm256_set1_epi32 (component->shift)) &
-      _mm256_set1_epi32 (((1 << component->bits) - 1) * 0x10001);
+  return (lane & reader->pair_mask) ^ _mm256_set1_epi16 (G_MININT16);
 }
 
 /* Adds word @k to @sums, weighed as by cts_pixel_premultiply(). */
