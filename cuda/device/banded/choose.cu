@@ -323,8 +323,9 @@ cts_banded_tall_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
   const int tiles = step->out.width / FRAGMENT * (step->out.height / FRAGMENT);
-  return tiles >=
-      (filters_twice (step) ? TWICE_TALL_TILES_EACH : TALL_TILES_EACH) *
+  const bool is_busy =
+      filters_twice (step) || step->reads == CTS_READS_PACKED_3;
+  return tiles >= (is_busy ? BUSY_TALL_TILES_EACH : TALL_TILES_EACH) *
           gpu->multiprocessors &&
       (samples_of (step) != Samples::BYTES ||
           span_of (cts_pass_axes (&step->passes[0])[1], FRAGMENT) <=

@@ -15,8 +15,9 @@ constexpr int LONG_SHARE_BYTES = 20000;
  * (nv12-1080p-720p). Bytes are faster in short ones once those outputs read
  * more rows than this (nv12-4k-720p). */
 constexpr int TALL_TILES_EACH = 13, TALL_BYTE_ROWS = 64;
-/* They need more where luma and chroma each filter the input (the survey). */
-constexpr int TWICE_TALL_TILES_EACH = 40;
+/* They need more where luma and chroma each filter the input, or its words are
+ * whole pixels (the survey). */
+constexpr int BUSY_TALL_TILES_EACH = 40;
 
 /* Microseconds for each part of a launch's work, fitted to the survey's
  * separable jobs. They give its time to about a quarter, which is enough to
@@ -60,6 +61,9 @@ held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
     { { CTS_TILE_SHORT, PER_PLANE, BYTES, 1,   ANY }, 3, 4 },
     { { CTS_TILE_TALL,  PER_PLANE, BYTES, 1,   2 },   1, 2 }, /* nv12-4k-1080p */
     { { CTS_TILE_TALL,  ANY,   BYTES, 4,   ANY }, 3, 3 }, /* rgbx-4k-1080p */
+    { { CTS_TILE_TALL,  JOINT, BYTES, 2,   ANY }, 2, 2 }, /* YUY2 to RGB, halved */
+    { { CTS_TILE_SHORT, JOINT, BYTES, 4,   ANY }, 3, 4 }, /* RGBx to a third */
+    { { CTS_TILE_SHORT, JOINT, BYTES, 3,   ANY }, 3, 4 },
     { { ANY,            ANY,   TEN,   ANY, 2 },   2, 2 }, /* p010-4k-1080p */
     { { ANY,            ANY,   TEN,   ANY, ANY }, 3, 3 },
     { { ANY,            PER_PLANE, WORDS, ANY, 2 },   2, 2 }, /* light-nv12-4k-1080p */
