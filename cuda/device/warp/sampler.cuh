@@ -66,10 +66,8 @@ struct SourceTag {
 };
 
 /* Calls @filter (tag, footprint, sample) for each source of the pass, and
- * finishes the pixel. Returns its coverage. With OPAQUE, no source has alpha.
- */
-template <CtsReads READS, CtsPassKind KIND, bool OPAQUE = false,
-    typename Filter>
+ * finishes the pixel. Returns its coverage. */
+template <CtsReads READS, CtsPassKind KIND, typename Filter>
 __device__ __forceinline__ float
 warp_pixel (const WarpParams &params, const WarpPass &pass,
     const CtsPosition &pos, float pixel[4], Filter filter)
@@ -86,7 +84,7 @@ warp_pixel (const WarpParams &params, const WarpPass &pass,
   const int count = pass.counts[CTS_SOURCE_MAIN];
   if (READS == CTS_READS_PACKED_3 || (ANY && count == 3))
     run (SourceTag<CTS_SOURCE_MAIN, 3> (), &main);
-  else if (READS == CTS_READS_PACKED_4 || (ANY && !OPAQUE && count == 4))
+  else if (READS == CTS_READS_PACKED_4 || (ANY && count == 4))
     run (SourceTag<CTS_SOURCE_MAIN, 4> (), &main);
   else if (KIND != CTS_PASS_CHROMA && (!ANY || count))
     run (SourceTag<CTS_SOURCE_MAIN, 1> (), &main);

@@ -155,7 +155,7 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
 
   float line = floorf (centre[1] - reach) + (float) (1 + 2 * part.first[1]);
   CTS_NO_UNROLL
-  for (; line - centre[1] < reach; line += (float) (2 * part.step[1])) {
+  while (line - centre[1] < reach) {
     const float across = line - centre[1], middle = across + .5f;
     const float lo =
         cts_maxf (slide[0] * middle - span[0], slide[1] * middle - span[1]);
@@ -176,6 +176,7 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
       corner += (float) (2 * part.step[0]);
       along += (float) (2 * part.step[0]);
     }
+    line += (float) (2 * part.step[1]);
   }
   return cts_group_finish (self, &sums, sample);
 }

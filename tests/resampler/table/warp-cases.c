@@ -100,6 +100,8 @@ const Case warp_cases[] = {
     " address-mode=auto|wrap" READ_MODES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "warp-flat", EVERY_RESAMPLER_FORMAT " 40x30 -> 13x9 rotation=30 address-mode=clamp "
     "filter-mode=linear|cubic|area", PATTERN_FLAT, CASE_SWEEP, NULL },
+  { "warp-flat", "NV12 64x48 -> 40x30 address-mode=clamp filter-mode=cubic|lanczos matrix-inverse=true "
+    "matrix=<2,1.5,9e8,0.1,3,-7e8>|<2,0.1,5e7,-0.1,2,10>", PATTERN_FLAT, CASE_NO_REFERENCE | CASE_FLAT, NULL },
   { "warp-flat", "GRAY8 64x64 -> 24x20 src-corners=<28,8,36,8,56,56,8,56> " EVERY_FILTER,
     PATTERN_WHITE, CASE_SWEEP, LITERALS ({ 'Y', 0, 0, 23, 19, 255, 0, 0 }) },
   { "warp-flat", "P016_LE 40x30 -> 16x16 zoom=0.01 rotation=30 address-mode=wrap"

@@ -159,7 +159,10 @@ class Column
         way = choose_weighing (warp, is_wanted, &stretch);
         width = Box::choose_width (warp.radius, stretch.xx);
       }
-      const CtsFootprint footprint = locate (to, r);
+      /* Further beyond a clamping edge, a float could not count the taps. */
+      CtsFootprint footprint = locate (to, r);
+      footprint.at[0] = cts_clampf (footprint.at[0], -CTS_FAR, CTS_FAR);
+      footprint.at[1] = cts_clampf (footprint.at[1], -CTS_FAR, CTS_FAR);
       CtsSample sample = {};
       float total = 1;
       if (WORDS == Words::ANY && warp.filter == CTS_FILTER_POINT)
