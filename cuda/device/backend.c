@@ -2,6 +2,7 @@
 /* The GPU back end: takes each step through upload, binding, launch and
  * download. */
 #include "device/kernel-table.h"
+#include "device/shared-memory.h"
 #include "device/tensor/output.h"
 
 static gboolean
@@ -125,8 +126,10 @@ device_prepare (CtsBackend *base, int index, GError **error)
   if (step->n_passes == 0)
     return name;
   init_io (&state->io, step, &state->prepared);
-  return cts_lookup_tables_prepare (
-             &state->lookup_tables, step, self->stream, error) &&
+  return cts_shared_memory_settle (
+             self->settled, &state->prepared, &self->gpu, error) &&
+          cts_lookup_tables_prepare (
+              &state->lookup_tables, step, self->stream, error) &&
           cts_arrays_prepare (&state->arrays, step, state->prepared.texel_mode,
               self->stream, error)
       ? name
@@ -328,7 +331,6 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .n_items = step->is_batch ? base->batch->n_regions : 0,
     .stream = self->stream,
     .n_launches = &base->stats.launches,
-    .settled = self->settled,
     .gpu = &self->gpu,
     .overlap = self->gpu.overlaps && step->texture_memory == CTS_TEXTURE_PITCH,
   };

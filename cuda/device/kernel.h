@@ -168,11 +168,19 @@ typedef struct {
 
 typedef struct CtsLaunch CtsLaunch;
 
+/* A kernel that needs a large texture cache, or else all the shared memory. */
+typedef struct {
+  const void *kernel; /* or NULL */
+  int threads; /* in a block */
+  bool needs_shared_memory;
+} CtsCacheUser;
+
 /* A kernel made ready for one step. */
 typedef struct {
   cudaError_t (*launch) (const CtsLaunch *launch);
   CtsTexelMode texel_mode;
   bool gathers; /* the words can be read 2x2 at a time */
+  CtsCacheUser cache_users[2];
   bool writes_items; /* it follows CtsIo's @item */
   bool has_tables;
   CtsTables tables;
@@ -195,7 +203,6 @@ struct CtsLaunch {
   int n_items;
   cudaStream_t stream;
   guint64 *n_launches;
-  GHashTable *settled; /* the kernels whose shared memory has been set */
   const CtsCapabilities *gpu;
   bool overlap; /* may start before the stream's previous kernel has ended */
 };
@@ -241,11 +248,6 @@ CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_two_stage_suits,
 
 /* About the microseconds that the banded kernel would take. */
 double cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu);
-
-/* For a kernel that needs a large texture cache, or else all the shared memory.
- * It comes before each launch, in blocks of so many @threads. */
-cudaError_t cts_shared_memory_settle (const CtsLaunch *launch,
-    const void *kernel, int threads, gsize dynamic_bytes);
 
 /* Loads the smallest module, and gives the compute capability that it was built
  * for. */

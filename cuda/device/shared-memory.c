@@ -3,42 +3,46 @@
  * driver gives shared memory enough for more blocks than a kernel's registers
  * allow, and can leave the cache a ninth of its size. That suits most kernels
  * all the same: a change of the split keeps two of them from overlapping. */
-#include "device/kernel.h"
+#include "device/shared-memory.h"
+
+#include "device/check.h"
 
 /* Of a multiprocessor. */
 #define REGISTERS 65536
 /* What the driver adds for each block. */
 #define RESERVED_BYTES 1024
 
-static cudaError_t
-fit_to_blocks (const CtsCapabilities *gpu, const void *kernel, int threads)
+static gboolean
+settle (const CtsCacheUser *user, const CtsCapabilities *gpu, GError **error)
 {
   struct cudaFuncAttributes attributes = { 0 };
-  const cudaError_t status = cudaFuncGetAttributes (&attributes, kernel);
-  if (status != cudaSuccess)
-    return status;
 
-  const int blocks = REGISTERS / (MAX (attributes.numRegs, 32) * threads);
+  if (user->needs_shared_memory)
+    return CTS_CUDA (error, cudaFuncSetAttribute, user->kernel,
+        cudaFuncAttributeMaxDynamicSharedMemorySize, gpu->shared_bytes);
+  if (!CTS_CUDA (error, cudaFuncGetAttributes, &attributes, user->kernel))
+    return FALSE;
+
+  const int blocks = REGISTERS / (MAX (attributes.numRegs, 32) * user->threads);
   const int bytes =
       blocks * ((int) attributes.sharedSizeBytes + RESERVED_BYTES);
-  return cudaFuncSetAttribute (kernel,
+  return CTS_CUDA (error, cudaFuncSetAttribute, user->kernel,
       cudaFuncAttributePreferredSharedMemoryCarveout,
       MIN (cts_div_up (100 * bytes, gpu->shared_bytes), 100));
 }
 
-cudaError_t
-cts_shared_memory_settle (const CtsLaunch *launch, const void *kernel,
-    int threads, gsize dynamic_bytes)
+gboolean
+cts_shared_memory_settle (GHashTable *settled, const CtsPrepared *prepared,
+    const CtsCapabilities *gpu, GError **error)
 {
-  if (g_hash_table_contains (launch->settled, kernel))
-    return cudaSuccess;
+  for (gsize i = 0; i < G_N_ELEMENTS (prepared->cache_users); i++) {
+    const CtsCacheUser *user = &prepared->cache_users[i];
 
-  const cudaError_t status = dynamic_bytes
-      ? cudaFuncSetAttribute (kernel,
-            cudaFuncAttributeMaxDynamicSharedMemorySize,
-            launch->gpu->shared_bytes)
-      : fit_to_blocks (launch->gpu, kernel, threads);
-  if (status == cudaSuccess)
-    g_hash_table_add (launch->settled, (gpointer) kernel);
-  return status;
+    if (!user->kernel || g_hash_table_contains (settled, user->kernel))
+      continue;
+    if (!settle (user, gpu, error))
+      return FALSE;
+    g_hash_table_add (settled, (gpointer) user->kernel);
+  }
+  return TRUE;
 }

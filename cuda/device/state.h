@@ -26,7 +26,7 @@ typedef struct {
   cudaStream_t stream, own_stream;
   cudaEvent_t event; /* made when streams are first ordered */
   guint64 n_placings;
-  GHashTable *settled; /* see CtsLaunch */
+  GHashTable *settled; /* the kernels whose shared memory has been set */
   CtsFrame upload, download; /* stand in for frames that kernels cannot use */
   CtsUploader uploader;
   StepState steps[CTS_MAX_STEPS];

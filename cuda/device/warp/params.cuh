@@ -149,20 +149,6 @@ find_mask_sides_passed (const CtsWarp &warp, float2 at)
       : 0;
 }
 
-/* In blocks of so many @warps. Their taps need the texture cache. */
-template <typename Params>
-static cudaError_t
-launch_warps (void (*kernel) (Params), int blocks, int warps,
-    const CtsLaunch *launch, const Params &params, size_t shared_bytes = 0)
-{
-  const cudaError_t status = cts_shared_memory_settle (
-      launch, (const void *) kernel, warps * WARP_SIZE, shared_bytes);
-  return status != cudaSuccess
-      ? status
-      : launch_kernel (kernel, blocks, dim3 (WARP_SIZE, warps), launch, params,
-            shared_bytes);
-}
-
 /* Calls @visit with the footprints in each pass's first and last source, at a
  * few places in the picture, unless they never stretch. */
 template <typename Visit>

@@ -150,6 +150,7 @@ make_samples (const GuardedParams &params, Deferred entry, int part, int split)
   write_coverage<1> (params.io, p, x, y, &coverage);
 }
 
+/* With SEAMS, the map may be a cube's. */
 template <Words WORDS, bool SEAMS>
 __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
@@ -162,8 +163,9 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
   /* Many entries fill the GPU anyway, and lanes that share a sample repeat some
    * of its work. Most entries at a seam have little else. */
   int split = MOST_SPLIT;
-  while (split > (SEAMS ? 1 : 2) &&
-      n_heavy << split > (SEAMS ? 4 : 16) * WARPS * gridDim.x)
+  const bool has_seams = cts_warp_has_seams (&params.warp);
+  while (split > (has_seams ? 1 : 2) &&
+      n_heavy << split > (has_seams ? 4 : 16) * WARPS * gridDim.x)
     split--;
   const int heavy = n_heavy << split;
   /* Light entries are cut up too, while there are idle warps. */
@@ -191,12 +193,32 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
       });
 }
 
+struct Instance {
+  void (*kernel) (GuardedParams);
+  int blocks; /* on a multiprocessor */
+};
+
+Instance
+find_instance (const CtsStep *step, const CtsPrepared *prepared)
+{
+  if (!prepared->gathers || step->color.has_alpha ||
+      !reads_fields (step, prepared))
+    return { deferred_kernel<Words::ANY, true>, resident_blocks (Words::ANY) };
+  return { cts_warp_has_seams (&step->warp)
+        ? deferred_kernel<Words::FIELDS, true>
+        : deferred_kernel<Words::FIELDS, false>,
+    resident_blocks (Words::FIELDS) };
+}
+
 } // namespace
 
 void
 prepare_deferred (const CtsStep *step, CtsPrepared *prepared)
 {
   static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
+  prepared->cache_users[1] = {
+    (const void *) find_instance (step, prepared).kernel, WARPS * WARP_SIZE
+  };
   prepared->has_tables = true;
   prepared->tables.queue_length = 0;
   for (const CtsPass &pass : step->passes)
@@ -208,21 +230,13 @@ prepare_deferred (const CtsStep *step, CtsPrepared *prepared)
 cudaError_t
 launch_deferred (const CtsLaunch *launch)
 {
-  static constexpr void (*kernels[2][2]) (GuardedParams) = {
-    { deferred_kernel<Words::ANY, true>, deferred_kernel<Words::ANY, true> },
-    { deferred_kernel<Words::FIELDS, false>,
-        deferred_kernel<Words::FIELDS, true> },
-  };
+  const Instance it = find_instance (launch->step, launch->prepared);
   const int most =
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
-  const bool fields = launch->prepared->gathers &&
-      !launch->step->color.has_alpha &&
-      reads_fields (launch->step, launch->prepared);
-  const int blocks = resident_blocks (fields ? Words::FIELDS : Words::ANY);
   const GuardedParams params = GuardedParams::of (launch);
   if (const cudaError_t status = launch_guards (launch, params))
     return status;
-  return launch_warps (
-      kernels[fields][cts_warp_has_seams (&launch->step->warp)],
-      MIN (blocks * launch->gpu->multiprocessors, most), WARPS, launch, params);
+  return launch_kernel (it.kernel,
+      MIN (it.blocks * launch->gpu->multiprocessors, most),
+      dim3 (WARP_SIZE, WARPS), launch, params);
 }

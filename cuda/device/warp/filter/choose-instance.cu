@@ -73,9 +73,9 @@ launch_warp_filter (const CtsLaunch *launch)
     status = launch_deferred (launch);
   return status != cudaSuccess
       ? status
-      : launch_warps (choices.kernel,
-            params.count_tiles () >> choices.lines_shift, CELLS, launch,
-            params);
+      : launch_kernel (choices.kernel,
+            params.count_tiles () >> choices.lines_shift,
+            dim3 (WARP_SIZE, CELLS), launch, params);
 }
 
 } // namespace
@@ -90,6 +90,9 @@ cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
   const Params params = Params::of (step, prepared->tables);
   choices_in<Choices> (prepared) = { find_kernel (step, prepared),
     choose_lines_shift (step, params.count_tiles (), gpu) };
+  prepared->cache_users[0] = {
+    (const void *) choices_in<Choices> (prepared).kernel, CELLS * WARP_SIZE
+  };
   prepared->has_tables = true;
   prepared->tables.patch_bytes =
       (gsize) params.count_tiles () * params.tile_bytes;

@@ -362,12 +362,22 @@ launch_splat (const CtsLaunch *launch)
   if (status == cudaSuccess)
     status = launch_deferred (launch);
   if (status == cudaSuccess)
-    status = launch_warps (splat_kernel<COUNT, WARPS>,
+    status = launch_kernel (splat_kernel<COUNT, WARPS>,
         MIN (gpu->multiprocessors,
             cts_div_up (params.warp.tiling.grid.count (), NEIGHBOURS)),
-        WARPS, launch, params,
+        dim3 (WARP_SIZE, WARPS), launch, params,
         (params.cells * params.phases + 1) * sizeof (Entry));
   return status;
+}
+
+/* The more components, the more registers, and so the fewer warps. */
+template <int COUNT, int WARPS>
+void
+use (CtsPrepared *prepared)
+{
+  prepared->launch = launch_splat<COUNT, WARPS>;
+  prepared->cache_users[0] = { (const void *) splat_kernel<COUNT, WARPS>,
+    WARPS * WARP_SIZE, true };
 }
 
 } // namespace
@@ -388,14 +398,13 @@ cts_warp_splat_prepare (const CtsKernel *kernel, const CtsStep *step,
       (gsize) tiling.grid.count () * tiling.n_sources * sizeof (Patch);
   tables.ramp = step->filter == CTS_FILTER_AREA ? find_usual_ramp (step) : 0;
   prepare_deferred (step, prepared);
-  /* The more components, the more registers, and so the fewer warps. */
   if (!cts_step_is_full (step))
-    prepared->launch = launch_splat<0, 24>;
+    use<0, 24> (prepared);
   else if (count == 1)
-    prepared->launch = launch_splat<1, 20>;
+    use<1, 20> (prepared);
   else if (count == 3)
-    prepared->launch = launch_splat<3, 20>;
+    use<3, 20> (prepared);
   else
-    prepared->launch = launch_splat<4, 16>;
+    use<4, 16> (prepared);
   return true;
 }
