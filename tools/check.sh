@@ -52,7 +52,9 @@ check_asan() {
   build_variant asan $quick_cuda -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
     "${line_tables[@]}"
   local status=0
-  export ASAN_OPTIONS=allocator_may_return_null=1
+  # GCC 12's runtime misreads a library's thread-local block that lies 16 bytes into
+  # a page, and its leak check then crashes. It finds those blocks without this hook.
+  export ASAN_OPTIONS=allocator_may_return_null=1:intercept_tls_get_addr=0
   export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   run_instrumented || status=1
