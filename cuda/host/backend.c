@@ -2,36 +2,27 @@
 /* The CPU back end: picks the loops and the kernel, and deals a frame's tiles
  * out to threads. */
 #include "backend.h"
-#include "thread-pool.h"
 #include "host/convert/fixed/kernel.h"
 #include "host/convert/fixed/loops.h"
 #include "host/pack.h"
 
 #include <string.h>
 
-/* Where each thread needs much scratch memory, fewer of them work. */
-#define MAX_SCRATCH_BYTES ((gsize) 128 << 20)
-
 typedef struct {
   CtsBackend parent;
   CtsDsp dsp, float_dsp; /* see dsp_for() */
-  CtsThreadPool *pool; /* from the first frame on */
-  guint n_threads; /* that @pool was acquired for */
+  CtsCpuTasks tasks;
   CtsCpuKernel *kernels[CTS_MAX_STEPS][CTS_MAX_PASSES];
   /* The steps from this one to the last are joined: its kernel runs them all,
    * when the last one's turn comes. CTS_MAX_STEPS where there are none. */
   int first_joined;
   const CtsFrame *joined_src;
-  guint8 *scratch;
-  gsize scratch_bytes;
 } Cpu;
 
 /* One step of one frame. Its tasks are the tiles of each pass in turn. */
 typedef struct {
   CtsCpuKernel *const *kernels;
   const CtsFrame *src, *dst;
-  guint8 *scratch;
-  gsize worker_bytes;
 } Job;
 
 /* A step gets the first that can run it. */
@@ -133,15 +124,6 @@ clear_kernels (CtsCpuKernel *kernels[CTS_MAX_PASSES])
   }
 }
 
-static gboolean
-out_of_memory (const CtsStep *step, const char *what, GError **error)
-{
-  g_set_error (error, CTS_ERROR, CTS_ERROR_MEMORY,
-      "Not enough memory for the %s that take %dx%d to %dx%d", what,
-      step->in.width, step->in.height, step->out.width, step->out.height);
-  return FALSE;
-}
-
 /* Joined steps make no frames between them, so a repeat must not skip any. */
 static void
 forget_shared (Cpu *self)
@@ -205,31 +187,15 @@ cpu_prepare (CtsBackend *backend, int index, GError **error)
   if (entry < 0)
     entry = find_kernel (step, "");
   if (!make_kernels (self, index, entry)) {
-    out_of_memory (step, "filter weights", error);
+    cts_cpu_lack_memory (step, "filter weights", error);
     return NULL;
   }
   g_snprintf (name, sizeof name, "%s-%s", table[entry].name, dsp->name);
   return g_intern_string (name);
 }
 
-/* Returns @bytes on a cache line, or NULL. They start as zeros, since the loops
- * compute with lanes that nothing has filled. */
-static guint8 *
-reserve_scratch (Cpu *self, gsize bytes)
-{
-  bytes += CTS_CACHE_LINE_BYTES;
-  if (bytes > self->scratch_bytes) {
-    g_free (self->scratch);
-    self->scratch = g_try_malloc0 (bytes);
-    self->scratch_bytes = self->scratch ? bytes : 0;
-  }
-  if (!self->scratch)
-    return NULL;
-  return self->scratch + -(guintptr) self->scratch % CTS_CACHE_LINE_BYTES;
-}
-
 static void
-fill_tile (gpointer data, int task, int worker)
+fill_tile (gpointer data, int task, float *scratch)
 {
   const Job *job = data;
   CtsCpuKernel *const *kernel = job->kernels;
@@ -241,7 +207,7 @@ fill_tile (gpointer data, int task, int worker)
     .dst = job->dst,
     .column = task % tiles_across (*kernel),
     .row = task / tiles_across (*kernel),
-    .scratch = (float *) (job->scratch + worker * job->worker_bytes),
+    .scratch = scratch,
   };
   (*kernel)->fill (*kernel, &tile);
 }
@@ -252,32 +218,22 @@ run_kernels (Cpu *self, int index, const CtsFrame *src, const CtsFrame *dst,
 {
   const CtsBackend *backend = &self->parent;
   const CtsStep *step = &backend->plan->steps[index];
-  Job job = { self->kernels[index], src, dst,
-    .worker_bytes = CTS_CACHE_LINE_BYTES };
+  Job job = { self->kernels[index], src, dst };
+  gsize scratch_floats = 0;
   int n_tiles = 0;
 
-  if (!self->pool || self->n_threads != backend->n_threads) {
-    g_clear_pointer (&self->pool, cts_thread_pool_release);
-    self->pool = cts_thread_pool_acquire (backend->n_threads);
-    self->n_threads = backend->n_threads;
-  }
+  cts_cpu_tasks_begin (&self->tasks, step, backend->n_threads);
   for (int p = 0; p < count_kernels (step); p++) {
-    const gsize bytes = sizeof (float) * job.kernels[p]->scratch_floats;
-    if (job.kernels[p]->share)
-      job.kernels[p]->share (job.kernels[p], cts_thread_pool_size (self->pool));
-    n_tiles += count_tiles (job.kernels[p]);
-    job.worker_bytes =
-        MAX (job.worker_bytes, bytes + -bytes % CTS_CACHE_LINE_BYTES);
+    CtsCpuKernel *kernel = job.kernels[p];
+    if (kernel->share)
+      kernel->share (kernel, cts_thread_pool_size (self->tasks.pool));
+    if (kernel->begin && !kernel->begin (kernel, src, &self->tasks, error))
+      return FALSE;
+    n_tiles += count_tiles (kernel);
+    scratch_floats = MAX (scratch_floats, kernel->scratch_floats);
   }
-
-  const int affordable = (int) MAX (MAX_SCRATCH_BYTES / job.worker_bytes, 1);
-  const int useful = MIN (n_tiles, affordable);
-  const int n_workers = MIN (cts_thread_pool_size (self->pool), useful);
-  job.scratch = reserve_scratch (self, n_workers * job.worker_bytes);
-  if (!job.scratch)
-    return out_of_memory (step, "buffers", error);
-  return cts_thread_pool_run (
-      self->pool, n_tiles, n_workers, fill_tile, &job, error);
+  return cts_cpu_tasks_run (
+      &self->tasks, n_tiles, scratch_floats, fill_tile, &job, error);
 }
 
 static gboolean
@@ -324,7 +280,7 @@ cpu_end_tensor (
 static gboolean
 cpu_pack (CtsBackend *backend, const CtsFrame *frame, GError **error)
 {
-  CtsThreadPool *pool = ((Cpu *) backend)->pool;
+  CtsThreadPool *pool = ((Cpu *) backend)->tasks.pool;
   CtsPackJob job = { &backend->writer, frame,
     backend->layouts[CTS_SLOT_OUTPUT].format, backend->item };
   const int n_tasks = cts_div_up (backend->writer.tensor.height, CTS_PACK_ROWS);
@@ -339,15 +295,14 @@ cpu_forget_frames (CtsBackend *backend)
   Cpu *self = (Cpu *) backend;
   for (int i = 0; i < CTS_MAX_STEPS; i++)
     clear_kernels (self->kernels[i]);
-  g_clear_pointer (&self->scratch, g_free);
-  self->scratch_bytes = 0;
+  cts_cpu_tasks_forget_scratch (&self->tasks);
 }
 
 static void
 cpu_free (CtsBackend *backend)
 {
   Cpu *self = (Cpu *) backend;
-  g_clear_pointer (&self->pool, cts_thread_pool_release);
+  g_clear_pointer (&self->tasks.pool, cts_thread_pool_release);
   g_free (self);
 }
 

@@ -93,8 +93,11 @@ typedef struct CtsTile CtsTile;
 typedef struct CtsRowLoops CtsRowLoops;
 typedef struct CtsWarpRow CtsWarpRow;
 typedef struct CtsBilinear8Taps CtsBilinear8Taps;
+typedef struct CtsLevel CtsLevel;
+typedef struct CtsProbeArgs CtsProbeArgs;
+typedef struct CtsDsp CtsDsp;
 
-typedef struct {
+struct CtsDsp {
   const char *name;
   gboolean filters_integers;
 
@@ -132,6 +135,11 @@ typedef struct {
   void (*deinterlace) (const CtsCpuKernel *kernel, const CtsTile *tile);
   void (*repack) (const CtsCpuKernel *kernel, const CtsTile *tile);
 
+  /* These make one band of a pyramid's level, and a lattice's cells. */
+  void (*reduce) (const CtsDsp *dsp, const CtsLevel *level, const CtsFrame *src,
+      int band, float *scratch);
+  void (*probe) (const CtsProbeArgs *args);
+
   /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
    * first row. */
   void (*place_tile) (CtsWarpRow *row);
@@ -147,7 +155,7 @@ typedef struct {
       const CtsWarpRow *row, int n_rows, CtsBilinear8Taps *taps);
   void (*fill_bilinear8) (const CtsWarpRow *row, int n_rows,
       const CtsBilinear8Taps *taps, const CtsFrame *dst);
-} CtsDsp;
+};
 
 extern const CtsDsp cts_dsp_c;
 extern const CtsDsp cts_dsp_avx2; /* x86 only; needs FMA too */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "host/dsp.h"
+#include "host/tasks.h"
 
 struct CtsTile {
   const CtsFrame *src, *dst;
@@ -17,6 +18,9 @@ struct CtsCpuKernel {
   void (*fill) (const CtsCpuKernel *self, const CtsTile *tile);
   /* Optional. It may set @size before a frame, if that changes no result. */
   void (*share) (CtsCpuKernel *self, int n_threads);
+  /* Optional. It makes what all the tiles of a frame read. */
+  gboolean (*begin) (CtsCpuKernel *self, const CtsFrame *src,
+      CtsCpuTasks *tasks, GError **error);
   /* Frees @self too. */
   void (*free) (CtsCpuKernel *self);
 

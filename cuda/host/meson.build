@@ -20,7 +20,9 @@ endif
 
 foreach name, args : isa_args
   host_libs += static_library('cts-dsp-' + name, dsp_sources[name],
-    c_args: loop_args + args,
+    'warp/lattice/level-tmpl.c', 'warp/lattice/probe-tmpl.c',
+    c_args: loop_args + args + ['-DREDUCE=cts_level_reduce_' + name,
+      '-DPROBE=cts_lattice_probe_' + name],
     kwargs: host_kwargs)
 endforeach
 
@@ -95,7 +97,11 @@ host_libs += static_library('cts-host',
   'scale/tile.c',
   'scale/weights.c',
   'scale/weights-q14.c',
+  'tasks.c',
   'warp/bilinear8.c',
+  'warp/lattice/lattice.c',
+  'warp/lattice/level.c',
+  'warp/lattice/pyramid.c',
   'warp/tile.c',
   'words/prepare.c',
   c_args: host_args,

@@ -30,6 +30,9 @@ struct CtsWarpRow {
   /* Each source's CtsSample. Components are CTS_WARP_AREA apart. */
   float coverage[CTS_N_SOURCES][CTS_WARP_WIDTH];
   float *values, *spare_values;
+  guint64 made[CTS_N_SOURCES]; /* a lattice has given these their values */
+  guint64 projected; /* samplers mark those that they take from beyond.h */
+  bool is_strict; /* they may not */
   CtsWarpPlace tile_place;
   bool has_border; /* some edge or cover may be other than 1 */
   bool is_other_lens; /* these are the samples' second positions */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* plan/filter/warp-sample.h on a frame in host memory, one sample at a time. */
+#include "host/warp/beyond.h"
 #include "host/warp/fetcher.h"
 #include "host/warp/row.h"
 
@@ -91,6 +92,29 @@ sample_quickly (const CtsSampler *self, CtsFilter filter, bool interpolate,
       sample_upright (self, filter, footprint, &stretch, sample);
 }
 
+/* Gives a footprint beyond a clamping edge the stretch of its projection, and
+ * returns whether it did. */
+CTS_INLINE bool
+project_footprint (const CtsSampler *self, CtsFootprint *footprint)
+{
+  const CtsWarp *warp = self->warp;
+  CtsStretch s;
+
+  if (!warp->antialias || warp->radius < 1.f || self->has_face ||
+      (warp->address[0] != CTS_ADDRESS_CLAMP &&
+          warp->address[1] != CTS_ADDRESS_CLAMP) ||
+      !cts_footprint_stretch (footprint, &s) || cts_stretch_is_upright (&s))
+    return false;
+  for (int a = 0; a < 2; a++)
+    if (warp->address[a] == CTS_ADDRESS_CLAMP)
+      s = cts_stretch_beyond (s, footprint->at[a], (float) self->plane->size[a],
+          a, warp->radius, cts_projection_of (warp->filter));
+  if (s.xy == 0.f)
+    *footprint = (CtsFootprint){ { footprint->at[0], footprint->at[1] },
+      { { s.xx, 0.f }, { 0.f, s.yy } } };
+  return s.xy == 0.f;
+}
+
 CTS_INLINE void
 sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
 {
@@ -110,10 +134,12 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
   for (; wanted; wanted &= wanted - 1) {
     const int i = __builtin_ctzll (wanted);
     const CtsPosition pos = cts_warp_row_get (row, i);
-    const CtsFootprint footprint =
+    CtsFootprint footprint =
         cts_footprint_of (&pos, &row->pass->grid, sampler.plane);
     CtsSample sample;
     cts_sample_find_face (&sampler, &footprint);
+    if (!row->is_strict && project_footprint (&sampler, &footprint))
+      row->projected |= (guint64) 1 << i;
     if (!sample_quickly (&sampler, warp->filter,
             cts_step_uses_texture_unit (step), warp->antialias, &footprint,
             &sample))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The filters of plan/filter/warp-sample.h for eight samples at a time, from a
  * row's positions, whatever map made them. */
+#include "host/warp/beyond.h"
 #include "host/warp/scatter-tmpl.h"
 #include "host/warp/seams-tmpl.h"
 
@@ -51,6 +52,49 @@ find_footprints (Work *w, bool check, bool keep_stretches)
   return n_stretched > 0;
 }
 
+CTS_INLINE CtsStretch
+stretch_at (const Work *w, int i)
+{
+  return (CtsStretch){ w->xx.each[i], w->yy.each[i], w->xy.each[i] };
+}
+
+CTS_INLINE guint64
+find_leaning (const Work *w)
+{
+  guint64 leaning = 0;
+  for (int g = 0; g < GROUPS; g++) {
+    Ints leans;
+    for (int l = 0; l < LANES; l++) {
+      const CtsStretch s = stretch_at (w, g * LANES + l);
+      leans[l] = cts_stretch_is_upright (&s) ? 0 : -1;
+    }
+    leaning |= (guint64) bits_of (leans) << g * LANES;
+  }
+  return leaning;
+}
+
+CTS_INLINE void
+project_stretches (Work *w, int a)
+{
+  const CtsProjection projection = cts_projection_of (w->warp->filter);
+  const float radius = w->warp->radius, size = (float) w->plane->size[a];
+  if (w->warp->address[a] != CTS_ADDRESS_CLAMP || w->row->is_strict ||
+      w->row->tile_place == CTS_WARP_WITHIN || cts_warp_has_seams (w->warp))
+    return;
+
+  const guint64 leaning = find_leaning (w);
+  if (!leaning)
+    return;
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    const CtsStretch s = cts_stretch_beyond (
+        stretch_at (w, i), w->at[a].each[i], size, a, radius, projection);
+    w->xx.each[i] = s.xx;
+    w->yy.each[i] = s.yy;
+    w->xy.each[i] = s.xy;
+  }
+  w->row->projected |= leaning & ~find_leaning (w);
+}
+
 /* Stretches take roots and divisions, so rows with none go without. */
 static void
 find_stretches (Work *w)
@@ -67,6 +111,8 @@ find_stretches (Work *w)
   if (!find_footprints (w, true, false))
     return;
   find_footprints (w, false, true);
+  project_stretches (w, 0);
+  project_stretches (w, 1);
   for (int g = 0; g < GROUPS; g++) {
     const Ints stretched = (w->xx.groups[g] != 1.f) | (w->yy.groups[g] != 1.f);
     w->stretched |= (guint64) bits_of (stretched) << g * LANES;

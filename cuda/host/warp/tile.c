@@ -1,11 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel that evaluates the map and its footprint at each sample. */
 #include "host/warp/bilinear8-taps.h"
+#include "host/warp/lattice/pyramid.h"
+
+/* Colour is divided by alpha, and so is the error of a lattice or a projection.
+ * Under this much alpha, a sample is made again from its own taps. */
+#define LEAST_ROUGH_ALPHA .4f
 
 typedef struct {
   CtsCpuKernel parent;
   CtsBilinear8 bilinear8;
+  CtsPyramid *pyramids[CTS_N_SOURCES]; /* NULL where there can be none */
 } Warp;
+
+/* That error would also be magnified by the colour operations that follow an
+ * isolating step, such as the encoding of linear light near black. */
+static bool
+may_be_rough (const CtsStep *step)
+{
+  return !step->color.isolates;
+}
 
 static guint64
 first_samples (int count)
@@ -73,14 +87,43 @@ locate_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 wanted)
 }
 
 static void
+sample_source (const CtsDsp *dsp, CtsWarpRow *row, int s, guint64 wanted)
+{
+  if (wanted && dsp->sample)
+    wanted = dsp->sample (row, s, wanted);
+  if (wanted)
+    cts_warp_sample (row, s, wanted);
+}
+
+/* The cells in which one of the @rough samples has too little alpha. */
+static guint64
+find_faint (const CtsWarpRow *row, guint64 rough)
+{
+  const float *alpha = row->values + 3 * CTS_WARP_AREA;
+  guint64 faint = 0;
+  for (int i = 0; rough && i < CTS_WARP_WIDTH; i++)
+    if (alpha[i] < LEAST_ROUGH_ALPHA && rough >> i & 1)
+      faint |= first_samples (CTS_CELL_WIDTH) << (i & -CTS_CELL_WIDTH);
+  return faint;
+}
+
+static void
 sample_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
 {
   for (int s = 0; shown && s < CTS_N_SOURCES; s++) {
-    if (!row->pass->sources[s].count)
+    const int count = row->pass->sources[s].count;
+    if (!count)
       continue;
-    const guint64 rest = dsp->sample ? dsp->sample (row, s, shown) : shown;
-    if (rest)
-      cts_warp_sample (row, s, rest);
+    for (int i = 0; row->made[s] && i < CTS_WARP_WIDTH; i++)
+      row->coverage[s][i] = 1.f;
+    row->projected = 0;
+    row->is_strict = !may_be_rough (row->step);
+    sample_source (dsp, row, s, shown & ~row->made[s]);
+    if (count < 4 || !row->step->color.premultiply)
+      continue;
+    row->is_strict = true;
+    sample_source (dsp, row, s,
+        shown & find_faint (row, shown & (row->made[s] | row->projected)));
   }
 }
 
@@ -146,11 +189,12 @@ store_rows (const CtsCpuKernel *self, const CtsSums *tile, int from, int to,
 static void
 warp_fill (const CtsCpuKernel *self, const CtsTile *tile)
 {
+  const Warp *warp = (const Warp *) self;
   CtsSums sums = cts_tile_sums (self, tile);
   sums.component_stride = CTS_WARP_AREA;
   CtsWarpRow row = { .step = self->step,
     .pass = self->pass,
-    .bilinear8 = &((const Warp *) self)->bilinear8,
+    .bilinear8 = &warp->bilinear8,
     .src = tile->src };
   row.x = sums.x;
   row.y = sums.y;
@@ -161,11 +205,17 @@ warp_fill (const CtsCpuKernel *self, const CtsTile *tile)
       fill_bilinear8 (self->dsp, &row, sums.height, tile->dst))
     return;
 
+  guint32 cells[CTS_N_SOURCES] = { 0 };
+  for (int s = 0; s < CTS_N_SOURCES; s++)
+    if (warp->pyramids[s])
+      cells[s] = cts_pyramid_fill (warp->pyramids[s], tile, sums.values);
   row.spare_values = sums.values + CTS_WARP_HEIGHT * sums.row_stride;
   int written = 0;
   for (int y = 0; y < sums.height; y++) {
     row.y = sums.y + y;
     row.values = sums.values + y * sums.row_stride;
+    for (int s = 0; s < CTS_N_SOURCES; s++)
+      row.made[s] = cells[s] ? cts_cells_in_row (cells[s], y) : 0;
     if (!fill_row (self->dsp, &row, &sums, tile->dst)) {
       store_rows (self, &sums, written, y, tile->dst);
       written = y + 1;
@@ -174,9 +224,23 @@ warp_fill (const CtsCpuKernel *self, const CtsTile *tile)
   store_rows (self, &sums, written, sums.height, tile->dst);
 }
 
+static gboolean
+warp_begin (
+    CtsCpuKernel *self, const CtsFrame *src, CtsCpuTasks *tasks, GError **error)
+{
+  for (int s = 0; s < CTS_N_SOURCES; s++) {
+    CtsPyramid *pyramid = ((Warp *) self)->pyramids[s];
+    if (pyramid && !cts_pyramid_update (pyramid, src, tasks, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static void
 warp_free (CtsCpuKernel *self)
 {
+  for (int s = 0; s < CTS_N_SOURCES; s++)
+    g_clear_pointer (&((Warp *) self)->pyramids[s], cts_pyramid_free);
   g_free (self);
 }
 
@@ -191,6 +255,7 @@ cts_cpu_kernel_new_warp (
     self->bilinear8 = cts_bilinear8_of (step, pass);
   self->parent = (CtsCpuKernel){
     .fill = warp_fill,
+    .begin = warp_begin,
     .free = warp_free,
     .dsp = dsp,
     .step = step,
@@ -198,5 +263,13 @@ cts_cpu_kernel_new_warp (
     .size = { CTS_WARP_WIDTH, CTS_WARP_HEIGHT },
     .scratch_floats = 4 * CTS_WARP_AREA,
   };
+  for (int s = 0; may_be_rough (step) && s < CTS_N_SOURCES; s++) {
+    CtsSurvey survey;
+    if (cts_survey_init (&survey, step, pass, s) &&
+        !(self->pyramids[s] = cts_pyramid_new (&self->parent, &survey))) {
+      warp_free (&self->parent);
+      return NULL;
+    }
+  }
   return &self->parent;
 }
