@@ -37,6 +37,7 @@ typedef struct {
   OpticsFile file;
   Source source;
   const char *tensor, *regions; /* the job's output is the first item */
+  gboolean is_cpu_only;
 } Scenario;
 
 static const Scenario scenarios[] = {
@@ -66,6 +67,10 @@ static const Scenario scenarios[] = {
       FILE_NONE, .source = SOURCE_POOL },
   { "map", { "NV12 32x24 -> 16x12" }, FILE_MAP, .source = SOURCE_POOL },
   { "lens", { "NV12 32x24 -> 16x12" }, FILE_PINHOLE, .source = SOURCE_POOL },
+  { "pyramid",
+      { "NV12 32x24 -> 64x32 rotation=10 zoom=0.25 address-mode=wrap "
+        "filter-mode=lanczos" },
+      FILE_NONE, .source = SOURCE_POOL, .is_cpu_only = TRUE },
   { "upload", { "RGBx 1024x512 -> 32x16 filter-mode=point n-threads=2" },
       FILE_NONE, .source = SOURCE_PAGEABLE },
   { "no-stream", { "NV12 32x24 -> 16x12" }, FILE_NONE,
@@ -292,6 +297,8 @@ add_scenarios (const char *prefix, const Route *route)
         g_strdup_printf ("%s/%s/%s", prefix, scenarios[i].name, route->name);
     const Trial trial = { .scenario = &scenarios[i], .route = route };
 
+    if (scenarios[i].is_cpu_only && route != &route_cpu)
+      continue;
     if (scenarios[i].source == SOURCE_POOL ||
         route->cuda_in == (scenarios[i].source != SOURCE_PAGEABLE))
       g_test_add_data_func_full (

@@ -4,5 +4,9 @@ foreach name : ['avx512', 'conversions', 'moves', 'strides', 'texture-unit',
     dependencies: [cts_dep, dependency('threads')])
 endforeach
 
-executable('test-formats', 'test-formats.c', '../resampler/frame.c',
+judge = static_library('test-judge', 'judge.c', '../resampler/frame.c',
   dependencies: [test_support_dep, cts_dep])
+foreach name : ['formats', 'lattices']
+  executable('test-' + name, 'test-@0@.c'.format(name), link_with: judge,
+    dependencies: [test_support_dep, cts_dep])
+endforeach

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Changes of format against the reference, with every instruction set. */
-#include "resampler/frame.h"
+#include "judge.h"
+
 #include "support/compare.h"
 #include "support/job.h"
 #include "support/program.h"
@@ -46,59 +47,6 @@ static const Case cases[] = {
   { "wide", CHROMA_LAYOUTS " 4243x2 center -> " CHROMA_LAYOUTS, PATTERN_NOISE },
 };
 
-static Frame *
-convert (const RefJob *job, CtsPlan *plan, CtsCpuLevel level, guint n_threads,
-    const Frame *src)
-{
-  CtsBackend *backend = cts_backend_new_cpu (level);
-  g_autoptr (GError) error = NULL;
-  Frame *dst = frame_new (
-      &job->out, (FramePlace){ PACKING_BYTES, .is_output = TRUE }, NULL);
-
-  cts_backend_set_threads (backend, n_threads);
-  if (frame_fill (dst, NULL, &error) &&
-      cts_backend_set_plan (backend, plan, &error) &&
-      cts_backend_run (backend, &src->planes, &dst->planes, &error))
-    frame_fetch (dst, &error);
-  g_assert_no_error (error);
-  cts_backend_free (backend);
-  return dst;
-}
-
-static Frame *
-source_new (const RefImage *image, Packing packing)
-{
-  Frame *src =
-      frame_new (&image->info, (FramePlace){ .packing = packing }, NULL);
-  g_assert_true (frame_fill (src, image, NULL));
-  return src;
-}
-
-/* Neither the threads nor the input's padding may change a byte. */
-static void
-check_job (const char *text, Pattern pattern)
-{
-  const RefJob job = job_parse (text);
-  g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
-  g_autoptr (RefImage) input = pattern_for_job (text, pattern);
-  g_autoptr (RefImage) want = ref_resample (&job, input);
-  g_autoptr (Frame) padded = source_new (input, PACKING_BYTES);
-  g_autoptr (Frame) tight = source_new (input, PACKING_TIGHT);
-
-  for (CtsCpuLevel level = CTS_CPU_PLAIN; level <= CTS_CPU_BEST; level++) {
-    g_autoptr (Frame) got = convert (&job, plan, level, 1, padded);
-    g_autoptr (Frame) again =
-        convert (&job, plan, level, job.in.height > 100 ? 2 : 1, tight);
-    g_autofree char *fault = compare_with_reference (
-        want, &got->layout, got->host, TOLERANCE_FULL_PRECISION);
-    if (!fault)
-      fault =
-          compare_bytes (&again->layout, again->host, &got->layout, got->host);
-    if (fault)
-      fail_test ("%s, at level %d: %s", text, level, fault);
-  }
-}
-
 static void
 test_case (gconstpointer data)
 {
@@ -123,7 +71,7 @@ test_repeats (void)
   for (guint i = 0; i < G_N_ELEMENTS (order); i++) {
     const RefJob job = job_parse (texts[order[i]]);
     g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
-    g_autoptr (Frame) want = convert (&job, plan, CTS_CPU_BEST, 1, src);
+    g_autoptr (Frame) want = run_job (&job, plan, CTS_CPU_BEST, 1, src);
     g_autoptr (Frame) got = frame_new (&job.out, (FramePlace){ 0 }, NULL);
     CtsFrame planes = src->planes;
 

@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CPU's short cuts for large footprints, against the reference: lattices
+ * on a pyramid, and kernels projected onto a clamping edge. */
+#include "judge.h"
+
+#include "host/warp/lattice/pyramid.h"
+#include "plan/plan.h"
+#include "support/compare.h"
+#include "support/job.h"
+#include "support/program.h"
+#include "support/zoneplate.h"
+
+#define MAP " matrix-inverse=true matrix="
+#define SHEARED MAP "<2.6,1.6,-20,-0.5,3.2,9>"
+/* Its two rows of tiles read different levels. */
+#define TILTED MAP "<400,20,-12800,0,600,-4000,0,1,92>"
+
+typedef struct {
+  const char *name, *jobs;
+  Pattern pattern;
+  gboolean has_lattices;
+} Case;
+
+static const Case cases[] = {
+  { "filters",
+      "GRAY8 40x30 -> 70x22 address-mode=wrap|mirror "
+      "filter-mode=cubic|mitchell|lanczos" MAP "<3,4,0,-0.5,6,0>",
+      PATTERN_SCENE, TRUE },
+  { "texels",
+      "NV12|RGB|RGBA 24x16 -> 64x20 address-mode=wrap "
+      "filter-mode=lanczos" SHEARED,
+      PATTERN_SCENE, TRUE },
+  { "aligned",
+      "GRAY16_LE 24x16 -> 64x32 address-mode=wrap filter-mode=lanczos" MAP
+      "<3.7,0.03,0,-0.03,3.7,0>|<3.05,0.03,0,-0.03,3.05,0>",
+      PATTERN_NOISE, TRUE },
+  { "one-clamps",
+      "GRAY8 40x60 -> 64x20 address-mode=mirror address-mode-y=clamp "
+      "filter-mode=lanczos" SHEARED,
+      PATTERN_SCENE, TRUE },
+  { "octaves",
+      "GRAY8 24x16 -> 64x32 address-mode=wrap filter-mode=lanczos" TILTED,
+      PATTERN_SCENE, TRUE },
+  { "flat",
+      "Y444_16LE|RGBA 24x16 -> 40x12 address-mode=wrap "
+      "filter-mode=lanczos" SHEARED,
+      PATTERN_FLAT, TRUE },
+  { "cropped",
+      "RGBx 44x36 -> 64x16 crop-left=8 crop-right=8 crop-top=8 crop-bottom=8 "
+      "address-mode=wrap|mirror filter-mode=lanczos" SHEARED,
+      PATTERN_FRAMED, TRUE },
+  { "transparent",
+      "RGBA 80x80 -> 64x48 address-mode=wrap" MAP "<3,4,0,-0.5,6,0>",
+      PATTERN_NOISE, TRUE },
+  { "transparent-beyond",
+      "RGBA 40x100 -> 24x32 address-mode=clamp filter-mode=cubic|lanczos" MAP
+      "<0.8,3,-400,-0.6,1.9,20>",
+      PATTERN_NOISE, FALSE },
+  { "linear-light",
+      "RGBx 24x16 -> 64x20 linear-light=true address-mode=wrap "
+      "filter-mode=lanczos" SHEARED,
+      PATTERN_EXTREMES, FALSE },
+  { "beyond",
+      "GRAY8 90x90 -> 24x20 address-mode=clamp "
+      "filter-mode=linear|cubic|mitchell|lanczos" MAP
+      "<3,4,-160,-0.5,3,20>|<4,0.5,0,3,3,100>",
+      PATTERN_SCENE, FALSE },
+};
+
+/* The share of the cells in the first pass that lattices make. */
+static double
+find_share (const char *text)
+{
+  const RefJob job = job_parse (text);
+  g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+  const CtsStep *step = plan->mapping;
+  const CtsPass *pass = &step->passes[0];
+  const CtsCpuKernel kernel = { .dsp = &cts_dsp_c, .step = step, .pass = pass };
+  g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_GREY);
+  g_autoptr (Frame) src = source_new (input, PACKING_TIGHT);
+  float values[4 * CTS_WARP_AREA];
+  CtsCpuTasks tasks = { 0 };
+  CtsSurvey survey;
+  int n_cells = 0;
+
+  if (step != &plan->steps[0] || !cts_survey_init (&survey, step, pass, 0))
+    return 0;
+  CtsPyramid *pyramid = cts_pyramid_new (&kernel, &survey);
+  cts_cpu_tasks_begin (&tasks, step, 1);
+  g_assert_true (cts_pyramid_update (pyramid, &src->planes, &tasks, NULL));
+  for (int row = 0; row * CTS_WARP_HEIGHT < pass->height; row++)
+    for (int column = 0; column * CTS_WARP_WIDTH < pass->width; column++)
+      n_cells += __builtin_popcount (cts_pyramid_fill (
+          pyramid, &(CtsTile){ .column = column, .row = row }, values));
+  cts_pyramid_free (pyramid);
+  cts_cpu_tasks_forget_scratch (&tasks);
+  cts_thread_pool_release (tasks.pool);
+  return (double) n_cells * CTS_CELL_WIDTH * CTS_CELL_HEIGHT /
+      (pass->width * pass->height);
+}
+
+static void
+test_case (gconstpointer data)
+{
+  const Case *row = data;
+  g_autoptr (GPtrArray) jobs = job_expand (row->jobs);
+
+  for (guint i = 0; i < jobs->len; i++) {
+    if (row->has_lattices && find_share (jobs->pdata[i]) < .5)
+      fail_test ("%s is left to its taps", (char *) jobs->pdata[i]);
+    check_job (jobs->pdata[i], row->pattern);
+  }
+}
+
+static RefImage *
+render (const char *text, const RefImage *input)
+{
+  const RefJob job = job_parse (text);
+  g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+  g_autoptr (Frame) src = source_new (input, PACKING_TIGHT);
+  g_autoptr (Frame) dst = run_job (&job, plan, CTS_CPU_BEST, 1, src);
+
+  return ref_image_unpack (&dst->layout, dst->host);
+}
+
+/* The first of the plate's repeats is measured, at several angles. */
+static void
+test_zone_plates (void)
+{
+  g_autoptr (GPtrArray) jobs = job_expand (
+      "GRAY8 400x400 -> 320x320 address-mode=wrap filter-mode=lanczos" MAP
+      "<3.9,0.2,0,-0.2,3.9,20>|<3.8,0.7,-60,-0.7,3.8,20>|<2.8,2.7,-400,-2.7,2."
+      "8,240>");
+  g_autoptr (RefImage) plate =
+      pattern_for_job (jobs->pdata[0], PATTERN_ZONE_PLATE);
+
+  for (guint i = 0; i < jobs->len; i++) {
+    g_autofree char *once =
+        g_strconcat (jobs->pdata[i], " address-mode=auto", NULL);
+    const RefJob job = job_parse (once);
+    g_autoptr (RefImage) got = render (jobs->pdata[i], plate);
+    const double db =
+        zone_plate_warp_aliasing_db (&job, &got->components[0], 2);
+
+    note ("%s: %.1f dB", (char *) jobs->pdata[i], db);
+    g_assert_cmpfloat (find_share (jobs->pdata[i]), >=, 1);
+    g_assert_cmpfloat (db, <=, -50);
+  }
+}
+
+/* This near a horizon, probes would stray from the kernel by up to 15 codes. */
+static void
+test_bend (void)
+{
+  static const char text[] =
+      "GRAY8 40x40 -> 64x16 address-mode=wrap filter-mode=lanczos" MAP
+      "<45,0,-1440,0,80,-100,0,1,7>";
+
+  g_assert_cmpfloat (find_share (text), ==, 0);
+  check_job (text, PATTERN_SCENE);
+}
+
+/* Footprints of over 4096 taps, which are estimated. */
+static void
+test_estimates (void)
+{
+  static const char text[] =
+      "GRAY8 200x200 -> 32x8 address-mode=wrap" MAP "<2.4,60,0,-1.8,80,0>";
+  const RefJob job = job_parse (text);
+  g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_SCENE);
+  g_autoptr (RefImage) want = ref_resample (&job, input);
+  g_autoptr (RefImage) got = render (text, input);
+
+  g_assert_cmpfloat (find_share (text), >=, 1);
+  g_assert_cmpfloat (compare_psnr (want, got, 0), >=, 45);
+}
+
+int
+main (int argc, char **argv)
+{
+  program_init (&argc, &argv, FALSE);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *path = g_strconcat ("/lattices/", cases[i].name, NULL);
+    g_test_add_data_func (path, &cases[i], test_case);
+  }
+  g_test_add_func ("/lattices/zone-plates", test_zone_plates);
+  g_test_add_func ("/lattices/bend", test_bend);
+  g_test_add_func ("/lattices/estimates", test_estimates);
+  return program_run (NULL);
+}
