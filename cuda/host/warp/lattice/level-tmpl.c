@@ -29,19 +29,10 @@ read_rows (const CtsDsp *dsp, const CtsLevel *level, const CtsFrame *src, int y,
   }
 }
 
-/* Adds @rows, from @tap on, to the @sums of row @y, and returns their weight.
- */
-static float
-add_rows (const CtsLevel *level, const float *const rows[CTS_LEVEL_ROWS],
-    int tap, int y, float *sums)
+static void
+add_rows (const float *const rows[CTS_LEVEL_ROWS], const float *weights,
+    gsize length, float *sums)
 {
-  const gsize length = cts_level_count_floats (level);
-  float weights[CTS_LEVEL_ROWS], total = 0.f;
-
-  cts_level_weigh (
-      level, 1, y, (CtsRange){ tap, tap + CTS_LEVEL_ROWS }, weights);
-  for (int k = 0; k < CTS_LEVEL_ROWS; k++)
-    total += weights[k];
   CTS_INDEPENDENT
   for (gsize i = 0; i < length; i++) {
     float sum = 0.f;
@@ -50,20 +41,19 @@ add_rows (const CtsLevel *level, const float *const rows[CTS_LEVEL_ROWS],
       sum += weights[k] * rows[k][i];
     sums[i] += sum;
   }
-  return total;
 }
 
 /* Fills component @c of the rows from @top. */
 static void
-filter_across (const CtsLevel *level, const float *sums,
-    const float totals[CTS_LEVEL_BAND], int c, int top, Column *columns)
+filter_across (
+    const CtsLevel *level, const float *sums, int c, int top, Column *columns)
 {
   const int n_rows = MIN (CTS_LEVEL_BAND, level->grid.size[1] - top);
-  const gsize width = level->grid.size[0], n_taps = level->n_taps;
+  const CtsLevelAxis *axis = &level->axes[0];
+  const gsize width = level->grid.size[0], n_taps = axis->n_taps;
   const gsize stride = cts_level_count_floats (level),
               texel = level->texel_floats;
   const gsize step = level->parent ? texel : 1;
-  const Column gains = 1.f / *(const Column *) totals;
   float *out = cts_level_row (level, top) + c;
 
   sums += level->parent ? c : c * level->from.size[0];
@@ -74,12 +64,11 @@ filter_across (const CtsLevel *level, const float *sums,
       ((float *) &columns[i])[y] = sum[y * stride];
   }
   for (gsize x = 0; x < width; x++) {
-    const Column *taps = columns + level->starts[x];
-    const float *weights = level->weights + x * n_taps;
+    const Column *taps = columns + (axis->starts[x] - axis->starts[0]);
+    const float *weights = cts_level_weights (axis, (int) x);
     Column sum = { 0 };
     for (gsize k = 0; k < n_taps; k++)
       sum += weights[k] * taps[k];
-    sum *= gains;
     for (int y = 0; y < n_rows; y++)
       out[(y * width + x) * texel] = sum[y];
   }
@@ -92,21 +81,23 @@ REDUCE (const CtsDsp *dsp, const CtsLevel *level, const CtsFrame *src, int band,
   const int top = band * CTS_LEVEL_BAND;
   const gsize stride = cts_level_count_floats (level);
   float *sums = scratch, *room = sums + CTS_LEVEL_BAND * stride;
-  float totals[CTS_LEVEL_BAND] = { 0 };
-  CtsRange taps[CTS_LEVEL_BAND];
+  const int n_rows = MIN (CTS_LEVEL_BAND, level->grid.size[1] - top);
+  const CtsLevelAxis *axis = &level->axes[1];
+  const int *starts = axis->starts + top;
 
   memset (sums, 0, CTS_LEVEL_BAND * stride * sizeof *sums);
-  for (int y = 0; y < CTS_LEVEL_BAND; y++)
-    taps[y] = cts_level_find_taps (level, 1, top + y);
-  for (int tap = taps[0].lo; tap < taps[CTS_LEVEL_BAND - 1].hi;
+  for (int tap = starts[0]; tap < starts[n_rows - 1] + axis->n_taps;
        tap += CTS_LEVEL_ROWS) {
     const float *rows[CTS_LEVEL_ROWS];
     read_rows (dsp, level, src, tap, room, rows);
-    for (int y = 0; y < CTS_LEVEL_BAND; y++)
-      if (tap < taps[y].hi && tap + CTS_LEVEL_ROWS > taps[y].lo)
-        totals[y] += add_rows (level, rows, tap, top + y, sums + y * stride);
+    for (int y = 0; y < n_rows; y++) {
+      const int k = tap - starts[y];
+      if (k > -CTS_LEVEL_ROWS && k < axis->n_taps)
+        add_rows (rows, cts_level_weights (axis, top + y) + k, stride,
+            sums + y * stride);
+    }
   }
   for (int c = 0; c < level->count; c++)
-    filter_across (level, sums, totals, c, top,
-        (Column *) (room + CTS_LEVEL_ROWS * stride));
+    filter_across (
+        level, sums, c, top, (Column *) (room + CTS_LEVEL_ROWS * stride));
 }

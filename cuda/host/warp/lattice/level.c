@@ -51,31 +51,25 @@ is_copied (const CtsLevel *self, int a)
   return self->parent && self->from.size[a] == self->grid.size[a];
 }
 
-CtsRange
-cts_level_find_taps (const CtsLevel *self, int a, int i)
-{
-  const double reach = is_copied (self, a) ? .5 : RADIUS * find_ratio (self, a);
-  const int first = (int) ceil (find_centre (self, a, i) - reach);
-  return (CtsRange){ first, first + (int) ceil (2 * reach) };
-}
-
-void
-cts_level_weigh (
-    const CtsLevel *self, int a, int i, CtsRange taps, float *weights)
+/* Sets @n @weights that add up to 1, for taps from @first past a centre. */
+static void
+weigh (const CtsLevel *self, int a, float first, int n, float *weights)
 {
   const double ratio = find_ratio (self, a);
   const float step =
       (float) (1 / (ratio * (is_copied (self, a) ? 1 : OVERSAMPLING)));
-  const float first = (float) (taps.lo - find_centre (self, a, i));
   /* A parent has its share of the sharpening already. */
   const float amount =
       (float) (SHARPENING * (self->parent ? 1 - 1 / (ratio * ratio) : 1));
+  double total = 0;
 
-  for (int k = 0; k < taps.hi - taps.lo; k++) {
+  for (int k = 0; k < n; k++) {
     const float x = step * (first + (float) k);
-    weights[k] = (1.f + 2.f * amount) * cts_lanczos (x) -
+    total += weights[k] = (1.f + 2.f * amount) * cts_lanczos (x) -
         amount * (cts_lanczos (x - 1.f) + cts_lanczos (x + 1.f));
   }
+  for (int k = 0; k < n; k++)
+    weights[k] *= (float) (1 / total);
 }
 
 gsize
@@ -99,26 +93,42 @@ init_grid (CtsLevel *self, const CtsSourceGrid *plane, int a, int size)
       (float) (MARGIN + (plane->offset[a] - (double) plane->margin[a]) * scale);
 }
 
-static void
+/* These two return false when memory runs out. */
+
+static bool
+init_axis (CtsLevel *self, int a)
+{
+  const double reach = is_copied (self, a) ? .5 : RADIUS * find_ratio (self, a);
+  const int size = self->grid.size[a];
+  CtsLevelAxis *axis = &self->axes[a];
+
+  axis->n_taps = (int) ceil (2 * reach);
+  axis->starts = g_try_new0 (int, size);
+  axis->weights = g_try_new0 (
+      float, CTS_LEVEL_ROWS + (gsize) size * (axis->n_taps + CTS_LEVEL_ROWS));
+  if (!axis->starts || !axis->weights)
+    return false;
+  for (int i = 0; i < size; i++) {
+    const double centre = find_centre (self, a, i);
+    axis->starts[i] = (int) ceil (centre - reach);
+    weigh (self, a, (float) (axis->starts[i] - centre), axis->n_taps,
+        cts_level_weights (axis, i));
+  }
+  return true;
+}
+
+static bool
 init_columns (CtsLevel *self)
 {
-  const int first = cts_level_find_taps (self, 0, 0).lo;
+  const CtsLevelAxis *axis = &self->axes[0];
+  const int first = axis->starts[0];
 
-  for (int i = 0; i < self->n_columns; i++)
+  self->n_columns = axis->starts[self->grid.size[0] - 1] + axis->n_taps - first;
+  self->columns = g_try_new (int, self->n_columns);
+  for (int i = 0; self->columns && i < self->n_columns; i++)
     self->columns[i] =
         cts_source_fold (&self->step->warp, &self->from, 0, first + i);
-  for (int x = 0; x < self->grid.size[0]; x++) {
-    const CtsRange taps = cts_level_find_taps (self, 0, x);
-    float *weights = self->weights + (gsize) x * self->n_taps;
-    double total = 0;
-
-    self->starts[x] = taps.lo - first;
-    cts_level_weigh (self, 0, x, taps, weights);
-    for (int k = 0; k < self->n_taps; k++)
-      total += weights[k];
-    for (int k = 0; k < self->n_taps; k++)
-      weights[k] *= (float) (1 / total);
-  }
+  return self->columns != NULL;
 }
 
 CtsLevel *
@@ -134,20 +144,11 @@ cts_level_new (const CtsStep *step, const CtsPass *pass, int s,
   for (int a = 0; a < 2; a++)
     init_grid (self, &source->plane, a, size[a]);
 
-  const gsize width = self->grid.size[0];
-  const CtsRange last = cts_level_find_taps (self, 0, (int) width - 1);
-  self->n_taps = last.hi - last.lo;
-  self->n_columns = last.hi - cts_level_find_taps (self, 0, 0).lo;
-  self->samples =
-      g_try_new0 (float, width * self->grid.size[1] * self->texel_floats);
-  self->weights = g_try_new0 (float, width * self->n_taps);
-  self->starts = g_try_new (int, width);
-  self->columns = g_try_new (int, self->n_columns);
-  if (!self->samples || !self->weights || !self->starts || !self->columns) {
-    cts_level_free (self);
-    return NULL;
-  }
-  init_columns (self);
+  self->samples = g_try_new0 (float,
+      (gsize) self->grid.size[0] * self->grid.size[1] * self->texel_floats);
+  if (!self->samples || !init_axis (self, 0) || !init_axis (self, 1) ||
+      !init_columns (self))
+    g_clear_pointer (&self, cts_level_free);
   return self;
 }
 
@@ -155,8 +156,10 @@ void
 cts_level_free (CtsLevel *self)
 {
   g_free (self->samples);
-  g_free (self->weights);
-  g_free (self->starts);
+  for (int a = 0; a < 2; a++) {
+    g_free (self->axes[a].weights);
+    g_free (self->axes[a].starts);
+  }
   g_free (self->columns);
   g_free (self);
 }

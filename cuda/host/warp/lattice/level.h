@@ -11,6 +11,13 @@
 /* Source rows that are weighed together. */
 #define CTS_LEVEL_ROWS 4
 
+/* Along one axis, sample i weighs @n_taps samples from starts[i]. */
+typedef struct {
+  int *starts;
+  float *weights; /* see cts_level_weights() */
+  int n_taps;
+} CtsLevelAxis;
+
 struct CtsLevel {
   const CtsStep *step;
   const CtsLevel *parent; /* NULL: it is made from the frame */
@@ -21,10 +28,9 @@ struct CtsLevel {
   int texel_floats;
   float *samples;
 
-  /* Column x weighs @n_taps of @columns, from starts[x]. */
-  int *starts, *columns;
-  float *weights;
-  int n_taps, n_columns;
+  CtsLevelAxis axes[2];
+  int *columns; /* folded by the address mode, from the first start on */
+  int n_columns;
 };
 
 /* A sample's components, and a spare one after 3. */
@@ -43,12 +49,13 @@ CtsLevel *cts_level_new (const CtsStep *step, const CtsPass *pass, int s,
     const CtsLevel *parent, const int size[2]);
 void cts_level_free (CtsLevel *self);
 
-/* Where sample @i along axis @a finds its taps among those of @from. */
-CtsRange cts_level_find_taps (const CtsLevel *self, int a, int i);
-
-/* Its @weights for any @taps, before they are divided by their sum. */
-void cts_level_weigh (
-    const CtsLevel *self, int a, int i, CtsRange taps, float *weights);
+/* Those of sample @i. CTS_LEVEL_ROWS zeros lie before and after them. */
+CTS_INLINE float *
+cts_level_weights (const CtsLevelAxis *axis, int i)
+{
+  return axis->weights + CTS_LEVEL_ROWS +
+      (gsize) i * (axis->n_taps + CTS_LEVEL_ROWS);
+}
 
 /* The room that making a band needs. */
 gsize cts_level_count_scratch (const CtsLevel *self);
