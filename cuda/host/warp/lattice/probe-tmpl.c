@@ -2,6 +2,7 @@
 /* Makes a lattice's cells. A loop takes the same probe of each output sample in
  * a row, so they all share their weights. It is compiled once for each
  * instruction set. */
+#include "host/warp/fetcher.h"
 #include "host/warp/lattice/loops.h"
 
 #ifdef __AVX2__
@@ -202,7 +203,7 @@ typedef struct {
 /* Sets @line to the row of probes at @y, filtered across to @width samples. */
 CTS_INLINE void
 filter_row (const CtsProbeArgs *args, const Walk *walk, Shape shape, float y,
-    int width, guint32 *random, Line *line)
+    int width, guint32 *draws, Line *line)
 {
   const float *samples = args->level->samples;
   const int n = args->lattice->probes[0], n_columns = width + CTS_CELL_WIDTH;
@@ -215,10 +216,9 @@ filter_row (const CtsProbeArgs *args, const Walk *walk, Shape shape, float y,
     Probes probes;
     Line values;
 
-    for (int a = 0; a < 2; a++) {
-      *random = *random * 1664525u + 1013904223u;
-      jitters[a] = args->tables->jitters + (*random >> 16) % CTS_JITTERS;
-    }
+    for (int a = 0; a < 2; a++)
+      jitters[a] = args->tables->jitters +
+          (cts_sample_seed ((int) (*draws)++, 0) >> 16) % CTS_JITTERS;
     place (walk, x, y, jitters, n_columns, &probes);
     if (shape.texel == 1)
       fetch_ones (samples, walk->stride, &probes, n_columns, values.floats);
@@ -245,7 +245,7 @@ add_probes (const CtsProbeArgs *args, Shape shape, CtsRect rect, Line *sums)
             top = args->y + rect.y - shape.n_taps / 2;
   const int width = rect.width & -CTS_CELL_WIDTH, n = args->lattice->probes[1];
   const Walk walk = walk_of (args, left, top);
-  guint32 random = ((guint32) top << 16 ^ (guint32) left) * 0x9e3779b1u;
+  guint32 draws = cts_sample_seed (left, top);
   Line line = { 0 };
 
   for (int row = 0; row < rect.height + shape.n_taps - 1; row++)
@@ -253,8 +253,7 @@ add_probes (const CtsProbeArgs *args, Shape shape, CtsRect rect, Line *sums)
       const float part = ((float) k + .5f) / (float) n;
       const float *weights = weights_at (args->tables, part);
 
-      filter_row (
-          args, &walk, shape, (float) row + part, width, &random, &line);
+      filter_row (args, &walk, shape, (float) row + part, width, &draws, &line);
       for (int y = MAX (row - shape.n_taps + 1, 0);
            y <= MIN (row, rect.height - 1); y++) {
         const float weight = weights[row - y];

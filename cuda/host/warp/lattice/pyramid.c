@@ -42,7 +42,7 @@ static void
 init_tables (CtsProbeTables *tables, const CtsWarp *warp)
 {
   const int n_taps = tables->n_taps = warp->radius > 2.f ? CTS_PROBE_TAPS : 4;
-  guint32 random = 1;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
   for (int phase = 0; phase <= CTS_PROBE_PHASES; phase++) {
     const float first = (float) phase / CTS_PROBE_PHASES - (float) n_taps / 2;
@@ -52,10 +52,8 @@ init_tables (CtsProbeTables *tables, const CtsWarp *warp)
     for (int t = 0; t < n_taps; t++)
       weights[t] /= total;
   }
-  for (gsize i = 0; i < G_N_ELEMENTS (tables->jitters); i++) {
-    random = random * 1664525u + 1013904223u;
-    tables->jitters[i] = (float) (random >> 16) / 65536.f - .5f;
-  }
+  for (gsize i = 0; i < G_N_ELEMENTS (tables->jitters); i++)
+    tables->jitters[i] = (float) g_rand_double_range (rand, -.5, .5);
 }
 
 CtsPyramid *
