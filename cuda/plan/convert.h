@@ -42,7 +42,7 @@ CTS_INLINE int
 cts_field_row (const CtsConvert *convert, int field, int s, int i)
 {
   const CtsRange rows = convert->rows[field][s];
-  return MIN (MAX (i * convert->n_fields + field, rows.lo), rows.hi - 1);
+  return cts_clampi (i * convert->n_fields + field, rows.lo, rows.hi - 1);
 }
 
 /* The same for pixels, counted in the field. */

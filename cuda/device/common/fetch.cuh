@@ -318,13 +318,18 @@ fetch_twelve_bytes (
     tex1Dfetch<uint32_t> (texture, at + 2) };
 }
 
-/* The same as four words. */
+/* Those as four words. */
+CTS_SAMPLING uint4
+spread_triples (uint4 bytes)
+{
+  const auto [a, b, c, none] = bytes;
+  return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
+}
+
 CTS_SAMPLING uint4
 fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
 {
-  const auto [a, b, c, none] =
-      fetch_twelve_bytes (texture, stride_bytes, quad, y);
-  return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
+  return spread_triples (fetch_twelve_bytes (texture, stride_bytes, quad, y));
 }
 
 /* The 16 bytes in two normalized texels. */

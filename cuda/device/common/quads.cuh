@@ -7,6 +7,13 @@
 
 #include "device/common/fetch.cuh"
 
+/* The halves of a reading, between which other work can hide its wait. */
+enum Phase {
+  ASK = 1,
+  TAKE = 2,
+  ASK_AND_TAKE = ASK | TAKE,
+};
+
 struct Quads {
   enum Way {
     PLAIN,
@@ -147,30 +154,52 @@ struct Quads {
       decode_all (std::false_type ());
   }
 
-  /* The codes of N samples in row @y, from @x, which is a multiple of 4. */
+  /* The codes of N samples in row @y, from @x, which is a multiple of 4. The
+   * first COUNT @words carry them from one phase to the next. */
+  template <int FIRST, int COUNT, Phase PHASE, int N>
+  __device__ __forceinline__ void read (const CtsReader &reader, int x, int y,
+      uint4 (*words)[N / 4], float (&pixels)[N][4]) const
+  {
+    auto ask = [&] (int n) {
+#pragma unroll
+      for (int k = 0; k < n && PHASE & ASK; k++)
+        fetch (reader, FIRST + k, words[k], along_row (x, y));
+    };
+
+    if (share[FIRST > 0]) {
+      if (COUNT == 3 && way == TRIPLES)
+#pragma unroll
+        for (int i = 0; i < N / 4; i++) {
+          if (PHASE & ASK)
+            words[0][i] = fetch_twelve_bytes (
+                reader.textures[0], reader.stride_bytes, (x >> 2) + i, y);
+          if (PHASE & TAKE)
+            words[0][i] = spread_triples (words[0][i]);
+        }
+      else
+        ask (1);
+      if (PHASE & TAKE)
+        decode_shared<FIRST, COUNT> (words[0], pixels);
+    } else if (COUNT == 3 && share[1]) {
+      ask (2);
+      if (PHASE & TAKE) {
+        decode<false> (0, words[0], pixels);
+        decode_shared<1, 2> (words[1], pixels);
+      }
+    } else {
+      ask (COUNT);
+#pragma unroll
+      for (int k = 0; k < COUNT && PHASE & TAKE; k++)
+        decode<false> (FIRST + k, words[k], pixels);
+    }
+  }
+
   template <int FIRST, int COUNT, int N>
   __device__ __forceinline__ void read (
       const CtsReader &reader, int x, int y, float (&pixels)[N][4]) const
   {
-    uint4 words[COUNT][N / 4];
-    if (share[FIRST > 0]) {
-      fetch<N / 4, COUNT == 3> (reader, FIRST, words[0], along_row (x, y));
-      decode_shared<FIRST, COUNT> (words[0], pixels);
-      return;
-    }
-    if (COUNT == 3 && share[1]) {
-      fetch (reader, 0, words[0], along_row (x, y));
-      fetch (reader, 1, words[COUNT / 2], along_row (x, y));
-      decode<false> (0, words[0], pixels);
-      decode_shared<1, 2> (words[COUNT / 2], pixels);
-      return;
-    }
-#pragma unroll
-    for (int k = 0; k < COUNT; k++)
-      fetch (reader, FIRST + k, words[k], along_row (x, y));
-#pragma unroll
-    for (int k = 0; k < COUNT; k++)
-      decode<false> (FIRST + k, words[k], pixels);
+    uint4 words[3][N / 4];
+    read<FIRST, COUNT, ASK_AND_TAKE> (reader, x, y, words, pixels);
   }
 
   struct Row {

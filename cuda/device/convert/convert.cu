@@ -20,7 +20,7 @@ struct Choices {
 constexpr int
 resident_blocks (Flow flow, bool ops)
 {
-  return run_of (flow, ops) == 4 ? 5 : 4;
+  return run_of (flow, ops) == 4 ? 5 : 4 - fetches_ahead (flow, ops);
 }
 
 template <Flow FLOW, bool OPS>
@@ -136,6 +136,9 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
       is_sparse (convert.axes[0].up[0][0], CTS_UP_TAPS, CTS_UP_TAPS / 2, 1);
   shape.out_cosited = is_sparse (
       convert.axes[0].down[0], CTS_DOWN_TAPS, CTS_DOWN_TAPS / 2 - 1, 2);
+  shape.ops_finish = true;
+  for (int k = 0; k < 12; k++)
+    shape.ops_finish &= step->color.matrix[k / 4][k % 4] == (k / 4 == k % 4);
   for (int c = 0; c < 4; c++)
     shape.border[c] =
         cts_pixel_convert (&step->color, true, c, step->color.border);

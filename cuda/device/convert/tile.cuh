@@ -3,173 +3,10 @@
  * once, and each of its warps a row at a time. Single precision. */
 #pragma once
 
-#include "device/common/quads.cuh"
-#include "device/convert/chroma.cuh"
-#include "device/convert/color-ops.cuh"
-#include "device/convert/output.cuh"
+#include "device/convert/runs.cuh"
 
 namespace
 {
-
-constexpr int WARPS = 8;
-
-struct Frames {
-  CtsIo io;
-  CtsConvert convert;
-  Output output;
-  Prefetch prefetch[CTS_N_SOURCES];
-};
-
-/* What is worked out once for a step. */
-struct Shape {
-  int field_rows, rows; /* in all, and in each tile; both are even */
-  int halo; /* further rows above and below, where chroma is halved down */
-  int input_rows; /* of chroma in shared memory, where it is doubled down */
-  bool has_margin; /* a warp's first and last lanes only serve their neighbours
-                    */
-  bool in_420, out_420, out_422_packed;
-  bool in_cosited, out_cosited;
-  bool goes_up; /* so that the next step starts on rows that are in the L2 */
-  float border[4]; /* converted */
-  Quads quads;
-};
-
-struct Tiles : Frames, Shape {
-  __device__ __forceinline__ int tile_row () const
-  {
-    return goes_up ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
-  }
-};
-
-template <bool OPS>
-struct Params : Tiles {
-};
-
-template <>
-struct Params<true> : Tiles {
-  ColorOps ops;
-};
-
-/* What becomes of chroma along x. */
-enum Flow {
-  WHOLE,
-  DOUBLED,
-  HALVED,
-  DOUBLED_AND_HALVED,
-  KEPT,
-};
-
-template <int N>
-__device__ __forceinline__ void
-draw_bars (const Tiles &params, int p, int x, int y, float (&values)[N][4])
-{
-  const CtsConvertAxis *axes = params.convert.axes;
-  const int lo =
-      cts_range_holds (axes[1].shown[p], y) ? axes[0].shown[p].lo - x : N;
-  const int hi = axes[0].shown[p].hi - x;
-  if (lo > 0 || hi < N)
-#pragma unroll
-    for (int k = 0; k < 4 * N; k++)
-      if (k / 4 < lo || k / 4 >= hi)
-        values[k / 4][k % 4] = params.border[k % 4];
-}
-
-template <int N>
-__device__ __forceinline__ void
-mix_border (const CtsIo &io, int x, int y, float (&pixels)[N][4])
-{
-  if (x < 0 || x >= io.writers[0].width)
-    return;
-  const uint2 *row = (const uint2 *) (io.coverage +
-      (size_t) y * io.coverage_stride_bytes + 2 * x);
-  constexpr uint32_t WHOLE_PAIR =
-      (CTS_WIDENED_ZERO + CTS_WIDENED_ONE) * 0x10001u;
-#pragma unroll
-  for (int q = 0; q < N / 4; q++) {
-    const uint2 codes = row[q];
-    if ((codes.x ^ WHOLE_PAIR) | (codes.y ^ WHOLE_PAIR))
-#pragma unroll
-      for (int i = 0; i < 4; i++)
-        cts_pixel_rejoin (&io.color,
-            cts_coverage_decode ((&codes.x)[i / 2] >> i % 2 * 16 & 0xffff),
-            pixels[4 * q + i]);
-  }
-}
-
-/* Takes components FIRST to before END from the input's codes to the output's,
- * from 0 to 1. */
-template <int FIRST, int END, int N>
-__device__ __forceinline__ void
-convert_pixels (const CtsColor &color, bool mixes, float (&pixels)[N][4])
-{
-  auto with = [&] (bool mixes) {
-#pragma unroll
-    for (int i = 0; i < N; i++) {
-      float *pixel = pixels[i];
-      float codes[4] = { pixel[0], pixel[1], pixel[2], pixel[3] };
-#pragma unroll
-      for (int c = FIRST; c < END; c++)
-        pixel[c] = cts_pixel_convert (&color, mixes, c, codes);
-    }
-  };
-  if (mixes)
-    with (true);
-  else
-    with (false);
-}
-
-/* Luma is whole codes already. */
-template <int N>
-__device__ __forceinline__ void
-preround (const CtsColor &color, float (&pixels)[N][4])
-{
-  if (color.preround != 0)
-#pragma unroll
-    for (int i = 0; i < N; i++) {
-      float *pixel = pixels[i];
-      const float luma = pixel[0];
-      cts_pixel_preround (&color, pixel);
-      pixel[0] = luma;
-    }
-}
-
-/* Whole words of YUY2 and its kin, whose passes would write single bytes. */
-template <int N>
-__device__ __forceinline__ bool
-write_packed_422 (const CtsIo &io, int x, int y, const uint32_t (&luma)[N][4],
-    const uint32_t (&chroma)[N / 2][4])
-{
-  const CtsTarget &target = io.writers[0].targets[0];
-  guint8 *to = target.data - target.store.offset_bytes +
-      (size_t) y * target.stride_bytes + 2 * x;
-  if (x + N > io.writers[0].width || (guintptr) to % (2 * N))
-    return false;
-  const CtsTarget *others = io.writers[1].targets;
-  uint32_t words[4];
-#pragma unroll
-  for (int i = 0; i < N / 2; i++)
-    words[i] =
-        (__byte_perm (luma[2 * i][0], luma[2 * i + 1][0], 0x1410) & 0xff00ff)
-            << 8 * target.store.offset_bytes |
-        (chroma[i][1] & 0xff) << 8 * others[0].store.offset_bytes |
-        (chroma[i][2] & 0xff) << 8 * others[1].store.offset_bytes;
-  write_aligned<4, N / 2> (to, words);
-  return true;
-}
-
-/* A lane's pixels. Where it needs few neighbours, 4 leave the registers for
- * more warps. */
-constexpr __host__ __device__ int
-run_of (Flow flow, bool ops)
-{
-  return flow == WHOLE || (flow == HALVED && ops) ? 4 : RUN;
-}
-
-constexpr __host__ __device__ int
-down_taps (bool ops)
-{
-  return ops ? CTS_SHORT_DOWN_TAPS : CTS_DOWN_TAPS;
-}
 
 /* The first row of the input's 4:2:0 chroma that row @i weighs. */
 __device__ __forceinline__ int
@@ -184,9 +21,11 @@ class Tile
 {
   static constexpr bool READS_HALF = FLOW != WHOLE && FLOW != HALVED;
   static constexpr bool WRITES_HALF = FLOW != WHOLE && FLOW != DOUBLED;
+  static constexpr bool FETCHES_AHEAD = fetches_ahead (FLOW, OPS);
   static constexpr int N = run_of (FLOW, OPS), TAPS = down_taps (OPS);
   using Pixels = float[N][4];
   using Chroma = float[N / 2][4];
+  using Asked = uint4[3][N / 4]; /* a row's words, while they load */
 
   const Params<OPS> &params;
   const CtsIo &io = params.io;
@@ -215,16 +54,30 @@ class Tile
           io.reader, x >> 1, cts_field_row (&convert, field, 1, i), chroma);
   }
 
-  __device__ __forceinline__ void read_whole (int y, Pixels &pixels) const
+  template <Phase PHASE>
+  __device__ __forceinline__ void read_colors (
+      int y, Asked &asked, Pixels &pixels) const
   {
     if (convert.reads_chroma) {
-      params.quads.template read<0, 3> (io.reader, x, y, pixels);
+      params.quads.template read<0, 3, PHASE> (io.reader, x, y, asked, pixels);
     } else {
-      params.quads.template read<0, 1> (io.reader, x, y, pixels);
+      params.quads.template read<0, 1, PHASE> (io.reader, x, y, asked, pixels);
 #pragma unroll
-      for (int i = 0; i < N; i++)
+      for (int i = 0; i < N && PHASE & TAKE; i++)
         pixels[i][1] = pixels[i][2] = io.color.absent[1];
     }
+  }
+
+  __device__ __forceinline__ void ask_ahead (int i, Asked &asked) const
+  {
+    Pixels unused;
+    read_colors<ASK> (cts_field_row (&convert, field, 0, i), asked, unused);
+  }
+
+  __device__ __forceinline__ void read_whole (
+      int y, Asked &asked, Pixels &pixels) const
+  {
+    read_colors<FETCHES_AHEAD ? TAKE : ASK_AND_TAKE> (y, asked, pixels);
     const bool has_alpha = FLOW == WHOLE && io.color.has_alpha;
     if (has_alpha)
       params.quads.template read<3, 1> (io.reader, x, y, pixels);
@@ -243,7 +96,7 @@ class Tile
       filter_down<CTS_UP_TAPS> (inputs + first_chroma_row (i) - first_input,
           down.up[field][i & 1], chroma);
     else if (FLOW != KEPT || !params.in_420)
-      read_chroma (i, chroma);
+      params.quads.template read<1, 2> (io.reader, x >> 1, y, chroma);
     if (FLOW != KEPT || io.color.mixes) {
       if (is_at_edge)
         extend_edges (chroma, x >> 1, across.chroma);
@@ -258,26 +111,31 @@ class Tile
       pixels[k][3] = 1;
   }
 
-  /* Makes the output's values for row @i, or the nearest in the picture. */
-  __device__ __forceinline__ void make_pixels (
-      int i, int first_input, Pixels &pixels, Chroma &chroma) const
+  /* Row @i, or the nearest in the picture. */
+  __device__ __forceinline__ void read (int i, int first_input, Asked &asked,
+      Pixels &pixels, Chroma &chroma) const
   {
     const int y = cts_field_row (&convert, field, 0, i);
     if constexpr (READS_HALF)
       read_subsampled (nearest_row (i), y, first_input, pixels, chroma);
     else
-      read_whole (y, pixels);
+      read_whole (y, asked, pixels);
+  }
 
+  /* Takes that to the output's values. */
+  __device__ __forceinline__ void convert_row (int i, Pixels &pixels) const
+  {
     if constexpr (OPS) {
       params.ops.template apply<FLOW == WHOLE> (
           pixels, io.writers[0].width - x);
       if (!READS_HALF && io.coverage)
-        mix_border (io, x, y, pixels);
+        mix_border (io, x, cts_field_row (&convert, field, 0, i), pixels);
     } else if (READS_HALF && (FLOW != KEPT || io.color.mixes)) {
       preround (io.color, pixels);
     }
-    convert_pixels<0, FLOW == KEPT ? 1 : 3> (
-        io.color, (OPS && WRITES_HALF) || io.color.mixes, pixels);
+    if (!OPS || WRITES_HALF || !params.ops_finish)
+      convert_pixels<0, FLOW == KEPT ? 1 : 3> (
+          io.color, (OPS && WRITES_HALF) || io.color.mixes, pixels);
   }
 
   __device__ __forceinline__ void halve (Pixels &pixels, Chroma &chroma) const
@@ -300,7 +158,7 @@ class Tile
       for (int i = 0; i < M; i++)
         values[i][0] = 0;
       preround (io.color, values);
-      convert_pixels<1, 3> (io.color, true, values);
+      convert_pixels<1, 3> (io.color, io.color.mixes, values);
     }
     if (has_bars)
       draw_bars (params, IS_CHROMA, x >> IS_CHROMA, y, values);
@@ -346,20 +204,14 @@ class Tile
     write<CTS_PASS_CHROMA> ((top / 2 + k) * convert.n_fields + field, chroma);
   }
 
-public:
-  __device__ __forceinline__ Tile (const Params<OPS> &params, float4 *shared)
-      : params (params), inputs ((ChromaRow<N / 2> *) shared)
+  /* Writes all but 4:2:0 chroma, for which it leaves rows in shared memory. */
+  __device__ __forceinline__ void make_rows (int warp, int rows, int halo) const
   {
-  }
-
-  __device__ __forceinline__ void run () const
-  {
-    /* The compiler then knows that a warp's lanes stay together. */
-    const int warp = __shfl_sync (~0u, threadIdx.y, 0);
-    const int rows = min (params.rows, params.field_rows - top),
-              halo = WRITES_HALF ? params.halo : 0;
     const int first_input = first_chroma_row (nearest_row (top - halo));
+    Asked asked;
 
+    if (FETCHES_AHEAD)
+      ask_ahead (top + warp - halo, asked);
     if (READS_HALF && params.input_rows) {
 #pragma unroll 1
       for (int k = warp; k < params.input_rows; k += WARPS) {
@@ -374,18 +226,80 @@ public:
       const int y = (top + k) * convert.n_fields + field;
       Pixels pixels;
       Chroma chroma;
-      make_pixels (top + k, first_input, pixels, chroma);
+      read (top + k, first_input, asked, pixels, chroma);
+      if (FETCHES_AHEAD && k + WARPS < rows + halo)
+        ask_ahead (top + k + WARPS, asked);
+      convert_row (top + k, pixels);
       if constexpr (WRITES_HALF) {
         if (FLOW != KEPT)
           halve (pixels, chroma);
         if (halo)
           outputs[k + halo].put (chroma);
-        if (writes && k >= 0 && k < rows)
+        if (k >= 0 && k < rows && writes)
           write_subsampled (y, pixels, chroma);
       } else if (writes) {
         write<CTS_PASS_FULL> (y, pixels);
       }
     }
+  }
+
+  /* The same where luma and 4:2:0 chroma have nothing to do with each other.
+   * That leaves the registers to fetch two rows at once. */
+  __device__ __forceinline__ void make_rows_apart (
+      int warp, int rows, int halo) const
+  {
+    if constexpr (FLOW == KEPT)
+#pragma unroll 1
+      for (int first = 2 * warp - halo; first < rows + halo && writes;
+           first += 2 * WARPS) {
+        uint4 luma[2][N / 4], asked[2][2][1];
+        Pixels pixels;
+        Chroma chroma;
+        auto is_own = [&] (int r) {
+          return (unsigned) (first + r) < (unsigned) rows;
+        };
+#pragma unroll
+        for (int r = 0; r < 2; r++) {
+          const int y = cts_field_row (&convert, field, 0, top + first + r);
+          if (halo)
+            params.quads.template read<1, 2, ASK> (
+                io.reader, x >> 1, y, asked[r], chroma);
+          params.quads.fetch (io.reader, 0, luma[r], Quads::along_row (x, y));
+        }
+#pragma unroll
+        for (int r = 0; r < 2; r++) {
+          if (halo) {
+            params.quads.template read<1, 2, TAKE> (
+                io.reader, 0, 0, asked[r], chroma);
+            outputs[first + r + halo].put (chroma);
+          }
+          if (!is_own (r))
+            continue;
+          params.quads.template decode<false> (0, luma[r], pixels);
+          convert_pixels<0, 1> (io.color, false, pixels);
+          write<CTS_PASS_LUMA> (
+              (top + first + r) * convert.n_fields + field, pixels);
+        }
+      }
+  }
+
+public:
+  __device__ __forceinline__ Tile (const Params<OPS> &params, float4 *shared)
+      : params (params), inputs ((ChromaRow<N / 2> *) shared)
+  {
+  }
+
+  __device__ __forceinline__ void run () const
+  {
+    /* The compiler then knows that a warp's lanes stay together. */
+    const int warp = __shfl_sync (~0u, threadIdx.y, 0);
+    const int rows = min (params.rows, params.field_rows - top),
+              halo = WRITES_HALF ? params.halo : 0;
+
+    if (FLOW == KEPT && params.out_420 && !io.color.mixes)
+      make_rows_apart (warp, rows, halo);
+    else
+      make_rows (warp, rows, halo);
     if (WRITES_HALF && params.out_420) {
       if (halo)
         __syncthreads ();
