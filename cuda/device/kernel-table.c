@@ -13,6 +13,7 @@ static const CtsKernel kernels[] = {
   { "upsample-420", .prepare = cts_upsample_420_prepare },
   { "convert", .prepare = cts_convert_prepare },
   { "bilinear", .prepare = cts_bilinear_prepare },
+  { "paired", .prepare = cts_paired_prepare, cts_paired_suits },
   { "two-stage", .prepare = cts_two_stage_prepare, cts_two_stage_suits },
   LONG (4, 4),
   LONG (2, 4),

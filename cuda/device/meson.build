@@ -98,6 +98,7 @@ device_sources = [
     'warp/splat/fit-patches.cu', 'tensor/batch-warp.cu', 'tensor/batch-filter.cu',
     'tensor/items.cu', 'tensor/pack.cu',
     'words/copy.cu', 'words/deinterlace.cu', 'words/repack.cu',
+    'paired/pair-kernel.cu', 'paired/pair-launch.cu',
     'two-stage/down.cu', 'two-stage/across.cu', 'two-stage/launch.cu',
     'two-stage/prepare.cu', 'scale/bilinear.cu', 'banded/choose.cu',
     'scale/tables.cu', 'convert/upsample-420.cu', 'probe.cu',

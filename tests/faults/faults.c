@@ -48,6 +48,8 @@ static const Scenario scenarios[] = {
   { "two-stage",
       { "Y444_16LE 200x100 -> 8x4", "Y444_16LE 200x100 -> 8x40 fit=stretch" },
       FILE_NONE, .source = SOURCE_POOL },
+  { "paired", { "BGRx 64x48 -> NV12 32x24" }, FILE_NONE,
+      .source = SOURCE_POOL },
   { "arrays",
       { "NV12 32x24 -> 20x16 rotation=10 texture-memory=array",
           "NV12 8x6 -> 6x4 texture-memory=mipmap" },
@@ -387,6 +389,8 @@ test_other_tensor_cores (void)
     { FALSE, 2, "GRAY16_LE 160x160 -> 32x32", "banded" },
     { FALSE, 1, "GRAY16_LE 160x160 -> 32x32", "two-stage" },
     { FALSE, 1, "GRAY8 160x160 -> 32x32", "banded" },
+    { FALSE, 1, "BGRx 64x64 -> NV12 32x32", "paired" },
+    { TRUE, 2, "BGRx 64x64 -> NV12 32x32", "two-stage" },
     { TRUE, 2, "GRAY8 160x160 -> 32x32", "two-stage" },
   };
   const Simulator usual = simulator;

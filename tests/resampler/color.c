@@ -246,6 +246,8 @@ test_flat_near_ties (Runner *runner)
       "NV12|I420|Y444 38x26 -> RGBx" EVERY_KERNEL);
   check_ties (
       runner, "RGBx 512x512 -> Y444", "RGBx 38x26 -> NV12" EVERY_KERNEL);
+  check_ties (runner, "RGB10A2_LE 256x256 -> Y444 dither=false",
+      "RGB10A2_LE 38x26 -> NV12" EVERY_KERNEL " dither=false");
   check_ties (runner, "Y444 64x64 -> Y444 full",
       "NV12 38x26 -> NV12 full" EVERY_KERNEL);
   check_ties (runner, "Y444_12LE 64x64 full -> Y444_10LE dither=false",

@@ -4,6 +4,10 @@
 
 #include "device/kernel.h"
 
+/* Samples beyond a band's span. They cover rounding, and the seam between two
+ * mirrored repeats of a picture that is not a whole number of samples. */
+constexpr int BAND_SLACK = 6;
+
 /* The samples that @outputs neighbours read. */
 static inline double
 span_of (const CtsAxis &axis, int outputs)
@@ -15,9 +19,7 @@ static inline CtsBanding
 cut_axis (const CtsAxis &axis, int outputs, int texel_samples)
 {
   CtsBanding banding = { outputs, texel_samples };
-  /* The slack covers rounding, and the seam between two mirrored repeats of a
-   * picture that is not a whole number of samples. */
-  const double span = span_of (axis, outputs) + 6;
+  const double span = span_of (axis, outputs) + BAND_SLACK;
   const int unit = MAX (texel_samples, 1);
   banding.band_samples = (int) MIN (span, axis.n_in) + texel_samples;
   if (axis.address == CTS_ADDRESS_WRAP) {

@@ -106,9 +106,9 @@ launch_kernel (void (*kernel) (Params), dim3 grid, dim3 block,
 }
 
 /* Every thread of an overlapping kernel calls this before it touches a frame,
- * or reads a table that no stamp vouches for. Tables must not be read by
- * __ldg(), which may be moved ahead of the wait.
- * The next kernel is let in only after the wait, so that at most two that touch
+ * or reads a table that neither a stamp nor an earlier frame vouches for.
+ * Tables must not be read by __ldg(), which may be moved ahead of the wait. The
+ * next kernel is let in only after the wait, so that at most two that touch
  * frames are in flight and none starts with a texture cache older than its
  * input. */
 static __device__ __forceinline__ void

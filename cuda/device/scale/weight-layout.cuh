@@ -73,10 +73,12 @@ spread_bytes (int word_bytes)
 }
 
 static inline CtsBanding
-cut_fragments (
-    const CtsAxis &axis, int outputs, int texel_samples, int parts, bool across)
+cut_fragments (const CtsAxis &axis, int outputs, int texel_samples, int parts,
+    bool across, bool is_aligned = false)
 {
   CtsBanding banding = cut_axis (axis, outputs, texel_samples);
+  banding.is_aligned = is_aligned;
+  banding.band_samples += is_aligned ? block_samples (banding) : 0;
   banding.parts = parts;
   banding.across = across;
   banding.band_fragments =
@@ -112,11 +114,15 @@ struct Band {
   int start, n_blocks;
   const uint4 *fragments;
 
-  __device__ __forceinline__ Band (const Bands &axis, int index)
+  /* If it is @early, the kernel has yet to wait for the one before, and so its
+   * L1 may be old. */
+  __device__ __forceinline__ Band (
+      const Bands &axis, int index, bool early = false)
       : fragments (axis.fragments +
             (size_t) index * axis.band_fragments * WARP_SIZE + threadIdx.x)
   {
-    const int2 header = *(const int2 *) &axis.bands[index];
+    const int2 *from = (const int2 *) &axis.bands[index];
+    const int2 header = early ? __ldcg (from) : *from;
     start = header.x;
     n_blocks = header.y;
   }

@@ -71,8 +71,11 @@ class BandWriter
         __syncthreads ();
       return find_span (lo, hi);
     });
-    const int block = block_samples (banding);
-    return { band.x, over (band.y + block - 1, block) };
+    const int block = block_samples (banding),
+              unit = max (banding.texel_samples, 1);
+    const int lead = banding.is_aligned ? band.x * unit & (block - 1) : 0;
+    return { band.x - over (lead, unit),
+      over (lead + band.y + block - 1, block) };
   }
 
   static __device__ __forceinline__ int over (int x, int power_of_2)
@@ -110,7 +113,7 @@ class BandWriter
         border += is_border ? weight : 0;
         if (!writes || is_border || weight == 0)
           continue;
-        weight *= scale;
+        weight = banding.is_exact ? rintf (weight * scale) : weight * scale;
         half *slot =
             halves + weight_index (banding, output, place_of (start, i));
         const half high = *slot = __float2half_rn (weight);

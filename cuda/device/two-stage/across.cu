@@ -2,8 +2,6 @@
 /* The second stage. A warp filters 16 rows across to 16 columns, as a banded
  * product on the tensor cores, and writes them in any format. */
 #include "device/common/mma.cuh"
-#include "device/scale/tile-sums.cuh"
-#include "device/tensor/write-item.cuh"
 #include "device/two-stage/rows.cuh"
 
 namespace two_stage
@@ -11,13 +9,11 @@ namespace two_stage
 namespace
 {
 
-/* Lane 4g + t holds outputs 4t to 4t + 3 of rows g and g + 8. */
-using Sums = float[2][4];
-
 /* Adds AT_ONCE blocks from @first, in N channels of band @y, to their @sums. */
 template <bool FINE, int N, int AT_ONCE>
 __device__ __forceinline__ void
-add_blocks (const Source &source, const Band &x, int first, int y, Sums *sums)
+add_blocks (
+    const Source &source, const Band &x, int first, int y, TileSums *sums)
 {
   constexpr int PARTS = 1 + FINE;
   const Rows &rows = source.rows;
@@ -26,7 +22,6 @@ add_blocks (const Source &source, const Band &x, int first, int y, Sums *sums)
   uint4 weights[AT_ONCE][PARTS], values[AT_ONCE][N][PARTS];
 #pragma unroll
   for (int i = 0; i < AT_ONCE; i++) {
-
     int quad = x.start + (first + i) * BLOCK_TEXELS + threadIdx.x % 4;
     quad -= rows.first_quad + (quad >= axis.end ? axis.period : 0);
     /* What weighs nothing must still be a number. */
@@ -42,7 +37,6 @@ add_blocks (const Source &source, const Band &x, int first, int y, Sums *sums)
   }
 #pragma unroll
   for (int i = 0; i < AT_ONCE; i++)
-
 #pragma unroll
     for (int k = 0; k < 2 * N; k++) {
       const uint4 *value = values[i][k / 2];
@@ -65,7 +59,7 @@ add_blocks (const Source &source, const Band &x, int first, int y, Sums *sums)
 /* As many blocks are loaded at once as there are registers for. */
 template <bool FINE, int N>
 __device__ __forceinline__ void
-filter (const Source &source, const Band &x, int y, Sums *sums)
+filter (const Source &source, const Band &x, int y, TileSums *sums)
 {
   constexpr int SIZE = (N + 1) * (1 + FINE),
                 MOST = SIZE <= 2 ? 4 : (SIZE <= 4 ? 2 : 1);
@@ -82,102 +76,16 @@ filter (const Source &source, const Band &x, int y, Sums *sums)
 /* A warp's column of tiles in pass @p. */
 template <bool FINE, CtsPassKind KIND, bool ALPHA>
 struct Column {
-  static constexpr int FIRST = Written<KIND>::first;
-  static constexpr int END = KIND == CTS_PASS_LUMA ? 1 : 3 + ALPHA;
+  using Writer = TileWriter<FINE, KIND, ALPHA, 0>;
+  static constexpr int FIRST = Writer::FIRST, END = Writer::END;
 
   const AcrossParams &params;
   const int p, x_band;
-  const CtsIo &io = params.io;
   const bool reads_chroma = KIND == CTS_PASS_CHROMA ||
       (KIND == CTS_PASS_FULL && !ALPHA &&
           params.sources[p][CTS_SOURCE_CHROMA].rows.channels);
   const Source &main = params.sources[p][KIND == CTS_PASS_CHROMA];
   const Source &chroma = params.sources[p][reads_chroma];
-
-  /* Gives the border its share in the pixel at @along_x, @along_y, which are
-   * counted along the input's axes. Returns its coverage. */
-  __device__ __forceinline__ float complete (
-      const CtsColor &color, int along_x, int along_y, float pixel[4]) const
-  {
-    const float across[2] = { main.axes[0].coverage (along_x),
-      chroma.axes[0].coverage (along_x) };
-    const float coverage = across[0] * main.axes[1].coverage (along_y);
-#pragma unroll
-    for (int c = FIRST; c < END; c++)
-      pixel[c] += params.centres[c] * (across[c == 1 || c == 2] - 1);
-    const float chroma_coverage = across[1] * chroma.axes[1].coverage (along_y);
-/* Rows that have been through the matrix are not quite 0 where they have no
- * picture. */
-#pragma unroll
-    for (int c = FIRST; c < END && KIND != CTS_PASS_FULL; c++)
-      pixel[c] = coverage == 0 ? 0 : pixel[c];
-    cts_pixel_complete (&color, coverage, chroma_coverage, pixel);
-    return coverage;
-  }
-
-  __device__ __forceinline__ void write (int y_band, Sums *sums) const
-  {
-    const CtsWriter &writer = io.writers[p];
-    const bool turned = params.transposes;
-    int x = (turned ? y_band : x_band) * FRAGMENT + threadIdx.x % 4 * 4;
-    int y = (turned ? x_band : y_band) * FRAGMENT + threadIdx.x / 4;
-    /* What follows from these would otherwise be kept in registers all along.
-     */
-    asm volatile("" : "+r"(x), "+r"(y));
-    __builtin_assume (x % 4 == 0);
-    float pixels[2][4][4] = {};
-    if (turned)
-#pragma unroll
-      for (int c = FIRST; c < END; c++)
-        transpose (sums[c]);
-    if (x >= writer.width)
-      return;
-#pragma unroll
-    for (int k = 0; k < 8; k++)
-#pragma unroll
-      for (int c = FIRST; c < END; c++)
-        pixels[k / 4][k % 4][c] =
-            sums[c][k / 2 % 2][k / 4 * 2 + k % 2] * params.gains[c] +
-            params.centres[c];
-
-    CtsColor color = io.color;
-    color.has_alpha = ALPHA;
-    color.has_chroma |= KIND != CTS_PASS_FULL || ALPHA;
-    color.premultiply &= KIND == CTS_PASS_FULL && FINE;
-    const Zone zone = params.zones[p].at (
-        writer, x_band * FRAGMENT, y_band * FRAGMENT, FRAGMENT, FRAGMENT);
-    float coverages[8];
-    fill_zone (zone, color, pixels, coverages);
-    if (zone == Zone::EDGE) {
-#pragma unroll
-      for (int k = 0; k < 8; k++) {
-        const int at[2] = { x + k % 4, y + k / 4 * 8 };
-        coverages[k] = complete (color, turned ? at[1] : at[0],
-            turned ? at[0] : at[1], pixels[k / 4][k % 4]);
-      }
-
-    } else if (KIND == CTS_PASS_FULL && zone == Zone::PICTURE) {
-#pragma unroll
-      for (int k = 0; k < 8; k++)
-        if (!ALPHA)
-          pixels[k / 4][k % 4][3] = 1;
-        else if (color.premultiply)
-          cts_pixel_isolate (true, 1, 1, pixels[k / 4][k % 4]);
-    }
-
-    if (FINE && KIND != CTS_PASS_CHROMA && io.coverage) {
-      write_coverage<4> (io, p, x, y, coverages);
-      write_coverage<4> (io, p, x, y + 8, coverages + 4);
-    }
-
-    uint32_t codes[2][4][4];
-    round_pixels<KIND, FINE ? Depth::ANY : Depth::INTEGER> (
-        io.color, x, y, 8, pixels, codes);
-    if (FINE && !ALPHA && io.item.element_bytes)
-      write_item<KIND> (io, x, y, 8, codes);
-    else
-      write_codes_unrolled<KIND, !FINE> (writer, x, y, 8, codes);
-  }
 
   __device__ __forceinline__ void run (int first, int warp) const
   {
@@ -196,7 +104,7 @@ struct Column {
 #pragma unroll 1
     for (int y = first; y < min (first + params.bands_each, share.n_bands);
          y++) {
-      Sums sums[4] = {};
+      TileSums sums[4] = {};
       if (KIND == CTS_PASS_FULL && (ALPHA || main.rows.channels > 1))
         filter<FINE, END> (main, bands[0], y, sums);
       else if (KIND == CTS_PASS_LUMA ||
@@ -208,7 +116,8 @@ struct Column {
       if (share.shift &&
           !add_warps<8 * (END - FIRST)> (sharers, 0, sums[FIRST][0]))
         return;
-      write (share.first_band + y, sums);
+      Writer{ params, p, main.axes, chroma.axes }.write (
+          x_band, share.first_band + y, sums);
     }
   }
 };

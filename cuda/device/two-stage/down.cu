@@ -201,22 +201,16 @@ class Chunk
   {
     const Mix &mix = params.mix;
 #pragma unroll
-    for (int k = 0; k < 4 * QUAD_SAMPLES * STEP; k++) {
-      float &sum = sums[k / 4][k % 4];
-      sum = (sum * reader.gains[0] + mix.preround) - mix.preround;
-    }
+    for (int k = 0; k < 4 * QUAD_SAMPLES * STEP; k++)
+      sums[k / 4][k % 4] = mix.to_code (sums[k / 4][k % 4], reader.gains[0]);
 #pragma unroll 1
     for (int channel = 0; channel <= pass; channel++)
 #pragma unroll
       for (int texel = 0; texel < 2; texel++)
         write_quad (
             is_fine, channel, texel_of (texel), texel, [&] (int i, int e) {
-              float value = mix.biases[pass + channel];
-#pragma unroll
-              for (int place = 0; place < STEP; place++)
-                value += mix.factors[pass + channel][place] *
-                    sums[STEP * i + place][e];
-              return (value + mix.grid) - mix.grid;
+              return mix.apply<STEP> (pass + channel,
+                  [&] (int place) { return sums[STEP * i + place][e]; });
             });
   }
 
@@ -247,7 +241,6 @@ public:
     auto ask = [&] (int block, int i) {
       if (block < own.n_blocks) {
         load (block, weights[i]);
-
         fetch_bytes<WORDS> (block, texels[i]);
       }
     };

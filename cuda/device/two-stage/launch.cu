@@ -75,35 +75,6 @@ make_reader (
   return reader;
 }
 
-/* Moves the colour matrix to the first stage, but for its offsets. */
-void
-mix_first (const CtsStep *step, const Choices &choices, DownParams *down,
-    AcrossParams *across)
-{
-  constexpr float CELLS = 16; /* in a code */
-  const CtsColor &color = step->color;
-  const float scale = Coding (step->out.format, choices, 0).scale;
-  const float middle = .5f * (color.max[0] + 1 + 1 / CELLS);
-  CtsColor &rest = across->io.color;
-
-  down->mix.preround = color.preround;
-  down->mix.grid = 0x1.8p23f * scale / CELLS;
-  rest.preround = 0;
-  for (int c = 0; c < 3; c++) {
-    const float offset = color.matrix[c][3] * color.max[0];
-    rest.border[c] = 0;
-    for (int k = 0; k < 3; k++) {
-      const float factor = color.matrix[c][k] * color.max[0];
-      down->mix.factors[c][place_of (step, choices, 0, k)] = factor * scale;
-      rest.border[c] += factor * color.border[k];
-    }
-    down->mix.biases[c] = (offset - middle) * scale;
-    rest.matrix[c][c] = 1 / color.max[0];
-    across->gains[c] = 1 / (X_WEIGHT_SCALE * scale);
-    across->centres[c] = middle - offset;
-  }
-}
-
 void
 init_colors (const CtsStep *step, const Choices &choices, DownParams *down,
     AcrossParams *across)
@@ -125,7 +96,9 @@ init_colors (const CtsStep *step, const Choices &choices, DownParams *down,
       down->scales[c / 3] = coding.scale;
   }
   if (choices.mixes)
-    mix_first (step, choices, down, across);
+    down->mix.init (step, Coding (step->out.format, choices, 0).scale,
+        X_WEIGHT_SCALE, across,
+        [&] (int c) { return place_of (step, choices, 0, c); });
 }
 
 /* Places pass @p's rows from @work on. Returns where they end. */
@@ -136,8 +109,6 @@ init_pass (const CtsLaunch *launch, const Choices &choices, int p, uint4 *work,
   const CtsStep *step = launch->step;
   Reader *reader = down->readers[p];
   int column = 0;
-
-  across->zones[p].init (step->passes[p]);
 
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     const CtsSource &from = step->passes[p].sources[s];
@@ -205,14 +176,13 @@ two_stage::launch_stages (const CtsLaunch *launch)
   const CtsStep *step = launch->step;
   const Choices &choices = choices_in<Choices> (launch->prepared);
   DownParams down = { launch->io->reader, step->color, choices.quads };
-  AcrossParams across = { *launch->io };
+  AcrossParams across = { Finish::of (launch) };
   uint4 *work = (uint4 *) launch->work;
 
   init_colors (step, choices, &down, &across);
   for (int p = 0; p < step->n_passes; p++)
     work = init_pass (launch, choices, p, work, &down, &across);
   across.bands_each = choices.bands_each;
-  across.transposes = step->transposed;
 
   const DownKernel first = choices.reads_bytes
       ? find_for_bytes (choices.is_fine, launch->io->reader.stride_bytes)
@@ -244,7 +214,6 @@ two_stage::launch_stages (const CtsLaunch *launch)
     status =
         launch_kernel (first, down.launch_grid.grid (), block, launch, down);
     if (status == cudaSuccess)
-
       status = launch_kernel (
           second, across.launch_grid.grid (), block, launch, across);
   }

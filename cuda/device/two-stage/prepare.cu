@@ -43,11 +43,7 @@ choose_ways (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
   const CtsColor &color = step->color;
   const bool is_packed =
       step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
-  const bool writes_parts =
-      step->n_passes > 1 || !step->out.format->components[1].bits;
-  const bool may_mix = writes_parts &&
-      step->passes[0].sources[CTS_SOURCE_MAIN].count == 3 && !color.isolates &&
-      !color.float_bits && !color.dither;
+  const bool may_mix = Mix::serves (step);
 
   choices->reads_bytes = gpu->mma_takes_subnormals &&
       !cts_component_is_float (first) && !(is_packed && first.bits > 8) &&

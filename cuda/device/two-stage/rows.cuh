@@ -5,9 +5,8 @@
  * the second none of the input. This is the contract between them. */
 #pragma once
 
-#include "device/scale/weight-layout.cuh"
 #include "device/common/quads.cuh"
-#include "device/scale/zones.cuh"
+#include "device/scale/mix.cuh"
 
 namespace two_stage
 {
@@ -69,16 +68,6 @@ struct Reader {
   float gains[4], bias;
 };
 
-/* Where a pass writes only luma or chroma, the matrix leaves fewer channels if
- * it comes first. Its results are rounded to the middles of sixteenths of a
- * code, so each stays on its side of the tie between two codes. Dither would
- * move that tie. */
-struct Mix {
-  float factors[3][4]; /* by the output's component, then as Reader::channels */
-  float biases[3];
-  float preround, grid; /* adding and subtracting these rounds */
-};
-
 struct DownParams {
   CtsReader reader;
   CtsColor color;
@@ -87,7 +76,6 @@ struct DownParams {
   Prefetch prefetch[4];
   Share shares[CTS_MAX_PASSES];
   bool is_fine, mixes;
-
   bool is_exact; /* one half holds a decoded sample */
   float scales[2]; /* of decoded colour and alpha, into the range of halves */
   Mix mix;
@@ -99,15 +87,10 @@ struct Source {
   Rows rows; /* with no channels if the pass does without them */
 };
 
-struct AcrossParams {
-  CtsIo io;
+struct AcrossParams : Finish {
   LaunchGrid launch_grid;
   Share shares[CTS_MAX_PASSES];
   int bands_each; /* along y, for a warp */
-  bool transposes;
-
-  float gains[4], centres[4]; /* from a component's sum to its value */
-  Zones zones[CTS_MAX_PASSES];
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 

@@ -317,6 +317,8 @@ const Case cases[] = {
 
   { "dither", "P010_10LE|Y444_16LE|GBR_12LE|RGB10A2_LE|GRAY16_LE 41x23 -> " TARGETS " 41x23|50x20"
     BLUE " rotation=0|10 antialias=false", PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "dither", "RGB10A2_LE|GBR_10LE 41x23 -> NV12 64x36|24x16 fit=stretch address-mode=auto|wrap", PATTERN_WHITE, CASE_SWEEP,
+    LITERALS ({ 'Y', 0, 0, 23, 15, 235, 0, 0 }, { 'U', 0, 0, 11, 7, 128, 0, 0 }, { 'V', 0, 0, 11, 7, 128, 0, 0 }) },
   { "dither", "P010_10LE|P016_LE 640x480 -> NV12 1280x720", PATTERN_BARS, CASE_SWEEP, BARS (16, 128) },
 
   { "fields", "NV12|YUY2|RGBA 22x24|21x19 interleaved -> 22x24|15x12|30x41 fit=stretch "
