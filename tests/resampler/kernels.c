@@ -22,6 +22,7 @@
 static const char *const rows[] = {
   SOURCES " -> 66x50 fit=stretch",
   SOURCES " -> RGBx 66x50 fit=stretch",
+  "40x30|134x70|440x170 -> I420 67x51 fit=stretch",
   "134x70|440x170 -> P010_10LE|YUY2|GBR_10LE 66x50 fit=stretch",
   "300x500 -> 20x18 fit=stretch zoom=1|0.8 border-color=0x80402010",
   "300x500 -> RGBA 20x18 fit=stretch zoom=0.8 border-color=0x80402010",
@@ -105,6 +106,46 @@ test_every_kernel (Runner *runner)
   }
 }
 
+/* Frames that have many strips, of each height and number of warps. */
+static void
+test_paired_strips (Runner *runner)
+{
+  static const char *const strips[] = {
+    "BGRx|RGB|BGR10A2_LE 1920x1080 -> NV12 1280x720|960x540|426x240|2560x1440",
+    "xRGB|VUYA|Y410 1301x733 left|center -> I420|UYVY 651x367|333x901 "
+    "fit=stretch",
+    "BGR 1280x720 -> NV12 642x642 zoom=0.3|1.7 pan-y=33 "
+    "address-mode=auto|border|clamp|mirror border-color=0xff204080",
+    "ABGR 1283x721 -> NV21 854x480 crop-left=13.5 crop-top=7 "
+    "video-direction=180 " EVERY_FILTER " antialias=true|false",
+    "RGBx 1440x1080 interleaved -> NV12|Y42B 720x576|1920x1200 fit=stretch",
+    "BGRA 1280x720 -> NV12 640x360 read-mode=normalized-float",
+  };
+
+  cts_backend_prefer_kernel (runner->backend, "paired");
+  for (guint r = 0; r < G_N_ELEMENTS (strips); r++) {
+    g_autoptr (GPtrArray) jobs = job_expand (strips[r]);
+
+    for (guint j = 0; j < jobs->len; j++) {
+      const char *text = jobs->pdata[j];
+      const RefJob job = job_parse (text);
+      if (!program_takes_job (text))
+        continue;
+      g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_NOISE);
+      g_autoptr (RefImage) want = ref_resample (&job, input);
+      g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+
+      g_assert_true (runner_run (runner, &job, plan, input, NULL));
+      g_assert_cmpstr (runner_stats (runner).kernel, ==, "paired");
+      g_autofree char *fault =
+          compare_with_reference (want, &runner->dst->layout, runner->dst->host,
+              runner_tolerance (runner, &job));
+      if (fault)
+        fail_test ("[%s]: %s", text, fault);
+    }
+  }
+}
+
 static void
 test_everyday_jobs_are_fast (Runner *runner)
 {
@@ -114,7 +155,7 @@ test_everyday_jobs_are_fast (Runner *runner)
     { "NV12|I420|P010_10LE|RGBx 3840x2160 -> 1920x1080 "
       "video-direction=identity|90r",
         "banded" },
-
+    { "BGRx|BGR|RGB10A2_LE 3840x2160 -> NV12 1920x1080|640x360", "paired" },
     { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1280x720 rotation=10",
         "warp-splat" },
     { "NV12 1920x1080|3840x2160 -> 1920x1080 rotation=10", "warp-filter" },
@@ -254,6 +295,7 @@ add_kernel_tests (void)
   runner_add_test ("/kernels/crop", &gpu, test_cropped_pixels_are_unseen);
   runner_add_test ("/kernels/halves", &cpu, test_halves);
   runner_add_test ("/kernels/halves", &gpu, test_halves);
+  runner_add_test ("/kernels/paired", &gpu, test_paired_strips);
   runner_add_test ("/kernels/everyday", &gpu, test_everyday_jobs_are_fast);
   runner_add_test ("/kernels/memory", &gpu, test_memory_is_bounded);
   runner_add_test ("/kernels/table-launches", &gpu, test_table_launches);

@@ -276,6 +276,7 @@ launch_banded (const CtsLaunch *launch)
     params.building_rows = cts_div_up (params.builder.n_bands, (int) grid.x);
     grid.y += params.building_rows;
   } else if (!launch->prepared->tables.are_built) {
+    params.follows_builder = true;
     if (const cudaError_t status = cts_tables_launch (launch))
       return status;
   }

@@ -27,6 +27,7 @@ struct Params {
   bool interleaves; /* the passes read the same samples, so their rows take
                        turns */
   unsigned building_rows; /* of the grid; 0 once the tables exist */
+  bool follows_builder; /* the kernel before it makes the tables */
   Transposition luma; /* if active, it makes pass 0 */
   bool staged; /* pass 0 may use write_staged() */
   bool skips_luma; /* pass 1 has no use for it, as between two matrices */
@@ -73,8 +74,8 @@ struct Place {
   Band x, y;
 
   __device__ __forceinline__ Place (
-      const Source &source, int x_band, int y_band)
-      : x (source.axes[0], x_band), y (source.axes[1], y_band)
+      const Source &source, int x_band, int y_band, bool early)
+      : x (source.axes[0], x_band, early), y (source.axes[1], y_band, early)
   {
   }
 };
@@ -123,16 +124,16 @@ write_staged (const CtsIo &io, int x, int y, const Sums<2> &sums)
   const int g = threadIdx.x / 4, t = threadIdx.x % 4;
 #pragma unroll
   for (int r = 0; r < 4; r++) {
-    uint32_t words[4];
+    uint32_t codes[4];
 #pragma unroll
     for (int i = 0; i < 4; i++) {
       const float pixel[4] = { sums[r / 2][i / 2][r % 2 * 2 + i % 2] };
-      const uint32_t codes[4] = { cts_pixel_round (
-          cts_pixel_convert (&io.color, false, 0, pixel), io.color.max[0]) };
-      words[i] = cts_store_word (&target.store, 0, 1, codes);
+      codes[i] = cts_pixel_round (
+          cts_pixel_convert (&io.color, false, 0, pixel), io.color.max[0]);
     }
-    write_aligned<1, 4> (
-        (guint8 *) &rows[8 * r + g][threadIdx.y] + 4 * t, words);
+    ((uint32_t *) &rows[8 * r + g][threadIdx.y])[t] =
+        __byte_perm (__byte_perm (codes[0], codes[1], 0x40),
+            __byte_perm (codes[2], codes[3], 0x40), 0x5410);
   }
   __syncthreads ();
   const int row = 8 * threadIdx.y + g;
@@ -160,9 +161,14 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if (x_band * FRAGMENT >= main.axes[0].n_out)
     return;
 
-  await_previous_kernel ();
-  Place main_place (main, x_band, y_band),
-      chroma_place (chroma, x_band, y_band);
+  /* Tall tiles gain more by finding their bands in the L1. */
+  constexpr bool EARLY = TILE != CTS_TILE_TALL;
+  if (!EARLY || params.follows_builder)
+    await_previous_kernel ();
+  Place main_place (main, x_band, y_band, EARLY),
+      chroma_place (chroma, x_band, y_band, EARLY);
+  if (EARLY)
+    await_previous_kernel ();
   if (params.zones[pass].at (writer, x_band * FRAGMENT,
           y_band * TILES * FRAGMENT, FRAGMENT,
           TILES * FRAGMENT) == Zone::BORDER)

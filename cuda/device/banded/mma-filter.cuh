@@ -44,9 +44,10 @@ class BandFilter
   static constexpr int STEP = spread_bytes (WORD_BYTES);
   static constexpr int STEPS = CTS_WIDE_BYTES / STEP / 4; /* products a block */
 
-  /* Warps that filter whole pixels or long tiles are few, so each must hide its
-   * own fetches. Many warps hide each other's, and need the registers more. */
-  static constexpr bool FETCHES_AHEAD = N == 3 || LONG;
+  /* Warps that filter whole pixels, long tiles or in two parts are few, so each
+   * must hide its own fetches. Many warps hide each other's, and need the
+   * registers more. */
+  static constexpr bool FETCHES_AHEAD = N == 3 || LONG || SPLIT;
   static constexpr bool WEIGHTS_FIRST = LONG || (SPLIT && N < 3);
 
   /* The highest colour, and what the highest alpha becomes. Their product must
@@ -92,9 +93,10 @@ class BandFilter
       wide.with_fetch (both);
   }
 
-  /* Samples @i and @i + 1 of component @c, in the halves of a register. */
+  /* Samples @i and @i + 1 of component @c, in the halves of a register. Each
+   * has the bits of @high above its own, if it is premultiplied. */
   __device__ __forceinline__ uint32_t pair (
-      const uint4 &texel, int c, int i) const
+      const uint4 &texel, int c, int i, uint32_t high = 0) const
   {
     const uint32_t words[4] = { texel.x, texel.y, texel.z, texel.w };
     const uint32_t word = words[i * STEP / 4];
@@ -102,9 +104,10 @@ class BandFilter
     if (STEP == 1)
       return __byte_perm (word, 0, i % 4 ? 0x4342 : 0x4140);
     if (IS_TEN || (KIND == Samples::TEN_BITS && N == 3))
-      return __byte_perm (word >> components[c].shift,
-                 words[(i + 1) % 4] >> components[c].shift, 0x5410) &
-          0x03ff03ff;
+      return (__byte_perm (word >> components[c].shift,
+                  words[(i + 1) % 4] >> components[c].shift, 0x5410) &
+                 0x03ff03ff) |
+          high;
     if (KIND == Samples::WORDS || KIND == Samples::TEN_BITS) {
       const uint32_t both = STEP == 2
           ? word
@@ -115,34 +118,42 @@ class BandFilter
     }
     if (STEP == 2)
       return __byte_perm (word, 0, 0x4240 + 0x101 * byte);
-    return __byte_perm (word, words[(i + 1) % 4], 0x400 + 0x101 * byte) &
-        0x00ff00ff;
+    if (N == 3)
+      return __byte_perm (word, words[(i + 1) % 4], 0x400 + 0x101 * byte) &
+          0x00ff00ff;
+    /* Two components share the first permutation. */
+    const uint32_t both = __byte_perm (word, words[(i + 1) % 4],
+        0x4040 + 0x11 * (components[c & ~1].shift / 8) +
+            0x1100 * (components[min (c | 1, N - 1)].shift / 8));
+    return __byte_perm (both, high, c % 2 ? 0x5352 : 0x5150);
   }
 
-  static __device__ __forceinline__ half2 to_halves (uint32_t bytes)
+  /* The same as numbers. */
+  __device__ __forceinline__ half2 halves (
+      const uint4 &texel, int c, int i) const
   {
-    return __hsub2 (as_halves (bytes | 0x64006400), __float2half2_rn (1024));
+    const half2 unit = __float2half2_rn (1024); /* whose last bit is worth 1 */
+    return __hsub2 (as_halves (pair (texel, c, i, as_bits (unit))), unit);
   }
 
   __device__ __forceinline__ void split (
       const uint4 &texel, int c, int i, uint32_t *high, uint32_t *low) const
   {
-    const uint32_t both = pair (texel, c, i);
     if (KIND == Samples::WORDS) {
+      const uint32_t both = pair (texel, c, i);
       *high = __byte_perm (both, 0, 0x4341);
       *low = both & low_mask;
       return;
     }
-    /* Alpha is filtered as white. The product's rounding error is
-     * itself a half, so the two parts are exact. */
-    half2 alpha = to_halves (pair (texel, N - 1, i));
+    half2 alpha = halves (texel, N - 1, i);
     if (IS_TEN)
       alpha = __hmul2 (alpha, __float2half2_rn (OPAQUE / 3));
-    alpha = __hfma2 (__heq2 (alpha, __float2half2_rn (0)),
-        __float2half2_rn (OPAQUE * CTS_MIN_ALPHA), alpha);
-    half2 value = c == N - 1 ? __float2half2_rn (WHITE) : to_halves (both);
-    half2 product = __hmul2_rn (value, alpha);
-    *high = as_bits (product);
+    alpha = __hmax2 (alpha, __float2half2_rn (OPAQUE * CTS_MIN_ALPHA));
+    /* The product's rounding error is itself a half, so the two parts are
+     * exact. */
+    const half2 value = halves (texel, c, i),
+                product = __hmul2_rn (value, alpha);
+    *high = as_bits (c == N - 1 ? alpha : product);
     *low = as_bits (__hfma2 (value, alpha, __hneg2 (product)));
   }
 
@@ -183,8 +194,9 @@ class BandFilter
             uint32_t high[2], low[2];
             split (texels[r], c, 4 * s, &high[0], &low[0]);
             split (texels[r], c, 4 * s + 2, &high[1], &low[1]);
-            multiply (across[c][r][KIND == Samples::WORDS], weights[s][0],
-                low[0], low[1]);
+            if (KIND == Samples::WORDS || c < N - 1)
+              multiply (across[c][r][KIND == Samples::WORDS], weights[s][0],
+                  low[0], low[1]);
             multiply (sum, weights[s][1], high[0], high[1]);
             multiply (sum, weights[s][0], high[0], high[1]);
           }
@@ -206,7 +218,7 @@ class BandFilter
         if constexpr (KIND == Samples::WORDS)
           v[e] = (v[e] * 256 + across[c][k / 2][1][i]) * unit;
         else if (is_premultiplied (KIND))
-          v[e] *= .5f / X_WEIGHT_SCALE;
+          v[e] *= (c == N - 1 ? WHITE : 1) * .5f / X_WEIGHT_SCALE;
       }
       split_floats (v[0], v[1], &parts[0][k], &parts[1][k]);
     }
@@ -259,8 +271,8 @@ public:
   }
 
   /* Filters the outputs of bands @x and @y into @sums, as a pixel's components
-   * before cts_pixel_complete(). Only if GENERAL
-   * may the bands wrap, or the texels be normalized. */
+   * before cts_pixel_complete(). Only if GENERAL may the bands wrap, or the
+   * texels be normalized. */
   template <bool GENERAL>
   __device__ __forceinline__ void run (
       const Bands axes[2], const Band &x, const Band &y, Sums<TILES> *sums)
