@@ -20,7 +20,7 @@ choose_format (const CtsStep *plain)
   if (plain->color.has_alpha && in->components[0].word_bytes == 1)
     return cts_format_find ("RGBA");
   if (plain->kind == CTS_STEP_FILTER)
-    return cts_format_find ("RGBx");
+    return cts_format_find (in->components[0].bits > 8 ? "RGB10A2_LE" : "RGBx");
   return in;
 }
 
@@ -30,11 +30,13 @@ static gboolean
 filter_needs_pixels (const CtsStep *plain, gboolean enlarges)
 {
   const CtsFormat *in = plain->in.format;
+  const CtsComponent first = in->components[0];
 
-  return in->model == CTS_MODEL_RGB && in->components[0].word_bytes == 1 &&
-      (plain->color.has_alpha
-              ? plain->color.premultiply
-              : enlarges && plain->n_passes > 1 && plain->color.mixes);
+  if (in->model != CTS_MODEL_RGB || first.word_bytes > 2)
+    return FALSE;
+  return plain->color.has_alpha
+      ? plain->color.premultiply && first.bits == 8
+      : enlarges && plain->n_passes > 1 && first.bits <= 10;
 }
 
 gboolean
