@@ -170,6 +170,9 @@ typedef struct {
 
 typedef struct CtsLaunch CtsLaunch;
 
+/* What the driver adds to each block's shared memory. */
+#define CTS_RESERVED_SHARED_BYTES 1024
+
 /* A kernel that needs a large texture cache, or else all the shared memory. */
 typedef struct {
   const void *kernel; /* or NULL */

@@ -9,8 +9,6 @@
 
 /* Of a multiprocessor. */
 #define REGISTERS 65536
-/* What the driver adds for each block. */
-#define RESERVED_BYTES 1024
 
 static gboolean
 settle (const CtsCacheUser *user, const CtsCapabilities *gpu, GError **error)
@@ -25,7 +23,7 @@ settle (const CtsCacheUser *user, const CtsCapabilities *gpu, GError **error)
 
   const int blocks = REGISTERS / (MAX (attributes.numRegs, 32) * user->threads);
   const int bytes =
-      blocks * ((int) attributes.sharedSizeBytes + RESERVED_BYTES);
+      blocks * ((int) attributes.sharedSizeBytes + CTS_RESERVED_SHARED_BYTES);
   return CTS_CUDA (error, cudaFuncSetAttribute, user->kernel,
       cudaFuncAttributePreferredSharedMemoryCarveout,
       MIN (cts_div_up (100 * bytes, gpu->shared_bytes), 100));

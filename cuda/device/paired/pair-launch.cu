@@ -17,7 +17,6 @@ constexpr struct {
 
 /* Of the shared memory. Fetches that are in flight need the rest as cache. */
 constexpr double MOST_SHARE = .72;
-constexpr int RESERVED_BYTES = 1024; /* by the driver, for each block */
 
 struct Shape {
   int warps; /* in a block; 0 if no strip fits */
@@ -111,7 +110,8 @@ choose_shape (const CtsStep *step, const CtsCapabilities *gpu)
   for (int warps = 4; warps <= RESIDENT_WARPS; warps *= 2)
     for (int n = 1; n * (step->out.format->sub_y + 1) <= WARP_SIZE; n++) {
       const Shape shape = shape_of (step, warps, n);
-      if ((shape.shared_bytes + RESERVED_BYTES) * (RESIDENT_WARPS / warps) >
+      if ((shape.shared_bytes + CTS_RESERVED_SHARED_BYTES) *
+              (RESIDENT_WARPS / warps) >
           MOST_SHARE * gpu->shared_bytes)
         break;
       if (const double time = estimate (step, shape, gpu); time < least) {

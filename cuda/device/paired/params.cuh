@@ -10,7 +10,6 @@ namespace paired
 {
 
 constexpr int RESIDENT_WARPS = 16; /* on a multiprocessor */
-constexpr int QUAD_SAMPLES = 4; /* in a texel */
 /* In a strip: two bands of luma, and then one of each component of chroma. */
 constexpr int CHANNELS = 4;
 

@@ -12,6 +12,7 @@
 constexpr int WARPS = 4; /* in a block */
 constexpr int FRAGMENT = 16; /* outputs, and samples */
 constexpr int BLOCK_TEXELS = 4; /* wide texels in a block along x */
+constexpr int QUAD_SAMPLES = 4; /* the fewest in one of those */
 
 enum class Samples {
   /* Bytes, with half-precision weights and rows: right to about 0.15 code. */

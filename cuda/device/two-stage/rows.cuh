@@ -11,7 +11,6 @@
 namespace two_stage
 {
 
-constexpr int QUAD_SAMPLES = 4;
 constexpr int CHUNK_TEXELS = 8; /* that a warp filters down */
 
 /* One source of a pass, filtered down. Each band of 16 rows has its channels in
