@@ -96,7 +96,7 @@ const Case warp_cases[] = {
     " address-mode=" ADDRESSES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "staged-copies", EVERY_RESAMPLER_FORMAT " 37x25 left|center -> 41x23 rotation=20 crop-top=3" SHARP
     " read-mode=normalized-float", PATTERN_NOISE, CASE_SWEEP, NULL },
-  { "staged-copies", "GBRA|GBR|RGBP 37x25 -> GBRA|NV12|UYVY 61x43|30x14 crop-left=0|5.5" BLUE
+  { "staged-copies", "GBRA|GBR|RGBP|GBR_10LE 37x25 -> GBRA|NV12|UYVY 61x43|30x14 crop-left=0|5.5" BLUE
     " address-mode=auto|wrap" READ_MODES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "warp-flat", EVERY_RESAMPLER_FORMAT " 40x30 -> 13x9 rotation=30 address-mode=clamp "
     "filter-mode=linear|cubic|area", PATTERN_FLAT, CASE_SWEEP, NULL },
