@@ -37,7 +37,8 @@ typedef struct {
       CtsBackend *self, const CtsFrame *dst, GError **error);
   gboolean (*end_tensor) (
       CtsBackend *self, const CtsFrame *dst, gsize used, GError **error);
-  /* Writes the plan's output @frame as self->item, unless the last step has. */
+  /* Writes the plan's output @frame as the floats of self->item, unless the
+   * last step has. */
   gboolean (*pack) (CtsBackend *self, const CtsFrame *frame, GError **error);
 
   /* Optional. */
@@ -58,7 +59,7 @@ struct CtsBackend {
   const char *preferred; /* see cts_backend_prefer_kernel() */
 
   /* By slot: the layouts that all is made for, and the scratch frames. An item
-   * of a tensor has one in the output's slot. */
+   * of floats has one in the output's slot. */
   CtsLayout layouts[CTS_MAX_SLOTS];
   CtsFrame frames[CTS_MAX_SLOTS];
   int n_shared; /* the steps whose frames are those of the last input */

@@ -2,22 +2,50 @@
 /* Takes a back end through the items of a tensor. */
 #include "backend.h"
 
-/* Each item is a plan's whole output, which is then packed. */
+/* The bytes of self->item. */
+static CtsFrame
+frame_of_item (const CtsBackend *self)
+{
+  const CtsTensorWriter *writer = &self->writer;
+  guint8 *first = writer->data + cts_tensor_place (writer, self->item, 0, 0);
+  CtsFrame frame = { .on_device = self->klass->takes_device_frames };
+
+  for (int p = 0; p < cts_layout_n_planes (&self->layouts[CTS_SLOT_OUTPUT]);
+       p++) {
+    frame.data[p] =
+        first + (writer->tensor.interleaved ? 0 : writer->offsets[p]);
+    frame.stride_bytes[p] = writer->row_stride;
+  }
+  return frame;
+}
+
+/* Bytes are written in their place, and floats are packed from a frame. */
 static gboolean
-run_in_turn (CtsBackend *self, CtsFrame src, GError **error)
+run_item (CtsBackend *self, const CtsFrame *src, GError **error)
 {
   CtsFrame *frame = &self->frames[CTS_SLOT_OUTPUT];
 
+  if (self->writer.tensor.element_bytes == 1) {
+    const CtsFrame item = frame_of_item (self);
+    return cts_backend_run_steps (self, src, &item, error);
+  }
+  return (frame->data[0] ||
+             self->klass->alloc_frame (
+                 frame, &self->plan->slots[CTS_SLOT_OUTPUT], error)) &&
+      cts_backend_run_steps (self, src, frame, error) &&
+      self->klass->pack (self, frame, error);
+}
+
+/* Each item is a plan's whole output. */
+static gboolean
+run_in_turn (CtsBackend *self, CtsFrame src, GError **error)
+{
   for (self->item = 0; self->item < cts_batch_get_length (self->batch);
        self->item++) {
     g_autoptr (CtsPlan) plan =
         cts_batch_plan_item (self->batch, self->item, error);
     if (!plan || !cts_backend_set_plan (self, plan, error) ||
-        (!frame->data[0] &&
-            !self->klass->alloc_frame (
-                frame, &plan->slots[CTS_SLOT_OUTPUT], error)) ||
-        !cts_backend_run_steps (self, &src, frame, error) ||
-        !self->klass->pack (self, frame, error))
+        !run_item (self, &src, error))
       return FALSE;
     src.is_repeat = TRUE;
   }

@@ -18,8 +18,7 @@ pack_row (const CtsPackJob *job, int y, int element_bytes, gsize pixel_stride)
     CTS_INDEPENDENT
     for (gsize x = 0; x < width; x++)
       cts_tensor_store (cts_tensor_channel (&writer, c), element_bytes,
-          first + x * pixel_stride,
-          cts_tensor_read_item (row, element_bytes, x));
+          first + x * pixel_stride, cts_tensor_read_item (row, x));
   }
 }
 
@@ -42,8 +41,6 @@ cts_pack_rows (gpointer data, int task, int worker)
        y < MIN ((task + 1) * CTS_PACK_ROWS, tensor->height); y++)
     if (tensor->element_bytes == 4)
       pack_row_of (job, y, 4);
-    else if (tensor->element_bytes == 2)
-      pack_row_of (job, y, 2);
     else
-      pack_row_of (job, y, 1);
+      pack_row_of (job, y, 2);
 }

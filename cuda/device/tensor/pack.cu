@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Normalises a frame, and writes it as an item of a tensor. */
+/* Normalises a frame, and writes it as an item of floats. */
 #include "device/common/launch.cuh"
 
 namespace
@@ -31,7 +31,7 @@ __launch_bounds__ (COLUMNS) pack_kernel (const __grid_constant__ Params params)
       values[r][c] = cts_tensor_read_item (params.planes[c] +
               (size_t) min (top + r, writer.tensor.height - 1) *
                   params.stride_bytes[c],
-          ELEMENT_BYTES, x);
+          x);
 #pragma unroll
   for (int r = 0; r < ROWS; r++)
 #pragma unroll
@@ -46,8 +46,7 @@ __launch_bounds__ (COLUMNS) pack_kernel (const __grid_constant__ Params params)
 cudaError_t
 cts_pack_launch (const CtsLaunch *launch, const CtsFormat *format, int item)
 {
-  static void (*const kernels[3][2]) (Params) = {
-    { pack_kernel<1, 1>, pack_kernel<1, 3> },
+  static void (*const kernels[2][2]) (Params) = {
     { pack_kernel<2, 1>, pack_kernel<2, 3> },
     { pack_kernel<4, 1>, pack_kernel<4, 3> },
   };
@@ -60,7 +59,7 @@ cts_pack_launch (const CtsLaunch *launch, const CtsFormat *format, int item)
     params.planes[c] = launch->src->data[plane];
     params.stride_bytes[c] = (int) launch->src->stride_bytes[plane];
   }
-  return launch_kernel (kernels[tensor.element_bytes / 2][tensor.channels / 3],
+  return launch_kernel (kernels[tensor.element_bytes / 4][tensor.channels / 3],
       dim3 (
           cts_div_up (tensor.width, COLUMNS), cts_div_up (tensor.height, ROWS)),
       COLUMNS, launch, params);

@@ -42,7 +42,7 @@ write_item (const CtsIo &io, int x, int y, int row_step,
 #pragma unroll
       for (int i = 0; i < 4; i++)
         values[c][i] = cts_tensor_normalize (item.channels[c],
-            cts_tensor_item_value (2, codes[r][i][c] - CTS_CODE_BIAS));
+            cts_tensor_item_value (codes[r][i][c] - CTS_CODE_BIAS));
 
     if (KIND == CTS_PASS_FULL && item.is_interleaved) {
       const bool is_bgr = item.channels[2].data < item.channels[0].data;

@@ -62,19 +62,18 @@ cts_tensor_store (
     channel.data[place] = (guint8) cts_pixel_round (value, 255.f);
 }
 
-/* A plan makes an item as a frame with a plane for each component. That has
- * bytes for a tensor of bytes, and otherwise 16 bits. */
+/* A plan makes an item of floats as a frame with a plane of 16 bits for each
+ * component. */
 CTS_INLINE float
-cts_tensor_item_value (int element_bytes, uint32_t code)
+cts_tensor_item_value (uint32_t code)
 {
-  return (float) code * (element_bytes > 1 ? 1.f / 65535 : 1.f / 255);
+  return (float) code * (1.f / 65535);
 }
 
 CTS_INLINE float
-cts_tensor_read_item (const guint8 *row, int element_bytes, size_t x)
+cts_tensor_read_item (const guint8 *row, size_t x)
 {
-  return cts_tensor_item_value (
-      element_bytes, element_bytes > 1 ? ((const uint16_t *) row)[x] : row[x]);
+  return cts_tensor_item_value (((const uint16_t *) row)[x]);
 }
 
 G_END_DECLS

@@ -100,14 +100,25 @@ check_normalizing (const CtsNumbers *numbers, const char *name,
       cts_refuse (error, "%s has 3 numbers, and the tensor 1 channel", name);
 }
 
-static CtsLayout
-item_layout (const CtsTensor *tensor, const CtsLayout *in)
+/* An item of bytes is itself a frame. Floats are packed from 16-bit planes. */
+static const char *
+name_item_format (const CtsTensor *tensor, const CtsSettings *settings)
 {
-  static const char *const names[2][2] = { { "GRAY8", "GRAY16_LE" },
-    { "RGBP", "GBR_16LE" } };
+  if (tensor->element_bytes > 1)
+    return tensor->channels > 1 ? "GBR_16LE" : "GRAY16_LE";
+  if (tensor->channels == 1)
+    return "GRAY8";
+  if (!tensor->interleaved)
+    return "RGBP";
+  return settings->tensor_channels == CTS_CHANNELS_BGR ? "BGR" : "RGB";
+}
+
+static CtsLayout
+item_layout (
+    const CtsTensor *tensor, const CtsSettings *settings, const CtsLayout *in)
+{
   return (CtsLayout){
-    .format = cts_format_find (
-        names[tensor->channels > 1][tensor->element_bytes > 1]),
+    .format = cts_format_find (name_item_format (tensor, settings)),
     .width = tensor->width,
     .height = tensor->height,
     .par_n = 1,
@@ -126,7 +137,7 @@ CtsPlan *
 cts_plan_new_for_tensor (const CtsSettings *settings, const CtsLayout *in,
     const CtsTensor *tensor, GError **error)
 {
-  const CtsLayout out = item_layout (tensor, in);
+  const CtsLayout out = item_layout (tensor, settings, in);
   CtsSettings own = *settings;
 
   /* The texture unit's weights are too coarse for a tensor's tolerance. */
