@@ -130,6 +130,8 @@ prepare (const CtsStep *step, const CtsCapabilities *gpu, CtsPrepared *prepared)
   shape.goes_up = step->output != CTS_SLOT_OUTPUT;
   shape.in_420 = in->sub_y > 1;
   shape.out_420 = out->sub_y > 1;
+  shape.in_422_packed =
+      in->sub_x > 1 && in->components[1].plane == in->components[0].plane;
   shape.out_422_packed =
       out->sub_x > 1 && cts_layout_n_planes (&step->out) == 1;
   shape.in_cosited =

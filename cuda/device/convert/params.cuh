@@ -26,7 +26,7 @@ struct Shape {
   int input_rows; /* of chroma in shared memory, where it is doubled down */
   bool has_margin; /* a warp's first and last lanes only serve their neighbours
                     */
-  bool in_420, out_420, out_422_packed;
+  bool in_420, out_420, in_422_packed, out_422_packed;
   bool in_cosited, out_cosited;
   bool ops_finish; /* they leave nothing for the output's matrix to do */
   bool goes_up; /* so that the next step starts on rows that are in the L2 */

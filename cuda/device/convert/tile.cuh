@@ -244,36 +244,47 @@ class Tile
   }
 
   /* The same where luma and 4:2:0 chroma have nothing to do with each other.
-   * That leaves the registers to fetch two rows at once. */
+   * That leaves the registers to fetch several rows at once. PACKED chroma
+   * brings its luma along. */
+  template <bool PACKED>
   __device__ __forceinline__ void make_rows_apart (
       int warp, int rows, int halo) const
   {
+    constexpr int AT_ONCE = PACKED ? 6 : 2;
     if constexpr (FLOW == KEPT)
 #pragma unroll 1
-      for (int first = 2 * warp - halo; first < rows + halo && writes;
-           first += 2 * WARPS) {
-        uint4 luma[2][N / 4], asked[2][2][1];
+      for (int first = AT_ONCE * warp - halo; first < rows + halo && writes;
+           first += AT_ONCE * WARPS) {
+        uint4 luma[AT_ONCE][N / 4], asked[AT_ONCE][2][1];
         Pixels pixels;
         Chroma chroma;
-        auto is_own = [&] (int r) {
-          return (unsigned) (first + r) < (unsigned) rows;
-        };
 #pragma unroll
-        for (int r = 0; r < 2; r++) {
+        for (int r = 0; r < AT_ONCE; r++) {
           const int y = cts_field_row (&convert, field, 0, top + first + r);
-          if (halo)
+          if (PACKED)
+            params.quads.fetch (
+                io.reader, 1, asked[r][0], Quads::along_row (x >> 1, y));
+          else if (halo)
             params.quads.template read<1, 2, ASK> (
                 io.reader, x >> 1, y, asked[r], chroma);
-          params.quads.fetch (io.reader, 0, luma[r], Quads::along_row (x, y));
+          if (!PACKED)
+            params.quads.fetch (io.reader, 0, luma[r], Quads::along_row (x, y));
         }
 #pragma unroll
-        for (int r = 0; r < 2; r++) {
-          if (halo) {
+        for (int r = 0; r < AT_ONCE && (r < 2 || first + r < rows + halo);
+             r++) {
+          if (PACKED) {
+            const auto [a, b, c, d] = asked[r][0][0];
+            luma[r][0] = { a, a >> 16, b, b >> 16 };
+            luma[r][1] = { c, c >> 16, d, d >> 16 };
+            params.quads.template decode_shared<1, 2> (asked[r][0], chroma);
+          } else if (halo) {
             params.quads.template read<1, 2, TAKE> (
                 io.reader, 0, 0, asked[r], chroma);
-            outputs[first + r + halo].put (chroma);
           }
-          if (!is_own (r))
+          if (halo)
+            outputs[first + r + halo].put (chroma);
+          if ((unsigned) (first + r) >= (unsigned) rows)
             continue;
           params.quads.template decode<false> (0, luma[r], pixels);
           convert_pixels<0, 1> (io.color, false, pixels);
@@ -296,10 +307,12 @@ public:
     const int rows = min (params.rows, params.field_rows - top),
               halo = WRITES_HALF ? params.halo : 0;
 
-    if (FLOW == KEPT && params.out_420 && !io.color.mixes)
-      make_rows_apart (warp, rows, halo);
-    else
+    if (FLOW != KEPT || !params.out_420 || io.color.mixes)
       make_rows (warp, rows, halo);
+    else if (params.in_422_packed)
+      make_rows_apart<true> (warp, rows, halo);
+    else
+      make_rows_apart<false> (warp, rows, halo);
     if (WRITES_HALF && params.out_420) {
       if (halo)
         __syncthreads ();
