@@ -10,9 +10,9 @@
 #include "plan/reduction.h"
 #include "plan/staging.h"
 
-/* A plan's memory, in inputs and outputs together. Tables and padding take it
- * up to 5. */
-#define MOST_FRAMES 4.5
+/* A plan's memory, in inputs and outputs together. Tables, padding and the
+ * device's copies of frames in system memory take it up to 5. */
+#define MOST_FRAMES 3.5
 /* A step may always have this much of its own input. */
 #define LEAST_FRAMES .1
 
