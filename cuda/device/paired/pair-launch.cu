@@ -81,14 +81,17 @@ shape_of (const CtsStep *step, int warps, int n)
     cts_div_up (axis_of (step, 1, 1).n_out, n * FRAGMENT) };
 }
 
-/* A strip seldom reads its last block along y. */
+/* A strip seldom reads its last block along y, and one of border reads nothing.
+ */
 double
 estimate (const CtsStep *step, const Shape &shape, const CtsCapabilities *gpu)
 {
+  const CtsPass &chroma = step->passes[1];
+  const int strips = Zones::count_shown (chroma, 0, FRAGMENT) *
+      Zones::count_shown (chroma, 1, shape.bands[1] * FRAGMENT);
   const double across = count_blocks (step, 0, 2 * FRAGMENT),
                down = count_blocks (step, 1, shape.bands[0] * FRAGMENT) - .9,
-               each =
-                   (double) shape.columns * shape.rows / gpu->multiprocessors,
+               each = (double) strips / gpu->multiprocessors,
                waves = each * shape.warps / RESIDENT_WARPS;
   const double time = COSTS.block * ceil (each) * across * down +
       .5 * (waves + ceil (waves)) *

@@ -49,6 +49,25 @@ public:
     }
   }
 
+  /* The runs of @length outputs along axis @a of @pass that are not all
+   * border. */
+  static CtsRange find_shown (const CtsPass &pass, int a, int length)
+  {
+    const int n_out = cts_pass_axes (&pass)[a].n_out;
+    Zones zones;
+    zones.init (pass);
+    const CtsRange seen =
+        pass.has_border ? zones.seen[a] : CtsRange{ 0, n_out };
+    const int end = cts_div_up (MIN (seen.hi, n_out), length);
+    return { MIN (seen.lo / length, end), end };
+  }
+
+  static int count_shown (const CtsPass &pass, int a, int length)
+  {
+    const CtsRange shown = find_shown (pass, a, length);
+    return shown.hi - shown.lo;
+  }
+
   /* Of the tile at @x, @y, in the pass that has this @writer. */
   __device__ __forceinline__ Zone at (
       const CtsWriter &writer, int x, int y, int width, int height) const
