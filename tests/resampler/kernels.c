@@ -106,6 +106,35 @@ test_every_kernel (Runner *runner)
   }
 }
 
+/* Holds @kernel to the reference on @n rows of @large jobs. */
+static void
+force_one (
+    Runner *runner, const char *kernel, const char *const *large, guint n)
+{
+  cts_backend_prefer_kernel (runner->backend, kernel);
+  for (guint r = 0; r < n; r++) {
+    g_autoptr (GPtrArray) jobs = job_expand (large[r]);
+
+    for (guint j = 0; j < jobs->len; j++) {
+      const char *text = jobs->pdata[j];
+      const RefJob job = job_parse (text);
+      if (!program_takes_job (text))
+        continue;
+      g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_NOISE);
+      g_autoptr (RefImage) want = ref_resample (&job, input);
+      g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+
+      g_assert_true (runner_run (runner, &job, plan, input, NULL));
+      g_assert_cmpstr (runner_stats (runner).kernel, ==, kernel);
+      g_autofree char *fault =
+          compare_with_reference (want, &runner->dst->layout, runner->dst->host,
+              runner_tolerance (runner, &job));
+      if (fault)
+        fail_test ("[%s]: %s", text, fault);
+    }
+  }
+}
+
 /* Frames that have many strips, of each height and number of warps. */
 static void
 test_paired_strips (Runner *runner)
@@ -122,28 +151,41 @@ test_paired_strips (Runner *runner)
     "BGRA 1280x720 -> NV12 640x360 read-mode=normalized-float",
   };
 
-  cts_backend_prefer_kernel (runner->backend, "paired");
-  for (guint r = 0; r < G_N_ELEMENTS (strips); r++) {
-    g_autoptr (GPtrArray) jobs = job_expand (strips[r]);
+  force_one (runner, "paired", strips, G_N_ELEMENTS (strips));
+}
 
-    for (guint j = 0; j < jobs->len; j++) {
-      const char *text = jobs->pdata[j];
-      const RefJob job = job_parse (text);
-      if (!program_takes_job (text))
-        continue;
-      g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_NOISE);
-      g_autoptr (RefImage) want = ref_resample (&job, input);
-      g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+/* Warps that make several bands, or share one; bands of border, which the first
+ * stage leaves out; slabs; and a frame that is read in several waves. */
+static void
+test_two_stage_bands (Runner *runner)
+{
+  static const char *const bands[] = {
+    "NV12|I420_10LE|RGB|ARGB|GBRA|RGB10A2_LE 1922x1082 -> "
+    "1280x720|640x640|150x150 border-color=0x80204080",
+    "BGRA|BGR|YUY2 1080x1920 -> NV12|P010_10LE 640x640 "
+    "video-direction=identity|90r",
+    "NV12|RGBA 1280x720 -> 1920x1080 zoom=0.4 pan-y=333|3000 "
+    "address-mode=auto|border|wrap",
+    "P010_10LE 1440x1080 interleaved -> 720x720",
+    "ABGR 1283x721 -> 320x320 read-mode=normalized-float",
+    "ABGR 1283x721 -> 320x320 texture-memory=array",
+    "Y444_12LE 4096x2160 -> 416x416",
+  };
 
-      g_assert_true (runner_run (runner, &job, plan, input, NULL));
-      g_assert_cmpstr (runner_stats (runner).kernel, ==, "paired");
-      g_autofree char *fault =
-          compare_with_reference (want, &runner->dst->layout, runner->dst->host,
-              runner_tolerance (runner, &job));
-      if (fault)
-        fail_test ("[%s]: %s", text, fault);
-    }
-  }
+  force_one (runner, "two-stage", bands, G_N_ELEMENTS (bands));
+}
+
+/* A warp fetches several rows at once, and tiles end anywhere among them. */
+static void
+test_convert_tiles (Runner *runner)
+{
+  static const char *const tiles[] = {
+    "YUY2|UYVY|YVYU|Y42B 3840x2160|1921x1081|640x74 -> NV12",
+    "UYVY 1920x1080 interleaved -> I420|P010_10LE",
+    "YUY2 1280x720 -> NV21 read-mode=normalized-float",
+  };
+
+  force_one (runner, "convert", tiles, G_N_ELEMENTS (tiles));
 }
 
 static void
@@ -296,6 +338,8 @@ add_kernel_tests (void)
   runner_add_test ("/kernels/halves", &cpu, test_halves);
   runner_add_test ("/kernels/halves", &gpu, test_halves);
   runner_add_test ("/kernels/paired", &gpu, test_paired_strips);
+  runner_add_test ("/kernels/two-stage", &gpu, test_two_stage_bands);
+  runner_add_test ("/kernels/convert", &gpu, test_convert_tiles);
   runner_add_test ("/kernels/everyday", &gpu, test_everyday_jobs_are_fast);
   runner_add_test ("/kernels/memory", &gpu, test_memory_is_bounded);
   runner_add_test ("/kernels/table-launches", &gpu, test_table_launches);

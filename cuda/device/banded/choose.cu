@@ -145,6 +145,7 @@ has_tall_tiles (const CtsStep *step, const CtsCapabilities *gpu)
 /* What a tile of each pass takes. */
 struct Work {
   double tiles, components, rows, blocks, products;
+  double shown; /* the tiles that are not all border */
 
   static Work of (const CtsStep *step, int p)
   {
@@ -178,6 +179,8 @@ struct Work {
       work.products +=
           blocks * source.count * 4 / bytes * PRODUCTS[(int) samples_of (step)];
     }
+    work.shown = Zones::count_shown (pass, 0, FRAGMENT) *
+        Zones::count_shown (pass, 1, FRAGMENT);
     return work;
   }
 };
@@ -203,15 +206,15 @@ find_best_sharers (
       const double share = sharers[p] > 1
           ? ceil (work.rows / (sharers[p] * splits)) / work.rows
           : 1;
-      all += work.tiles *
-          (COSTS.block * work.blocks + COSTS.product * work.products +
-              COSTS.tile * work.components * sharers[p]);
+      all += work.shown *
+              (COSTS.block * work.blocks + COSTS.product * work.products) +
+          work.tiles * COSTS.tile * work.components * sharers[p];
       blocks = MAX (blocks, share * work.blocks);
       products = MAX (products, share * work.products);
     }
     const double time =
-        (COSTS.launch + all / gpu->multiprocessors +
-            COSTS.serial_block * blocks + COSTS.serial_product * products) *
+        (all / gpu->multiprocessors + COSTS.serial_block * blocks +
+            COSTS.serial_product * products) *
         (sharers[1] == 1 && !filters_twice (step) && has_tall_tiles (step, gpu)
                 ? COSTS.tall
                 : 1);
@@ -220,7 +223,8 @@ find_best_sharers (
       memcpy (best, sharers, sizeof sharers);
     }
   }
-  return least;
+  return COSTS.launch + least +
+      COSTS.megabyte * 1e-6 * (double) cts_layout_count_bytes (&step->in);
 }
 
 cudaError_t

@@ -81,14 +81,14 @@ struct Place {
 };
 
 template <typename IN, CtsPassKind KIND, CtsTileShape TILE, int STEP, int N,
-    int TILES>
+    int TILES, int PLANES = 1>
 __device__ __forceinline__ void
 filter (const CtsReader &reader, int c, const Source &source,
     const Place &place, Sums<TILES> *sums)
 {
-  BandFilter<IN::SAMPLES, STEP, N, TILES, TILE == CTS_TILE_TRANSPOSED,
-      held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP),
-      TILE == CTS_TILE_LONG> (reader, c)
+  BandFilter<IN::SAMPLES, STEP, N, TILES, PLANES, TILE == CTS_TILE_TRANSPOSED,
+      held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP, PLANES),
+      TILE == CTS_TILE_LONG, TILE == CTS_TILE_SHORT> (reader, c)
       .template run<TILE == CTS_TILE_SHORT || TILE == CTS_TILE_LONG> (
           source.axes, place.x, place.y, sums + c);
 }
@@ -192,12 +192,18 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
     if (!MAY_SKIP_LUMA || pass == 0 || !params.skips_luma)
       filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
           io.reader, 0, main, main_place, sums);
+  /* Planes of chroma go together, since each wait for a load is long. */
+  constexpr int TOGETHER = IN::CHROMA_N == 2 ||
+          (TILES == 1 &&
+              resident_warps (SAMPLES, KIND == CTS_PASS_FULL, TILE) <= 16)
+      ? 2
+      : 1;
   if constexpr (READS_CHROMA)
 #pragma unroll
-    for (int c = 1; c < 3; c += IN::CHROMA_N)
+    for (int c = 1; c < 3; c += TOGETHER)
       if (!MAY_BE_GRAY || io.color.has_chroma)
-        filter<IN, KIND, TILE, IN::CHROMA_STEP, IN::CHROMA_N, TILES> (
-            io.reader, c, chroma, chroma_place, sums);
+        filter<IN, KIND, TILE, IN::CHROMA_STEP, TOGETHER, TILES,
+            TOGETHER / IN::CHROMA_N> (io.reader, c, chroma, chroma_place, sums);
 
   constexpr int FIRST = Written<KIND>::first;
   constexpr int COUNT =
@@ -272,17 +278,20 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
     }
     if (x >= writer.width)
       continue;
-    uint32_t codes[2][4][4];
-    round_pixels<KIND,
-        SAMPLES == Samples::WORDS || SAMPLES == Samples::TEN_BITS ||
-                SAMPLES == Samples::PREMULTIPLIED_TEN
-            ? Depth::INTEGER
-            : Depth::NOT_REDUCED> (io.color, x, y, 8, pixels, codes);
-    if (writes_items (SAMPLES) && io.item.element_bytes)
-      write_item<KIND> (io, x, y, 8, codes);
-    else
-      write_codes<KIND, KIND == CTS_PASS_FULL && SAMPLES == Samples::BYTES> (
-          writer, x, y, 8, codes);
+    constexpr bool IS_DEEP = SAMPLES == Samples::WORDS ||
+        SAMPLES == Samples::TEN_BITS || SAMPLES == Samples::PREMULTIPLIED_TEN;
+    round_written<KIND, IS_DEEP ? Depth::INTEGER : Depth::NOT_REDUCED,
+        IN::MAIN_N == 4> (
+        io, pass, x, y, 8, pixels, [&] (auto written, const auto &codes) {
+          constexpr CtsPassKind WRITTEN = decltype (written)::value;
+          if (writes_items (SAMPLES) && WRITTEN == KIND &&
+              io.item.element_bytes)
+            write_item<WRITTEN> (io, x, y, 8, codes);
+          else
+            write_codes<WRITTEN,
+                WRITTEN == CTS_PASS_FULL && SAMPLES == Samples::BYTES> (
+                writer, x, y, 8, codes);
+        });
   }
 }
 

@@ -28,14 +28,16 @@ loop_for (unsigned held, int n_blocks)
   return n_blocks < 32 && held >> n_blocks & 1 ? n_blocks : 0;
 }
 
-/* Filters N components that share words of WORD_BYTES. In a sum, lane 4g + t
- * holds outputs 4t to 4t + 3 along x, at g and g + 8 along y; TRANSPOSED swaps
- * the two by swapping the second product's operands.
+/* Filters N components in words of WORD_BYTES. They share those, unless each
+ * has one of the PLANES. In a sum, lane 4g + t holds outputs 4t to 4t + 3 along
+ * x, at g and g + 8 along y; TRANSPOSED swaps the two by swapping the second
+ * product's operands.
  *
  * HELD is for loop_for(). LONG spends registers on asking for everything early.
  */
-template <Samples KIND, int WORD_BYTES, int N, int TILES,
-    bool TRANSPOSED = false, unsigned HELD = 0, bool LONG = false>
+template <Samples KIND, int WORD_BYTES, int N, int TILES, int PLANES = 1,
+    bool TRANSPOSED = false, unsigned HELD = 0, bool LONG = false,
+    bool ROOMY = false>
 class BandFilter
 {
   static_assert (HELD < 1 << 7, "run() has loops for 1 to 6 blocks");
@@ -48,7 +50,8 @@ class BandFilter
    * must hide its own fetches. Many warps hide each other's, and need the
    * registers more. */
   static constexpr bool FETCHES_AHEAD = N == 3 || LONG || SPLIT;
-  static constexpr bool WEIGHTS_FIRST = LONG || (SPLIT && N < 3);
+  static constexpr bool WEIGHTS_FIRST =
+      LONG || (SPLIT && N < 3) || (!SPLIT && TILES == 1 && ROOMY);
 
   /* The highest colour, and what the highest alpha becomes. Their product must
    * fit a half. */
@@ -59,8 +62,11 @@ class BandFilter
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
 
+  /* By plane, rows v and v + 8 of a block. */
+  using Texels = uint4[PLANES][2];
+
   const CtsComponent *components;
-  const WideTexels wide;
+  const WideTexels wide[2]; /* of the first plane and the last */
   const int stride_bytes; /* for words of 3 bytes */
 
   /* For components in 16 bits: where each lies in two words; the shift that
@@ -70,27 +76,45 @@ class BandFilter
   /* By component, half of the 16 rows and part. */
   float across[N][2][KIND == Samples::WORDS ? 2 : 1][4];
 
-  __device__ __forceinline__ uint4 fetch (int u, int v) const
+  __device__ __forceinline__ uint4 fetch (int plane, int u, int v) const
   {
-    return WORD_BYTES == 3 ? fetch_triples (wide.texture, stride_bytes, u, v)
-                           : wide.fetch_plain (u, v);
+    return WORD_BYTES == 3 ? fetch_triples (wide->texture, stride_bytes, u, v)
+                           : wide[plane].fetch_plain (u, v);
   }
 
-  /* Rows @v and @v + 8, wherever `wrap` puts them, from any kind of texel. */
+  /* @fetch_one (plane, u, v) gives each. */
+  template <typename Fetch>
+  static __device__ __forceinline__ void fill (
+      Texels &texels, int u, int v, Fetch fetch_one)
+  {
+#pragma unroll
+    for (int k = 0; k < 2 * PLANES; k++)
+      texels[k / 2][k % 2] = fetch_one (k / 2, u, v + k % 2 * 8);
+  }
+
+  __device__ __forceinline__ void fetch (Texels &texels, int u, int v) const
+  {
+    fill (texels, u, v, [&] (int p, int x, int y) { return fetch (p, x, y); });
+  }
+
+  /* Wherever `wrap` puts them, from any kind of texel. */
   __device__ __forceinline__ void fetch_generally (
-      const Bands axes[2], int u, int v, uint4 (&texels)[2]) const
+      const Bands axes[2], Texels &texels, int u, int v) const
   {
     auto wrapped = [&] (int a, int i) {
       return i - (i >= axes[a].end ? axes[a].period : 0);
     };
-    auto both = [&] (auto fetch_one) {
-      texels[0] = fetch_one (wrapped (0, u), wrapped (1, v));
-      texels[1] = fetch_one (wrapped (0, u), wrapped (1, v + 8));
-    };
-    if (WORD_BYTES == 3)
-      both ([&] (int x, int y) { return fetch (x, y); });
-    else
-      wide.with_fetch (both);
+#pragma unroll
+    for (int p = 0; p < PLANES; p++) {
+      auto both = [&] (auto fetch_one) {
+        texels[p][0] = fetch_one (wrapped (0, u), wrapped (1, v));
+        texels[p][1] = fetch_one (wrapped (0, u), wrapped (1, v + 8));
+      };
+      if (WORD_BYTES == 3)
+        both ([&] (int x, int y) { return fetch (0, x, y); });
+      else
+        wide[p].with_fetch (both);
+    }
   }
 
   /* Samples @i and @i + 1 of component @c, in the halves of a register. Each
@@ -132,8 +156,7 @@ class BandFilter
   __device__ __forceinline__ half2 halves (
       const uint4 &texel, int c, int i) const
   {
-    const half2 unit = __float2half2_rn (1024); /* whose last bit is worth 1 */
-    return __hsub2 (as_halves (pair (texel, c, i, as_bits (unit))), unit);
+    return codes_to_halves (pair (texel, c, i, HALVES_OF_CODES));
   }
 
   __device__ __forceinline__ void split (
@@ -148,13 +171,9 @@ class BandFilter
     half2 alpha = halves (texel, N - 1, i);
     if (IS_TEN)
       alpha = __hmul2 (alpha, __float2half2_rn (OPAQUE / 3));
-    alpha = __hmax2 (alpha, __float2half2_rn (OPAQUE * CTS_MIN_ALPHA));
-    /* The product's rounding error is itself a half, so the two parts are
-     * exact. */
-    const half2 value = halves (texel, c, i),
-                product = __hmul2_rn (value, alpha);
-    *high = as_bits (c == N - 1 ? alpha : product);
-    *low = as_bits (__hfma2 (value, alpha, __hneg2 (product)));
+    alpha = weight_of_alpha (alpha, OPAQUE);
+    split_product (halves (texel, c, i), alpha, high, low);
+    *high = c == N - 1 ? as_bits (alpha) : *high;
   }
 
   /* Returns where the next fragments lie. */
@@ -176,7 +195,7 @@ class BandFilter
   }
 
   __device__ __forceinline__ void add_across (
-      const uint4 texels[2], const uint4 weights[STEPS][PARTS])
+      const Texels &texels, const uint4 weights[STEPS][PARTS])
   {
 #pragma unroll
     for (int s = 0; s < STEPS; s++)
@@ -184,16 +203,17 @@ class BandFilter
       for (int c = 0; c < N; c++)
 #pragma unroll
         for (int r = 0; r < 2; r++) {
+          const uint4 &texel = texels[c % PLANES][r];
           float *sum = across[c][r][0];
           if constexpr (KIND != Samples::WORDS && !is_premultiplied (KIND)) {
 #pragma unroll
             for (int p = 0; p < PARTS; p++)
-              multiply (sum, weights[s][p], pair (texels[r], c, 4 * s),
-                  pair (texels[r], c, 4 * s + 2));
+              multiply (sum, weights[s][p], pair (texel, c, 4 * s),
+                  pair (texel, c, 4 * s + 2));
           } else {
             uint32_t high[2], low[2];
-            split (texels[r], c, 4 * s, &high[0], &low[0]);
-            split (texels[r], c, 4 * s + 2, &high[1], &low[1]);
+            split (texel, c, 4 * s, &high[0], &low[0]);
+            split (texel, c, 4 * s + 2, &high[1], &low[1]);
             if (KIND == Samples::WORDS || c < N - 1)
               multiply (across[c][r][KIND == Samples::WORDS], weights[s][0],
                   low[0], low[1]);
@@ -249,7 +269,8 @@ class BandFilter
 
 public:
   __device__ __forceinline__ BandFilter (const CtsReader &reader, int first)
-      : components (reader.components + first), wide (reader, first),
+      : components (reader.components + first), wide{ { reader, first },
+          { reader, first + PLANES - 1 } },
         stride_bytes (reader.stride_bytes)
   {
     const int bits = components->bits, shift = components->shift % 16;
@@ -314,13 +335,12 @@ public:
       constexpr int BLOCKS = decltype (length)::value;
       if constexpr (loop_for (HELD, BLOCKS) == BLOCKS)
         if (x.n_blocks == BLOCKS) {
-          uint4 weights[BLOCKS][STEPS][PARTS], texels[BLOCKS][2];
+          uint4 weights[BLOCKS][STEPS][PARTS];
+          Texels texels[BLOCKS];
           auto fetch_rows = [&] {
 #pragma unroll
-            for (int i = 0; i < BLOCKS; i++) {
-              texels[i][0] = fetch (left + i * BLOCK_TEXELS, v);
-              texels[i][1] = fetch (left + i * BLOCK_TEXELS, v + 8);
-            }
+            for (int i = 0; i < BLOCKS; i++)
+              fetch (texels[i], left + i * BLOCK_TEXELS, v);
           };
 #pragma unroll
           for (int i = 0; i < BLOCKS; i++)
@@ -353,7 +373,7 @@ public:
             for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
               uint4 weights[STEPS][PARTS];
               from = load (weights, from);
-              uint4 texels[2];
+              Texels texels;
               fetch_rows (u, texels);
               add_across (texels, weights);
             }
@@ -361,29 +381,30 @@ public:
           [] {});
     };
 
-    const bool is_plain = WORD_BYTES == 3 || wide.are_plain ();
+    const bool is_plain = WORD_BYTES == 3 || wide->are_plain ();
     const bool wraps = x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
         bottom > axes[1].end;
-    if (GENERAL && !is_plain && wide.stride && !wraps)
-      run_any (Count<2> (), [&] (int u, auto &texels) {
-        texels[0] = wide.fetch_normalized (u, v);
-        texels[1] = wide.fetch_normalized (u, v + 8);
+    if (GENERAL && !is_plain && wide->stride && !wraps)
+      run_any (Count<2 / PLANES> (), [&] (int u, Texels &texels) {
+        fill (texels, u, v, [&] (int p, int x, int y) {
+          return wide[p].fetch_normalized (x, y);
+        });
       });
     else if (GENERAL && (!is_plain || wraps))
-      run_any (Count<1> (),
-          [&] (int u, auto &texels) { fetch_generally (axes, u, v, texels); });
+      run_any (Count<1> (), [&] (int u, Texels &texels) {
+        fetch_generally (axes, texels, u, v);
+      });
     else if (!GENERAL && !is_plain)
-      run_any (Count<1> (), [&] (int u, auto &texels) {
-        texels[0] = wide.fetch_from_array (u, v);
-        texels[1] = wide.fetch_from_array (u, v + 8);
+      run_any (Count<1> (), [&] (int u, Texels &texels) {
+        fill (texels, u, v, [&] (int p, int x, int y) {
+          return wide[p].fetch_from_array (x, y);
+        });
       });
     else if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
         !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
         !run_held (Count<5> ()) && !run_held (Count<6> ()))
-      run_any (Count<2> (), [&] (int u, auto &texels) {
-        texels[0] = fetch (u, v);
-        texels[1] = fetch (u, v + 8);
-      });
+      run_any (
+          Count<2> (), [&] (int u, Texels &texels) { fetch (texels, u, v); });
 
     if (is_premultiplied (KIND))
 #pragma unroll

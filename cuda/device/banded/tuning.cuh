@@ -20,14 +20,14 @@ constexpr int TALL_TILES_EACH = 13, TALL_BYTE_ROWS = 64;
 constexpr int BUSY_TALL_TILES_EACH = 40;
 
 /* Microseconds for each part of a launch's work, fitted to the survey's
- * separable jobs. They give its time to about a quarter, which is enough to
+ * separable jobs. They give its time to about a fifth, which is enough to
  * choose by. */
 constexpr struct {
-  double launch = 1.4;
+  double launch = 2.3, megabyte = .22; /* of the input */
   /* On one multiprocessor: a block's fetches; its product with one component; a
    * component of a tile, for each warp that makes it. */
-  double block = .0117, product = .00154, tile = .073;
-  double serial_block = .165, serial_product = .0217; /* in the slowest warp */
+  double block = .008, product = .00105, tile = .046;
+  double serial_block = .112, serial_product = .0148; /* in the slowest warp */
   double tall = .8; /* the share of all that in tall tiles */
 } COSTS;
 
@@ -45,7 +45,7 @@ resident_warps (Samples samples, bool full, CtsTileShape tile)
  * @main_step that of the input's first. The first rule that matches counts. */
 constexpr __host__ __device__ unsigned
 held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
-    int main_step, int step)
+    int main_step, int step, int planes)
 {
   constexpr int ANY = -1, PER_PLANE = 0, JOINT = 1;
   constexpr int BYTES = (int) Samples::BYTES, TEN = (int) Samples::TEN_BITS,
@@ -74,12 +74,16 @@ held_lengths (CtsTileShape tile, CtsPassKind kind, Samples samples,
   const int key[5] = { tile, kind == CTS_PASS_FULL ? JOINT : PER_PLANE,
     (int) samples, main_step, step };
 
+  /* Two planes leave room for fewer. */
+  const unsigned fitting =
+      planes == 1 ? ~0u : (samples == Samples::WORDS ? 0 : 0xf);
+
   for (const auto &rule : rules) {
     bool matches = true;
     for (int i = 0; i < 5; i++)
       matches &= rule.key[i] == ANY || rule.key[i] == key[i];
     if (matches)
-      return (2u << rule.last) - (1u << rule.first);
+      return ((2u << rule.last) - (1u << rule.first)) & fitting;
   }
   return 0;
 }

@@ -60,6 +60,33 @@ split_floats (float first, float second, uint32_t *high, uint32_t *low)
       first - __low2float (both), second - __high2float (both)));
 }
 
+/* The bits that make a pair of codes, of up to 10 bits each, into halves of
+ * 1024 more. */
+constexpr uint32_t HALVES_OF_CODES = 0x64006400;
+
+/* Takes a pair that has those bits. */
+static __device__ __forceinline__ half2
+codes_to_halves (uint32_t pair)
+{
+  return __hsub2 (as_halves (pair), as_halves (HALVES_OF_CODES));
+}
+
+/* As cts_pixel_premultiply() has it. */
+static __device__ __forceinline__ half2
+weight_of_alpha (half2 alpha, float opaque)
+{
+  return __hmax2 (alpha, __float2half2_rn (opaque * CTS_MIN_ALPHA));
+}
+
+/* A product's rounding error is itself a half, so the two parts are exact. */
+static __device__ __forceinline__ void
+split_product (half2 a, half2 b, uint32_t *high, uint32_t *low)
+{
+  const half2 product = __hmul2_rn (a, b);
+  *high = as_bits (product);
+  *low = as_bits (__hfma2 (a, b, __hneg2 (product)));
+}
+
 /* Adds the left operand's product with either 8 outputs of a fragment. */
 static __device__ __forceinline__ void
 multiply_half (float sum[4], const uint4 &left, const uint4 &right, int n)

@@ -210,8 +210,10 @@ write_codes_unrolled (const CtsWriter &writer, int x, int y, int row_step,
     write_codes<KIND, STREAMS> (writer, x, y, row_step, codes);
 }
 
-/* Pre-rounds, converts and rounds complete pixels. */
-template <CtsPassKind KIND, Depth DEPTH, int ROWS, int N>
+/* Pre-rounds, converts and rounds complete pixels. MIXES is as in
+ * cts_pixel_convert(). */
+template <CtsPassKind KIND, Depth DEPTH, bool MIXES = KIND == CTS_PASS_FULL,
+    int ROWS, int N>
 static __device__ __forceinline__ void
 round_pixels (const CtsColor &color, int x, int y, int row_step,
     float (&pixels)[ROWS][N][4], uint32_t (&codes)[ROWS][N][4])
@@ -222,9 +224,34 @@ round_pixels (const CtsColor &color, int x, int y, int row_step,
       cts_pixel_preround (&color, pixels[k / N][k % N]);
   quantize<KIND, DEPTH> (
       color, x, y, row_step, codes, [&] (int c, int r, int i) {
-        return cts_pixel_convert (
-            &color, KIND == CTS_PASS_FULL, c, pixels[r][i]);
+        return cts_pixel_convert (&color, MIXES, c, pixels[r][i]);
       });
+}
+
+template <CtsPassKind KIND>
+using Kind = std::integral_constant<CtsPassKind, KIND>;
+
+/* The same for pass @p. One that reads whole pixels without ALPHA may write
+ * only luma or chroma, and then rounds no more. @write (kind, codes) is told
+ * which. */
+template <CtsPassKind KIND, Depth DEPTH, bool ALPHA, int ROWS, int N,
+    typename Write>
+static __device__ __forceinline__ void
+round_written (const CtsIo &io, int p, int x, int y, int row_step,
+    float (&pixels)[ROWS][N][4], Write write)
+{
+  auto write_as = [&] (auto written) {
+    uint32_t codes[ROWS][N][4];
+    round_pixels<decltype (written)::value, DEPTH, KIND == CTS_PASS_FULL> (
+        io.color, x, y, row_step, pixels, codes);
+    write (written, codes);
+  };
+
+  if constexpr (KIND == CTS_PASS_FULL && !ALPHA)
+    if (io.writers[1].n_targets)
+      return p ? write_as (Kind<CTS_PASS_CHROMA> ())
+               : write_as (Kind<CTS_PASS_LUMA> ());
+  write_as (Kind<KIND> ());
 }
 
 /* Rounds complete pixels, and writes them as write_codes() does. */

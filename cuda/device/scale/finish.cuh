@@ -117,12 +117,13 @@ struct TileWriter {
       write_coverage<4> (io, p, x, y + 8, coverages + 4);
     }
 
-    uint32_t codes[2][4][4];
-    round_pixels<KIND, FINE ? Depth::ANY : Depth::INTEGER> (
-        io.color, x, y, 8, pixels, codes);
-    if (FINE && !ALPHA && io.item.element_bytes)
-      write_item<KIND> (io, x, y, 8, codes);
-    else
-      write_codes_unrolled<KIND, !FINE> (writer, x, y, 8, codes);
+    round_written<KIND, FINE ? Depth::ANY : Depth::INTEGER, ALPHA> (
+        io, p, x, y, 8, pixels, [&] (auto written, const auto &codes) {
+          constexpr CtsPassKind WRITTEN = decltype (written)::value;
+          if (FINE && !ALPHA && WRITTEN == KIND && io.item.element_bytes)
+            write_item<WRITTEN> (io, x, y, 8, codes);
+          else
+            write_codes_unrolled<WRITTEN, !FINE> (writer, x, y, 8, codes);
+        });
   }
 };

@@ -9,7 +9,8 @@ namespace two_stage
 namespace
 {
 
-/* Adds AT_ONCE blocks from @first, in N channels of band @y, to their @sums. */
+/* Adds AT_ONCE blocks from @first, in N channels of band @y, to their
+ * @sums. */
 template <bool FINE, int N, int AT_ONCE>
 __device__ __forceinline__ void
 add_blocks (
@@ -56,25 +57,34 @@ add_blocks (
     }
 }
 
+/* The same for all the blocks from @first, of which there are up to MOST. */
+template <bool FINE, int N, int MOST>
+__device__ __forceinline__ void
+add_rest (const Source &source, const Band &x, int first, int y, TileSums *sums)
+{
+  if constexpr (MOST > 0) {
+    if (first + MOST == x.n_blocks)
+      add_blocks<FINE, N, MOST> (source, x, first, y, sums);
+    else
+      add_rest<FINE, N, MOST - 1> (source, x, first, y, sums);
+  }
+}
+
 /* As many blocks are loaded at once as there are registers for. */
-template <bool FINE, int N>
+template <bool FINE, bool ROOMY, int N>
 __device__ __forceinline__ void
 filter (const Source &source, const Band &x, int y, TileSums *sums)
 {
-  constexpr int SIZE = (N + 1) * (1 + FINE),
-                MOST = SIZE <= 2 ? 4 : (SIZE <= 4 ? 2 : 1);
+  constexpr int MOST = CLAMP ((ROOMY ? 18 : 8) / ((N + 1) * (1 + FINE)), 1, 4);
   int first = 0;
 #pragma unroll 1
   for (; first + MOST <= x.n_blocks; first += MOST)
     add_blocks<FINE, N, MOST> (source, x, first, y, sums);
-  if (MOST > 2 && x.n_blocks & 2)
-    add_blocks<FINE, N, 2> (source, x, first, y, sums);
-  if (MOST > 1 && x.n_blocks & 1)
-    add_blocks<FINE, N, 1> (source, x, x.n_blocks - 1, y, sums);
+  add_rest<FINE, N, MOST - 1> (source, x, first, y, sums);
 }
 
 /* A warp's column of tiles in pass @p. */
-template <bool FINE, CtsPassKind KIND, bool ALPHA>
+template <bool FINE, bool ROOMY, CtsPassKind KIND, bool ALPHA>
 struct Column {
   using Writer = TileWriter<FINE, KIND, ALPHA, 0>;
   static constexpr int FIRST = Writer::FIRST, END = Writer::END;
@@ -102,16 +112,21 @@ struct Column {
     await_previous_kernel ();
 
 #pragma unroll 1
-    for (int y = first; y < min (first + params.bands_each, share.n_bands);
+    for (int y = first; y < min (first + share.bands_each, share.n_bands);
          y++) {
       TileSums sums[4] = {};
-      if (KIND == CTS_PASS_FULL && (ALPHA || main.rows.channels > 1))
-        filter<FINE, END> (main, bands[0], y, sums);
-      else if (KIND == CTS_PASS_LUMA ||
-          (KIND == CTS_PASS_FULL && main.rows.channels))
-        filter<FINE, 1> (main, bands[0], y, sums);
-      if (reads_chroma)
-        filter<FINE, 2> (chroma, bands[1], y, sums + 1);
+      /* The first stage leaves out bands that are all border. */
+      if (params.zones[p].at (params.io.writers[p], x_band * FRAGMENT,
+              (share.first_band + y) * FRAGMENT, FRAGMENT,
+              FRAGMENT) != Zone::BORDER) {
+        if (KIND == CTS_PASS_FULL && (ALPHA || main.rows.channels > 1))
+          filter<FINE, ROOMY, END> (main, bands[0], y, sums);
+        else if (KIND == CTS_PASS_LUMA ||
+            (KIND == CTS_PASS_FULL && main.rows.channels))
+          filter<FINE, ROOMY, 1> (main, bands[0], y, sums);
+        if (reads_chroma)
+          filter<FINE, ROOMY, 2> (chroma, bands[1], y, sums + 1);
+      }
       /* Warps that share make only one tile. */
       if (share.shift &&
           !add_warps<8 * (END - FIRST)> (sharers, 0, sums[FIRST][0]))
@@ -123,9 +138,10 @@ struct Column {
 };
 
 /* Unless JOINT, pass 0 is luma and pass 1 chroma. */
-template <bool FINE, bool JOINT, bool ALPHA>
+template <bool FINE, bool ROOMY, bool JOINT, bool ALPHA>
 __global__ void
-__launch_bounds__ (WARPS *WARP_SIZE, JOINT ? 6 - ALPHA : 8)
+__launch_bounds__ (
+    WARPS *WARP_SIZE, ROOMY ? ROOMY_BLOCKS : (JOINT ? 6 - ALPHA : 8))
     across_kernel (const __grid_constant__ AcrossParams params)
 {
   /* The shuffle shows the compiler that a warp stays together. */
@@ -134,32 +150,37 @@ __launch_bounds__ (WARPS *WARP_SIZE, JOINT ? 6 - ALPHA : 8)
   if (!params.launch_grid.locate (blockIdx, &pass, &column, &row))
     return;
   const int x_band = (column * WARPS + warp) >> params.shares[pass].shift;
-  const int first = row * params.bands_each;
+  const int first = row * params.shares[pass].bands_each;
   if constexpr (JOINT)
-    Column<FINE, CTS_PASS_FULL, ALPHA>{ params, pass, x_band }.run (
+    Column<FINE, ROOMY, CTS_PASS_FULL, ALPHA>{ params, pass, x_band }.run (
         first, warp);
   else if (pass == 0)
-    Column<FINE, CTS_PASS_LUMA, false>{ params, 0, x_band }.run (first, warp);
+    Column<FINE, ROOMY, CTS_PASS_LUMA, false>{ params, 0, x_band }.run (
+        first, warp);
   else
-    Column<FINE, CTS_PASS_CHROMA, false>{ params, 1, x_band }.run (first, warp);
+    Column<FINE, ROOMY, CTS_PASS_CHROMA, false>{ params, 1, x_band }.run (
+        first, warp);
 }
 
-template <bool FINE>
+template <bool FINE, bool ROOMY>
 AcrossKernel
-find_across (bool joint, bool alpha)
+find_for_passes (bool joint, bool alpha)
 {
-  return alpha ? across_kernel<FINE, true, true>
-               : (joint ? across_kernel<FINE, true, false>
-                        : across_kernel<FINE, false, false>);
+  return alpha ? across_kernel<FINE, ROOMY, true, true>
+               : (joint ? across_kernel<FINE, ROOMY, true, false>
+                        : across_kernel<FINE, ROOMY, false, false>);
 }
 
 } // namespace
 
 AcrossKernel
-find_across (bool fine, bool joint, bool alpha)
+find_across (bool fine, bool joint, bool alpha, bool roomy)
 {
-  return fine ? find_across<true> (joint, alpha)
-              : find_across<false> (joint, alpha);
+  static constexpr AcrossKernel (*finders[2][2]) (bool, bool) = {
+    { find_for_passes<false, false>, find_for_passes<false, true> },
+    { find_for_passes<true, false>, find_for_passes<true, true> },
+  };
+  return finders[fine][roomy](joint, alpha);
 }
 
 } // namespace two_stage

@@ -9,15 +9,22 @@ namespace two_stage
 
 struct Choices {
   Quads quads;
+  Taking taking;
   bool is_fine; /* weights and rows have two parts */
-  bool reads_bytes; /* rather than decoded pixels */
   bool mixes; /* see Mix */
+  bool is_roomy; /* as in find_across() */
   int slabs;
-  int shifts[2][CTS_MAX_PASSES]; /* as in Share, for each stage */
-  int bands_each;
+  Division across[CTS_MAX_PASSES];
   struct {
     int channels, first_quad, n_quads;
+    Division down;
   } rows[CTS_MAX_PASSES][CTS_N_SOURCES];
+
+  /* Bytes are filtered as they lie in their words, and not by component. */
+  bool reads_bytes () const
+  {
+    return taking <= Taking::TRIPLES;
+  }
 };
 
 inline int
@@ -33,7 +40,7 @@ count_texel_quads (const CtsStep *step, const Choices &choices, int s)
 {
   const int word_bytes =
       step->in.format->components[cts_source_first (s)].word_bytes;
-  return choices.reads_bytes
+  return choices.reads_bytes ()
       ? CTS_WIDE_BYTES / spread_bytes (word_bytes) / QUAD_SAMPLES
       : 1;
 }

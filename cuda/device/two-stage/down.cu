@@ -12,19 +12,33 @@ namespace two_stage
 namespace
 {
 
-constexpr int BLOCKS = 4; /* on a multiprocessor */
-constexpr int VALUES =
-    16; /* in a texel: its bytes, or four pixels' components */
+/* In a texel: its bytes, or four pixels' components. */
+constexpr int VALUES = 16;
 
 /* A lane's four rows of a block. */
 using Texels = uint4[4];
 
+constexpr __device__ int
+words_in (Taking taking)
+{
+  return taking == Taking::TRIPLES ? 3 : 4;
+}
+
+/* A band that a warp is to make. */
+struct Task {
+  int place; /* of the warp, along x */
+  int band; /* negative if there is none */
+  int start, n_blocks;
+};
+
+/* A warp's part of one band. */
 class Chunk
 {
   const DownParams &params;
   const Reader &reader;
-  const int pass, band, chunk;
-  Band own;
+  const int chunk, band;
+  /* The warp's first block, and the step to its next. */
+  int first, step, n_blocks, start;
   /* Lane 4g + t has texels 2t and 2t + 1 of row g, and then of row g + 8. */
   float sums[VALUES][4] = {};
 
@@ -34,14 +48,13 @@ class Chunk
   {
     const int u =
         reader.first_texel + chunk * CHUNK_TEXELS + threadIdx.x % CHUNK_TEXELS;
-    const int top =
-        own.start + block * FRAGMENT + threadIdx.x / CHUNK_TEXELS * 2;
-    int rows[4] = { top, top + 1, top + 8, top + 9 };
-    if (own.start + (block + 1) * FRAGMENT > reader.axis.end)
-#pragma unroll
-      for (int &v : rows)
-        v -= v >= reader.axis.end ? reader.axis.period : 0;
-    return [=] (int i) { return int2{ u, rows[i] }; };
+    const int top = start + (first + block * step) * FRAGMENT +
+        threadIdx.x / CHUNK_TEXELS * 2;
+    const int end = reader.axis.end, period = reader.axis.period;
+    return [=] (int k) {
+      const int v = top + k % 2 + k / 2 * 8;
+      return int2{ u, v >= end ? v - period : v };
+    };
   }
 
   static __device__ __forceinline__ uint32_t turned (const uint4 &texel, int w)
@@ -54,9 +67,13 @@ class Chunk
   __device__ __forceinline__ void load (
       int block, uint4 (&weights)[PARTS]) const
   {
+    const int fragment =
+        band * reader.axis.band_fragments + (first + block * step) * PARTS;
+    const uint4 *from =
+        reader.axis.fragments + (uint32_t) (fragment * WARP_SIZE + threadIdx.x);
 #pragma unroll
     for (int p = 0; p < PARTS; p++)
-      weights[p] = own.fragments[(block * PARTS + p) * WARP_SIZE];
+      weights[p] = from[p * WARP_SIZE];
   }
 
   /* The tensor cores truncate as they sum, so fine sums are added outside. */
@@ -76,34 +93,13 @@ class Chunk
       sum[i] += part[i];
   }
 
-  /* A texel of 3 WORDS is four pixels of 24 bits. */
-  template <int WORDS>
-  __device__ __forceinline__ void fetch_bytes (int block, Texels &texels) const
-  {
-    const WideTexels wide (params.reader, reader.first);
-    const auto place = places (block);
-    auto each = [&] (auto fetch) {
-#pragma unroll
-      for (int i = 0; i < 4; i++)
-        texels[i] = fetch (place (i).x, place (i).y);
-    };
-    if (WORDS == 3)
-      each ([&] (int u, int v) {
-        return fetch_twelve_bytes (
-            wide.texture, params.reader.stride_bytes, u, v);
-      });
-    else
-      wide.with_fetch (each);
-  }
-
+  /* Every byte is filtered by itself, as a subnormal half. Words are put
+   * together afterwards, so one loop serves all formats whose components fill
+   * bytes. */
   template <int WORDS, int PARTS>
   __device__ __forceinline__ void add_bytes (
-      Texels &texels, const uint4 (&weights)[PARTS])
+      const Texels &texels, const uint4 (&weights)[PARTS])
   {
-    if (WORDS == 4 && ~reader.mask)
-#pragma unroll
-      for (int i = 0; i < 16; i++)
-        (&texels[i / 4].x)[i % 4] &= reader.mask;
 #pragma unroll
     for (int w = 0; w < WORDS; w++) {
       uint32_t pairs[4][2];
@@ -114,13 +110,40 @@ class Chunk
 #pragma unroll
         for (int b = 0; b < 4; b += 2) {
           const uint32_t both = __byte_perm (upper, lower, b ? 0x7632 : 0x5410);
-          pairs[b][k] = both & 0xff00ff;
-          pairs[b + 1][k] = __byte_perm (both, 0, 0x4341);
+          pairs[b][k] = both & reader.masks[0];
+          pairs[b + 1][k] = __byte_perm (both & reader.masks[1], 0, 0x4341);
         }
       }
 #pragma unroll
       for (int b = 0; b < 4; b++)
         add (sums[4 * w + b], weights, pairs[b]);
+    }
+  }
+
+  __device__ __forceinline__ void add_premultiplied (
+      const Texels &texels, const uint4 (&weights)[2])
+  {
+#pragma unroll
+    for (int w = 0; w < 4; w++) {
+      uint32_t high[4][2], low[3][2];
+#pragma unroll
+      for (int k = 0; k < 2; k++) {
+        const uint32_t upper = turned (texels[2 * k], w),
+                       lower = turned (texels[2 * k + 1], w);
+        auto component = [&] (int c) {
+          return codes_to_halves (
+              __byte_perm (__byte_perm (upper, lower, params.selectors[c / 2]),
+                  HALVES_OF_CODES, c % 2 ? 0x5351 : 0x5250));
+        };
+        const half2 alpha = weight_of_alpha (component (3), 255);
+        high[3][k] = as_bits (alpha);
+#pragma unroll
+        for (int c = 0; c < 3; c++)
+          split_product (component (c), alpha, &high[c][k], &low[c][k]);
+      }
+#pragma unroll
+      for (int c = 0; c < 4; c++)
+        add (sums[4 * w + c], weights, high[c], c < 3 ? low[c] : nullptr);
     }
   }
 
@@ -158,7 +181,7 @@ class Chunk
       bool is_fine, int channel, int quad, int texel, Value value) const
   {
     const int parts = 1 + is_fine;
-    uint4 *to = reader.rows.at (band, quad, parts) +
+    uint4 *to = reader.rows.at (band - reader.share.top_band, quad, parts) +
         channel * reader.rows.channel_size (parts);
     uint4 high, low;
 #pragma unroll
@@ -170,9 +193,14 @@ class Chunk
       to[Rows::LANES] = low;
   }
 
-  __device__ __forceinline__ int texel_of (int i) const
+  /* The first of a lane's two. What follows from it would otherwise be kept in
+   * registers all along. */
+  __device__ __forceinline__ int find_texel () const
   {
-    return chunk * CHUNK_TEXELS + threadIdx.x % 4 * 2 + i;
+    int texel = chunk * CHUNK_TEXELS + threadIdx.x % 4 * 2;
+    asm volatile("" : "+r"(texel));
+    __builtin_assume (texel % 2 == 0);
+    return texel;
   }
 
   /* For words of STEP values, and samples of SIZE. */
@@ -180,12 +208,13 @@ class Chunk
   __device__ __forceinline__ void write (bool is_fine) const
   {
     constexpr int QUADS = VALUES / STEP / QUAD_SAMPLES;
+    const int left = find_texel ();
 #pragma unroll
     for (int place = 0; place < STEP / SIZE; place++)
       if (reader.channels[place] >= 0)
 #pragma unroll
         for (int q = 0; q < 2 * QUADS; q++)
-          write_quad (is_fine, reader.channels[place], texel_of (0) * QUADS + q,
+          write_quad (is_fine, reader.channels[place], left * QUADS + q,
               q / QUADS, [&] (int i, int e) {
                 const int at =
                     (q % QUADS * QUAD_SAMPLES + i) * STEP + place * SIZE;
@@ -200,61 +229,30 @@ class Chunk
   __device__ __forceinline__ void write_mixed (bool is_fine)
   {
     const Mix &mix = params.mix;
+    const int left = find_texel ();
 #pragma unroll
     for (int k = 0; k < 4 * QUAD_SAMPLES * STEP; k++)
       sums[k / 4][k % 4] = mix.to_code (sums[k / 4][k % 4], reader.gains[0]);
 #pragma unroll 1
-    for (int channel = 0; channel <= pass; channel++)
+    for (int channel = 0; channel <= reader.pass; channel++)
 #pragma unroll
       for (int texel = 0; texel < 2; texel++)
-        write_quad (
-            is_fine, channel, texel_of (texel), texel, [&] (int i, int e) {
-              return mix.apply<STEP> (pass + channel,
-                  [&] (int place) { return sums[STEP * i + place][e]; });
-            });
+        write_quad (is_fine, channel, left + texel, texel, [&] (int i, int e) {
+          return mix.apply<STEP> (reader.pass + channel,
+              [&] (int place) { return sums[STEP * i + place][e]; });
+        });
   }
 
+  /* Warps that share make only one band. */
   __device__ __forceinline__ bool gather_shares ()
   {
-    const int shift = params.shares[pass].shift;
+    const int shift = reader.share.shift;
     return !shift || add_warps<4 * VALUES> (1 << shift, 0, sums[0]);
   }
 
-public:
-  __device__ __forceinline__ Chunk (const DownParams &params,
-      const Reader &reader, int pass, int band, int chunk, int warp, int parts)
-      : params (params), reader (reader), pass (pass), band (band),
-        chunk (chunk), own (reader.axis, params.shares[pass].first_band + band)
-  {
-    const int sharers = 1 << params.shares[pass].shift;
-    own.take_share (warp & (sharers - 1), sharers, parts, FRAGMENT);
-  }
-
-  /* Every byte is filtered by itself, as a subnormal half. Words are put
-   * together afterwards, so one loop serves all formats whose components fill
-   * bytes. */
   template <bool FINE, int WORDS>
-  __device__ __forceinline__ void filter_bytes ()
+  __device__ __forceinline__ void write_bytes ()
   {
-    Texels texels[2];
-    uint4 weights[2][1 + FINE];
-    auto ask = [&] (int block, int i) {
-      if (block < own.n_blocks) {
-        load (block, weights[i]);
-        fetch_bytes<WORDS> (block, texels[i]);
-      }
-    };
-    ask (0, 0);
-#pragma unroll 1
-    for (int block = 0; block < own.n_blocks; block += 2)
-#pragma unroll
-      for (int i = 0; i < 2 && block + i < own.n_blocks; i++) {
-        ask (block + i + 1, !i);
-        add_bytes<WORDS> (texels[i], weights[i]);
-      }
-    if (!gather_shares ())
-      return;
-
     if (params.mixes)
       write_mixed<WORDS> (FINE);
     else if (WORDS == 3)
@@ -279,7 +277,7 @@ public:
     const bool has_alpha = reader.count == 4;
     Texels next, words;
     auto ask = [&] (int block, int k) {
-      if (block < own.n_blocks)
+      if (block < n_blocks)
         params.quads.fetch<4, PACKED> (
             params.reader, reader.first + k, next, [&] (int i) {
               const int2 place = places (block) (i);
@@ -294,7 +292,7 @@ public:
 
     ask (0, has_alpha ? 3 : 0);
 #pragma unroll 1
-    for (int block = 0; block < own.n_blocks; block++) {
+    for (int block = 0; block < n_blocks; block++) {
       uint4 weights[2];
       float factors[4][4];
       load (block, weights);
@@ -329,7 +327,7 @@ public:
 
     /* Floats in a row's padding may not be numbers. */
     const int inside =
-        reader.width - QUAD_SAMPLES * (reader.first_texel + texel_of (0));
+        reader.width - QUAD_SAMPLES * (reader.first_texel + find_texel ());
     if (inside < 2 * QUAD_SAMPLES)
 #pragma unroll
       for (int k = 0; k < 4 * VALUES; k++)
@@ -340,57 +338,145 @@ public:
     else
       write<4, 1> (params.is_fine);
   }
+
+  /* A warp's wait for one load is a wait for all. So it asks for as many blocks
+   * as it has registers for, and the other warps' work hides that wait. */
+  template <Taking TAKING, bool FINE, int AT_ONCE, typename Fetch>
+  __device__ __forceinline__ void add_blocks (Fetch fetch)
+  {
+#pragma unroll 1
+    for (int block = 0; block < n_blocks; block += AT_ONCE) {
+      Texels texels[AT_ONCE] = {};
+      uint4 weights[AT_ONCE][1 + FINE] = {};
+#pragma unroll
+      for (int i = 0; i < AT_ONCE && block + i < n_blocks; i++) {
+        const auto place = places (block + i);
+        load (block + i, weights[i]);
+#pragma unroll
+        for (int k = 0; k < 4; k++)
+          texels[i][k] = fetch (place (k).x, place (k).y);
+      }
+#pragma unroll
+      for (int i = 0; i < AT_ONCE && block + i < n_blocks; i++)
+        if constexpr (TAKING == Taking::PREMULTIPLIED)
+          add_premultiplied (texels[i], weights[i]);
+        else
+          add_bytes<words_in (TAKING)> (texels[i], weights[i]);
+    }
+  }
+
+  template <Taking TAKING, bool FINE>
+  __device__ __forceinline__ void filter_bytes ()
+  {
+    constexpr int WORDS = words_in (TAKING), AT_ONCE = FINE ? 3 : 4;
+    const WideTexels wide (params.reader, reader.first);
+    if (WORDS == 3)
+      add_blocks<TAKING, FINE, AT_ONCE> ([&] (int u, int v) {
+        return fetch_twelve_bytes (
+            wide.texture, params.reader.stride_bytes, u, v);
+      });
+    else if (wide.are_plain ())
+      add_blocks<TAKING, FINE, AT_ONCE - (TAKING == Taking::PREMULTIPLIED)> (
+          [&] (int u, int v) { return wide.fetch_plain (u, v); });
+    else
+      wide.with_fetch (
+          [&] (auto fetch) { add_blocks<TAKING, FINE, 1> (fetch); });
+    if (!gather_shares ())
+      return;
+    if (TAKING == Taking::PREMULTIPLIED)
+      write<4, 1> (true);
+    else
+      write_bytes<FINE, WORDS> ();
+  }
+
+public:
+  /* Neighbouring bands are walked in opposite directions, so that they read the
+   * rows that they share at about one time. */
+  __device__ __forceinline__ Chunk (
+      const DownParams &params, const Reader &reader, const Task &task)
+      : params (params), reader (reader),
+        chunk (task.place >> reader.share.shift), band (task.band),
+        start (task.start)
+  {
+    const int sharers = 1 << reader.share.shift,
+              sharer = task.place & (sharers - 1);
+    const int all_blocks = __shfl_sync (~0u, task.n_blocks, 0);
+    first = band & 1 ? all_blocks - 1 - sharer : sharer;
+    step = band & 1 ? -sharers : sharers;
+    n_blocks = (all_blocks - sharer + sharers - 1) >> reader.share.shift;
+  }
+
+  template <Taking TAKING, bool FINE>
+  __device__ __forceinline__ void filter ()
+  {
+    if constexpr (is_decoded (TAKING))
+      filter_pixels<TAKING == Taking::PACKED> ();
+    else
+      filter_bytes<TAKING, FINE> ();
+  }
 };
 
-/* Bytes are filtered from texels of so many WORDS, and VARIANT is whether they
- * are fine. With no WORDS, it is whether pixels are packed. */
-template <int WORDS, bool VARIANT>
+template <Taking TAKING, bool FINE = true>
 __global__ void
-__launch_bounds__ (WARPS *WARP_SIZE, WORDS ? BLOCKS : BLOCKS - 1)
+__launch_bounds__ (WARPS *WARP_SIZE, DOWN_BLOCKS)
     down_kernel (const __grid_constant__ DownParams params)
 {
   /* The shuffle shows the compiler that a warp stays together. */
   const int warp = __shfl_sync (~0u, threadIdx.y, 0);
-  int pass, column, band;
-  params.prefetch[warp].issue (
-      blockIdx.y * gridDim.x + blockIdx.x, threadIdx.x);
-  await_previous_kernel ();
-  if (!params.launch_grid.locate (blockIdx, &pass, &column, &band, true))
-    return;
-
-  const Reader *readers = params.readers[pass];
-  int r = 0;
+  int r = 0, first = 0;
 #pragma unroll
-  for (int i = 0; i < 3; i++)
-    r += column >= readers[i].end_column;
-  const int chunk =
-      ((column - (r ? readers[r - 1].end_column : 0)) * WARPS + warp) >>
-      params.shares[pass].shift;
-  if (chunk >= readers[r].n_chunks)
+  for (const int end : params.end_blocks)
+    if ((int) blockIdx.x >= end) {
+      r++;
+      first = end;
+    }
+  if (params.follows_builder || r == MAX_READERS)
+    await_previous_kernel ();
+  if (r == MAX_READERS)
     return;
 
-  Chunk own (
-      params, readers[r], pass, band, chunk, warp, WORDS ? 1 + VARIANT : 2);
-  if constexpr (WORDS > 0)
-    own.filter_bytes<VARIANT, WORDS> ();
-  else
-    own.filter_pixels<VARIANT> ();
+  const Reader &reader = params.readers[r];
+  const unsigned block = blockIdx.x - first, columns = reader.columns;
+  const Share &share = reader.share;
+  const int place = block % columns * WARPS + warp,
+            top = share.first_band + block / columns * share.bands_each,
+            end =
+                min (top + share.bands_each, share.first_band + share.n_bands),
+            band = top + threadIdx.x;
+  const Band header (reader.axis, min (band, end - 1), true);
+
+  /* The filter has no registers to spare for them. */
+  __shared__ Task tasks[WARPS][WARP_SIZE];
+  tasks[warp][threadIdx.x] = { place,
+    band < end && place >> share.shift < reader.n_chunks ? band : -1,
+    header.start, header.n_blocks };
+  __syncwarp ();
+  await_previous_kernel ();
+#pragma unroll 1
+  for (const Task *task = tasks[warp]; __all_sync (~0u, task->band >= 0);
+       task++)
+    Chunk (params, reader, *task).filter<TAKING, FINE> ();
 }
 
 } // namespace
 
 DownKernel
-find_for_bytes (bool fine, bool triples)
+find_down (Taking taking, bool fine)
 {
-  if (triples)
-    return fine ? down_kernel<3, true> : down_kernel<3, false>;
-  return fine ? down_kernel<4, true> : down_kernel<4, false>;
-}
-
-DownKernel
-find_for_pixels (bool packed)
-{
-  return packed ? down_kernel<0, true> : down_kernel<0, false>;
+  switch (taking) {
+    case Taking::BYTES:
+      return fine ? down_kernel<Taking::BYTES>
+                  : down_kernel<Taking::BYTES, false>;
+    case Taking::TRIPLES:
+      return fine ? down_kernel<Taking::TRIPLES>
+                  : down_kernel<Taking::TRIPLES, false>;
+    case Taking::PREMULTIPLIED:
+      return down_kernel<Taking::PREMULTIPLIED>;
+    case Taking::PACKED:
+      return down_kernel<Taking::PACKED>;
+    default:
+      return down_kernel<Taking::PLANES>;
+  }
 }
 
 } // namespace two_stage

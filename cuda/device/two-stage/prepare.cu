@@ -10,7 +10,18 @@ namespace
 /* A frame is made in slabs if its rows would take more than is allowed, within
  * these bounds. */
 constexpr gsize LEAST_BYTES = 1 << 18, MOST_BYTES = 48 << 20;
-constexpr int RESIDENT_WARPS = 16; /* on a multiprocessor */
+constexpr gsize CACHED_BYTES = 36 << 20; /* of a frame that the L2 can hold */
+
+/* Microseconds, fitted to the survey's jobs on an H100. They give a job's time
+ * to about a tenth. */
+constexpr struct {
+  double slab = 6.7; /* for its two launches */
+  /* On one multiprocessor: a block of texels, by Taking; a tile of rows that is
+   * stored; a component of a tile of the output. */
+  double blocks[5] = { .078, .078, .117, .18, .18 }, stored_tile = .025,
+         tile = .036;
+  double fine = 1.4, normalized = 1.4; /* factors of a block */
+} COSTS;
 
 /* The samples that some output may weigh. */
 CtsRange
@@ -26,14 +37,21 @@ find_weighed (const CtsAxis &axis)
     axis.lo + (int) CLAMP (hi, 1, axis.n_in) };
 }
 
-/* Warps share a band until each has little to do, or no more than its part of
- * @all blocks. */
-int
-count_shift (double blocks, double all, const CtsCapabilities *gpu)
+Taking
+choose_taking (const CtsStep *step, const CtsCapabilities *gpu)
 {
-  const double most =
-      MAX (5, all / (RESIDENT_WARPS * gpu->multiprocessors) * 1.2);
-  return (blocks > most) + (blocks > 2 * most);
+  const CtsComponent first = step->in.format->components[0];
+  const CtsColor &color = step->color;
+  const bool is_packed =
+      cts_components_share_words (first, step->in.format->components[1]);
+
+  if (is_packed && first.bits == 8 && color.has_alpha && color.premultiply)
+    return Taking::PREMULTIPLIED;
+  if (!gpu->mma_takes_subnormals || cts_component_is_float (first) ||
+      (is_packed && first.bits > 8) ||
+      (color.has_alpha && (color.premultiply || first.bits > 8)))
+    return is_packed ? Taking::PACKED : Taking::PLANES;
+  return first.word_bytes == 3 ? Taking::TRIPLES : Taking::BYTES;
 }
 
 void
@@ -45,14 +63,12 @@ choose_ways (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
       step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
   const bool may_mix = Mix::serves (step);
 
-  choices->reads_bytes = gpu->mma_takes_subnormals &&
-      !cts_component_is_float (first) && !(is_packed && first.bits > 8) &&
-      !(color.has_alpha && (color.premultiply || first.bits > 8));
-  choices->mixes = may_mix && (is_packed || !choices->reads_bytes);
+  choices->taking = choose_taking (step, gpu);
+  choices->mixes = may_mix && (is_packed || !choices->reads_bytes ());
   choices->is_fine = step->out.format->components[0].bits > 8 ||
       first.bits > 12 || color.isolates ||
       (color.premultiply && step->passes[0].has_border) ||
-      (color.has_alpha && !choices->reads_bytes);
+      (color.has_alpha && !choices->reads_bytes ());
   for (int p = 0; p < step->n_passes; p++)
     for (const CtsSource &source : step->passes[p].sources)
       for (int a = 0; a < 2 && source.count; a++)
@@ -89,85 +105,160 @@ int
 count_chunks (const CtsStep *step, const Choices &choices, int p, int s)
 {
   const CtsComponent *components = step->in.format->components + s;
-  const bool is_one = !choices.reads_bytes ||
+  const bool is_one = !choices.reads_bytes () ||
       cts_components_share_words (components[0], components[1]);
   return choices.rows[p][s].n_quads /
       (CHUNK_TEXELS * count_texel_quads (step, choices, s)) *
       (is_one ? 1 : step->passes[p].sources[s].count);
 }
 
-void
-share_work (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
+/* In a band of a source, on average. */
+double
+count_blocks_down (const CtsStep *step, int p, int s)
 {
-  double blocks[2][CTS_MAX_PASSES] = {}, all[2] = {};
-  int tiles = 0;
+  return span_of (step->passes[p].sources[s].axes[1], FRAGMENT) / FRAGMENT + .5;
+}
+
+/* The bands along axis @a, in a slab, that are not all border. */
+int
+count_shown (const CtsStep *step, const Choices &choices, int p, int a)
+{
+  return MIN (Zones::count_shown (step->passes[p], a, FRAGMENT),
+      cts_div_up (count_bands (step, p, a), a ? choices.slabs : 1));
+}
+
+/* Leaves a warp no more than @most blocks, if it can, of bands that have
+ * @blocks. Writing a band takes as long as one more. */
+Division
+divide (double blocks, double most)
+{
+  return { (blocks > most) + (blocks > 2 * most),
+    (int) CLAMP ((most + 1) / (blocks + 1), 1, WARP_SIZE - 1) };
+}
+
+/* Warps get as little to do as lets them all run at once: a second wave would
+ * be too thin to keep the memory busy. A large frame is read in several waves,
+ * from the top down. */
+void
+divide_down (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
+{
+  constexpr double LEAST_BLOCKS = 3, WAVE_BLOCKS = 7;
+  const int at_once = DOWN_BLOCKS * WARPS * gpu->multiprocessors;
+  const bool is_large = cts_layout_count_bytes (&step->in) > CACHED_BYTES;
+  int bands[CTS_MAX_PASSES];
+  for (int p = 0; p < step->n_passes; p++)
+    bands[p] = count_shown (step, *choices, p, 1);
+
+  for (double most = LEAST_BLOCKS;; most *= 1.1) {
+    int warps = 0;
+    for (int p = 0; p < step->n_passes; p++)
+      for (int s = 0; s < CTS_N_SOURCES; s++) {
+        auto &rows = choices->rows[p][s];
+        if (!rows.channels)
+          continue;
+        rows.down = divide (count_blocks_down (step, p, s), most);
+        warps +=
+            cts_div_up (
+                count_chunks (step, *choices, p, s) << rows.down.shift, WARPS) *
+            WARPS * cts_div_up (bands[p], rows.down.bands_each);
+      }
+    if (warps <= at_once || most > 4 * WAVE_BLOCKS ||
+        (is_large && most > WAVE_BLOCKS && warps > 2 * at_once))
+      return;
+  }
+}
+
+void
+divide_across (
+    const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
+{
+  const int at_once = ROOMY_BLOCKS * WARPS * gpu->multiprocessors;
+  double blocks[CTS_MAX_PASSES] = {}, all = 0;
+  int tiles = 0, warps = 0;
 
   for (int p = 0; p < step->n_passes; p++) {
-    const double bands = (double) count_bands (step, p, 1) / choices->slabs;
+    const int own =
+        count_shown (step, *choices, p, 0) * count_shown (step, *choices, p, 1);
+    for (int s = 0; s < CTS_N_SOURCES; s++)
+      if (choices->rows[p][s].channels)
+        blocks[p] +=
+            span_of (step->passes[p].sources[s].axes[0], FRAGMENT) / FRAGMENT;
+    all += own * blocks[p];
+    tiles += own;
+    warps += count_bands (step, p, 0) * count_bands (step, p, 1);
+  }
+  const double most = MAX (step->color.has_alpha ? 3 : 5, all / at_once * 1.2);
+  choices->is_roomy =
+      all > 3 * tiles && (choices->is_fine || warps < at_once / 2);
+  for (int p = 0; p < step->n_passes; p++) {
+    const int shift = divide (blocks[p], most).shift;
+    choices->across[p] = { shift,
+      shift ? 1 : CLAMP (tiles / (4 * at_once), 1, 4) };
+  }
+}
+
+/* Makes all the choices but the division of the work. Returns the bytes of the
+ * rows. */
+gsize
+choose (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
+{
+  const gsize most = CLAMP (step->spare_bytes, LEAST_BYTES, MOST_BYTES);
+  gsize band_bytes[CTS_MAX_PASSES] = {}, all = 0, slab = 0;
+
+  choose_ways (step, gpu, choices);
+  for (int p = 0; p < step->n_passes; p++) {
+    band_bytes[p] = choose_rows (step, p, choices);
+    all += band_bytes[p] * count_bands (step, p, 1);
+  }
+  choices->slabs =
+      (int) MIN ((all + most - 1) / most, (gsize) count_bands (step, 0, 1));
+  for (int p = 0; p < step->n_passes; p++)
+    slab +=
+        band_bytes[p] * cts_div_up (count_bands (step, p, 1), choices->slabs);
+  return slab;
+}
+
+/* In microseconds. */
+double
+estimate (
+    const CtsStep *step, const Choices &choices, const CtsCapabilities *gpu)
+{
+  const double block = COSTS.blocks[(int) choices.taking] *
+      (choices.is_fine ? COSTS.fine : 1) *
+      (step->read_mode == CTS_READ_NORMALIZED_FLOAT ? COSTS.normalized : 1);
+  double all = 0;
+
+  for (int p = 0; p < step->n_passes; p++) {
+    const int bands = Zones::count_shown (step->passes[p], 1, FRAGMENT);
     for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const CtsSource &source = step->passes[p].sources[s];
-      const auto &rows = choices->rows[p][s];
+      const auto &rows = choices.rows[p][s];
       if (!rows.channels)
         continue;
-      const double down = span_of (source.axes[1], FRAGMENT) / FRAGMENT;
-      blocks[0][p] = MAX (blocks[0][p], down);
-      blocks[1][p] += span_of (source.axes[0], FRAGMENT) / FRAGMENT;
-      all[0] += bands * down * count_chunks (step, *choices, p, s);
+      const double stored = (1. + choices.is_fine) * rows.channels *
+          rows.n_quads * QUAD_SAMPLES / FRAGMENT;
+      all += bands *
+              (block * count_chunks (step, choices, p, s) *
+                      count_blocks_down (step, p, s) +
+                  COSTS.stored_tile * stored) +
+          COSTS.tile * rows.channels * count_bands (step, p, 0) *
+              count_bands (step, p, 1);
     }
-    all[1] += bands * count_bands (step, p, 0) * blocks[1][p];
-    tiles += (int) bands * count_bands (step, p, 0);
   }
-  choices->bands_each =
-      CLAMP (tiles / (4 * RESIDENT_WARPS * gpu->multiprocessors), 1, 4);
-  for (int p = 0; p < step->n_passes; p++) {
-    for (int stage = 0; stage < 2; stage++)
-      choices->shifts[stage][p] =
-          count_shift (blocks[stage][p], all[stage], gpu);
-    if (choices->shifts[1][p])
-      choices->bands_each = 1;
-  }
+  return COSTS.slab * choices.slabs + all / gpu->multiprocessors;
 }
 
 } // namespace
 
-/* The factors are fitted as those of banded/tuning.cuh are. */
 bool
 cts_two_stage_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
-  constexpr double LAUNCHES = 10, BYTE_BLOCK = .058, PIXEL_BLOCK = .133,
-                   STORED_TILE = .036, TILE = .04;
   if (step->kind != CTS_STEP_FILTER)
     return false;
 
   Choices choices;
-  double all = 0;
-  choose_ways (step, gpu, &choices);
-  const double block = choices.reads_bytes
-      ? BYTE_BLOCK * (choices.is_fine ? 1.4 : 1) *
-          (step->read_mode == CTS_READ_NORMALIZED_FLOAT ? 1.4 : 1)
-      : PIXEL_BLOCK * (step->color.has_alpha ? 1.5 : 1);
-  for (int p = 0; p < step->n_passes; p++) {
-    choose_rows (step, p, &choices);
-    for (int s = 0; s < CTS_N_SOURCES; s++) {
-      const auto &rows = choices.rows[p][s];
-      const CtsSource &source = step->passes[p].sources[s];
-      if (!rows.channels)
-        continue;
-      const double blocks = choices.reads_bytes
-          ? count_chunks (step, choices, p, s)
-          : source.count * rows.n_quads / 32.;
-      all += count_bands (step, p, 1) *
-          (block * blocks *
-                  (span_of (source.axes[1], FRAGMENT) / FRAGMENT + .5) +
-              rows.channels *
-                  (STORED_TILE * (1 + choices.is_fine) * rows.n_quads *
-                          QUAD_SAMPLES / FRAGMENT +
-                      TILE * count_bands (step, p, 0)));
-    }
-  }
-  return LAUNCHES + all / gpu->multiprocessors <
-      cts_banded_estimate (step, gpu);
+  choose (step, gpu, &choices);
+  return estimate (step, choices, gpu) < cts_banded_estimate (step, gpu);
 }
 
 bool
@@ -178,18 +269,17 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
     return false;
 
   Choices &choices = choices_in<Choices> (prepared);
-  choose_ways (step, gpu, &choices);
-  if (!choices.reads_bytes)
+  prepared->work_bytes = choose (step, gpu, &choices);
+  divide_down (step, gpu, &choices);
+  divide_across (step, gpu, &choices);
+  if (is_decoded (choices.taking))
     choices.quads = Quads::prepare (step, prepared);
   else
     prepared->texel_mode = prepared->texel_mode == CTS_TEXELS_WORDS
         ? CTS_TEXELS_WIDE
         : CTS_TEXELS_WIDE_NORMALIZED;
 
-  gsize band_bytes[CTS_MAX_PASSES] = {}, bytes = 0;
-  for (int p = 0; p < step->n_passes; p++) {
-    band_bytes[p] = choose_rows (step, p, &choices);
-    bytes += band_bytes[p] * count_bands (step, p, 1);
+  for (int p = 0; p < step->n_passes; p++)
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &source = step->passes[p].sources[s];
       CtsTable *tables = prepared->tables.axes[p][s];
@@ -198,16 +288,8 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
       tables[0].banding = cut_fragments (
           source.axes[0], FRAGMENT, QUAD_SAMPLES, 1 + choices.is_fine, true);
       tables[1].banding = cut_fragments (source.axes[1], FRAGMENT, 0,
-          1 + (choices.is_fine || !choices.reads_bytes), false);
+          1 + (choices.is_fine || !choices.reads_bytes ()), false);
     }
-  }
-  const gsize most = CLAMP (step->spare_bytes, LEAST_BYTES, MOST_BYTES);
-  choices.slabs =
-      (int) MIN ((bytes + most - 1) / most, (gsize) count_bands (step, 0, 1));
-  for (int p = 0; p < step->n_passes; p++)
-    prepared->work_bytes +=
-        band_bytes[p] * cts_div_up (count_bands (step, p, 1), choices.slabs);
-  share_work (step, gpu, &choices);
   prepared->launch = launch_stages;
   prepared->has_tables = true;
   prepared->writes_items = choices.is_fine;

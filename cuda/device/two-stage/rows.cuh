@@ -37,11 +37,36 @@ struct Rows {
   }
 };
 
-/* The part of a pass that one launch makes. */
-struct Share {
-  int first_band, n_bands; /* along y */
+/* How warps divide bands along y. One of the two is at its least. */
+struct Division {
   int shift; /* 1 << @shift warps share each band's blocks */
+  int bands_each; /* that a warp makes in turn: fewer than WARP_SIZE */
 };
+
+/* The bands along y that one launch makes. */
+struct Share : Division {
+  int first_band, n_bands;
+  int top_band; /* the first in the rows */
+};
+
+/* What the first stage makes of its texels. */
+enum class Taking {
+  BYTES, /* each by itself */
+  TRIPLES, /* the same, from four pixels of 24 bits */
+  PREMULTIPLIED, /* pixels of four bytes, weighed by alpha in halves */
+  PACKED, /* other pixels of one word, decoded in single precision */
+  PLANES, /* the same from a word for each component */
+};
+
+constexpr __host__ __device__ bool
+is_decoded (Taking taking)
+{
+  return taking >= Taking::PACKED;
+}
+
+/* On a multiprocessor: blocks of the first stage, and roomy ones of the second.
+ */
+constexpr int DOWN_BLOCKS = 3, ROOMY_BLOCKS = 4;
 
 /* Components that a warp filters down together. */
 struct Reader {
@@ -55,10 +80,12 @@ struct Reader {
   };
 
   int first, count; /* components */
-  int end_column; /* of the grid, after this reader's */
+  int pass;
+  Share share;
+  int columns; /* of blocks */
   int first_texel, n_chunks, width;
   Layout layout;
-  uint32_t mask; /* of all but the spare bits of deep samples */
+  uint32_t masks[2]; /* of low and high bytes, without any spare bits */
   Bands axis;
   Rows rows;
   /* By a sample's place in its word, or by component where they are decoded:
@@ -67,18 +94,21 @@ struct Reader {
   float gains[4], bias;
 };
 
+constexpr int MAX_READERS = 4 * CTS_MAX_PASSES;
+
 struct DownParams {
   CtsReader reader;
   CtsColor color;
   Quads quads;
-  LaunchGrid launch_grid;
-  Prefetch prefetch[4];
-  Share shares[CTS_MAX_PASSES];
+  int end_blocks[MAX_READERS]; /* of the grid, after each reader's */
+  bool follows_builder; /* the kernel before it makes the tables */
   bool is_fine, mixes;
   bool is_exact; /* one half holds a decoded sample */
   float scales[2]; /* of decoded colour and alpha, into the range of halves */
+  /* From two words, the bytes of components 0 and 1, and of 2 and 3. */
+  uint32_t selectors[2];
   Mix mix;
-  Reader readers[CTS_MAX_PASSES][4];
+  Reader readers[MAX_READERS];
 };
 
 struct Source {
@@ -89,16 +119,15 @@ struct Source {
 struct AcrossParams : Finish {
   LaunchGrid launch_grid;
   Share shares[CTS_MAX_PASSES];
-  int bands_each; /* along y, for a warp */
   Source sources[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 
 using DownKernel = void (*) (DownParams);
 using AcrossKernel = void (*) (AcrossParams);
 
-/* FINE weights and rows have two parts. */
-DownKernel find_for_bytes (bool fine, bool triples),
-    find_for_pixels (bool packed);
-AcrossKernel find_across (bool fine, bool joint, bool alpha);
+/* @fine weights and rows have two parts. A @roomy kernel has fewer warps, which
+ * load more at once. */
+DownKernel find_down (Taking taking, bool fine);
+AcrossKernel find_across (bool fine, bool joint, bool alpha, bool roomy);
 
 } // namespace two_stage
