@@ -125,21 +125,15 @@ typedef struct {
 
 #define CTS_MAX_AXES (CTS_MAX_PASSES * CTS_N_SOURCES * 2)
 
-/* The most tiles that several blocks may share, and the floats in a share. */
-#define CTS_MAX_SPLIT_TILES 1024
-#define CTS_SHARE_FLOATS 1024
+#define CTS_MAX_COUNTERS 32
 
 typedef struct {
   CtsTable axes[CTS_MAX_PASSES][CTS_N_SOURCES][2];
   bool are_built; /* if not, the next frame's launcher builds them */
   guint64 stamp; /* nothing in the tables' memory has this value yet */
-  /* Where @splits blocks share each tile: their sums, and for each tile a
-   * counter of those that have finished, which is 0 between launches. */
-  int splits, split_tiles;
-  float *shares;
-  guint32 *arrivals;
-  /* For a warp: the queue of samples that it defers, whose counters are the
-   * first @arrivals; and the maps that are fitted to its tiles. */
+  /* For a warp: the queue of samples that it defers, with counters that are 0
+   * between launches; and the maps that are fitted to its tiles. */
+  guint32 *counters;
   int queue_length;
   guint32 *queue;
   float guard_reach; /* of most taps beyond a cube's seam, in samples; or 0 */

@@ -109,22 +109,6 @@ long_blocks_at_once (const CtsCapabilities *gpu)
       gpu->multiprocessors;
 }
 
-/* Where a block's warps already share one tile, blocks do too, while they can
- * all run at once and each warp has rows to filter. */
-int
-count_splits (const CtsStep *step, const int sharers[CTS_MAX_PASSES],
-    const CtsCapabilities *gpu)
-{
-  const LaunchGrid tiles = long_grid (step, sharers);
-  const int places = (int) (tiles.grid ().x * tiles.grid ().y);
-  const double rows = span_of (cts_pass_axes (&step->passes[0])[1], FRAGMENT);
-  const int splits = MIN (long_blocks_at_once (gpu) / tiles.count (),
-      (int) (rows / (WARPS * FRAGMENT)));
-  return sharers[0] == WARPS && splits > 1 && places <= CTS_MAX_SPLIT_TILES
-      ? splits
-      : 1;
-}
-
 /* Then the pass for chroma has the longest bands by far. */
 bool
 filters_twice (const CtsStep *step)
@@ -199,13 +183,11 @@ find_best_sharers (
        sharers[sharers[0] == sharers[1]] *= 2) {
     if (!can_share (step, sharers) && sharers[1] > 1)
       continue;
-    const int splits = count_splits (step, sharers, gpu);
     double all = 0, blocks = 0, products = 0;
     for (int p = 0; p < step->n_passes; p++) {
       const Work &work = works[p];
-      const double share = sharers[p] > 1
-          ? ceil (work.rows / (sharers[p] * splits)) / work.rows
-          : 1;
+      const double share =
+          sharers[p] > 1 ? ceil (work.rows / sharers[p]) / work.rows : 1;
       all += work.shown *
               (COSTS.block * work.blocks + COSTS.product * work.products) +
           work.tiles * COSTS.tile * work.components * sharers[p];
@@ -235,7 +217,7 @@ launch_banded (const CtsLaunch *launch)
 
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
-    params.sharing.warps[p] = entry->sharers[p];
+    params.sharers[p] = entry->sharers[p];
     params.zones[p].init (pass);
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &from = pass.sources[s];
@@ -270,11 +252,8 @@ launch_banded (const CtsLaunch *launch)
   params.interleaves = launch->step->n_passes > 1;
   params.skips_luma = cts_step_chroma_skips_luma (launch->step);
   params.transposes = launch->step->transposed;
-  params.sharing.shares = launch->prepared->tables.shares;
-  params.sharing.arrivals = launch->prepared->tables.arrivals;
 
   dim3 grid = params.launch_grid.grid ();
-  grid.z = MAX (launch->prepared->tables.splits, 1);
   if (!launch->prepared->tables.are_built && params.builder.is_plain (launch)) {
     params.builder.init (launch);
     params.building_rows = cts_div_up (params.builder.n_bands, (int) grid.x);
@@ -382,12 +361,6 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
   prepared->texel_mode = prepared->texel_mode == CTS_TEXELS_WORDS
       ? CTS_TEXELS_WIDE
       : CTS_TEXELS_WIDE_NORMALIZED;
-  if (const int splits = count_splits (step, kernel->sharers, gpu);
-      splits > 1) {
-    const dim3 grid = long_grid (step, kernel->sharers).grid ();
-    prepared->tables.splits = splits;
-    prepared->tables.split_tiles = (int) (grid.x * grid.y);
-  }
   prepared->has_tables = true;
   prepared->writes_items = writes_items (it->samples);
   return true;

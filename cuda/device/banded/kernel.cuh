@@ -6,9 +6,9 @@
 #include "device/scale/build-weights.cuh"
 #include "device/common/launch.cuh"
 #include "device/banded/mma-filter.cuh"
-#include "device/banded/sharing.cuh"
 #include "device/banded/transpose.cuh"
 #include "device/banded/tuning.cuh"
+#include "device/scale/tile-sums.cuh"
 #include "device/scale/zones.cuh"
 #include "device/tensor/write-item.cuh"
 
@@ -23,7 +23,9 @@ struct Source {
 struct Params {
   CtsIo io;
   LaunchGrid launch_grid;
-  Sharing sharing;
+  /* A strong reduction has too few tiles to fill the GPU. So several warps of a
+   * block each filter a share of a tile's rows. */
+  unsigned sharers[CTS_MAX_PASSES];
   bool interleaves; /* the passes read the same samples, so their rows take
                        turns */
   unsigned building_rows; /* of the grid; 0 once the tables exist */
@@ -88,7 +90,9 @@ filter (const CtsReader &reader, int c, const Source &source,
 {
   BandFilter<IN::SAMPLES, STEP, N, TILES, PLANES, TILE == CTS_TILE_TRANSPOSED,
       held_lengths (TILE, KIND, IN::SAMPLES, IN::MAIN_STEP, STEP, PLANES),
-      TILE == CTS_TILE_LONG, TILE == CTS_TILE_SHORT> (reader, c)
+      TILE == CTS_TILE_LONG,
+      resident_warps (IN::SAMPLES, KIND == CTS_PASS_FULL, TILE) <= 16> (
+      reader, c)
       .template run<TILE == CTS_TILE_SHORT || TILE == CTS_TILE_LONG> (
           source.axes, place.x, place.y, sums + c);
 }
@@ -173,9 +177,8 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
           y_band * TILES * FRAGMENT, FRAGMENT,
           TILES * FRAGMENT) == Zone::BORDER)
     main_place.y.n_blocks = chroma_place.y.n_blocks = 0;
-  if (SHARES && params.sharing.count (pass) > 1) {
-    const int share = params.sharing.share (pass),
-              n = params.sharing.count (pass);
+  if (SHARES && params.sharers[pass] > 1) {
+    const unsigned n = params.sharers[pass], share = threadIdx.y % n;
     main_place.y.take_share (
         share, n, SAMPLES == Samples::BYTES ? 1 : 2, FRAGMENT);
     chroma_place.y.take_share (
@@ -193,11 +196,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
       filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
           io.reader, 0, main, main_place, sums);
   /* Planes of chroma go together, since each wait for a load is long. */
-  constexpr int TOGETHER = IN::CHROMA_N == 2 ||
-          (TILES == 1 &&
-              resident_warps (SAMPLES, KIND == CTS_PASS_FULL, TILE) <= 16)
-      ? 2
-      : 1;
+  constexpr int TOGETHER = IN::CHROMA_N == 2 || TILES == 1 ? 2 : 1;
   if constexpr (READS_CHROMA)
 #pragma unroll
     for (int c = 1; c < 3; c += TOGETHER)
@@ -209,7 +208,8 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   constexpr int COUNT =
       KIND == CTS_PASS_FULL ? 3 + (IN::MAIN_N == 4) : Written<KIND>::count;
   if constexpr (SHARES)
-    if (!params.sharing.template add<COUNT> (pass,
+    if (params.sharers[pass] > 1 &&
+        !add_warps<8 * COUNT> (params.sharers[pass],
             -BandFilter<SAMPLES, 4, 1, 1>::shortfall (0),
             &sums[FIRST][0][0][0]))
       return;
@@ -323,12 +323,12 @@ __launch_bounds__ (
           { blockIdx.x, blockIdx.y - params.building_rows }, &pass, &column,
           &row, JOINT && params.interleaves))
     return;
-  if (!builds && threadIdx.y < CTS_N_SOURCES && blockIdx.z == 0)
+  if (!builds && threadIdx.y < CTS_N_SOURCES)
     params.sources[pass][threadIdx.y].prefetch.issue (
         row * params.launch_grid.columns[pass] + column, threadIdx.x);
   auto find_x_band = [&] (int warp) {
     return (column * WARPS + warp) >>
-        (TILE == IN::LONG_TILE ? __ffs (params.sharing.warps[pass]) - 1 : 0);
+        (TILE == IN::LONG_TILE ? __ffs (params.sharers[pass]) - 1 : 0);
   };
   if (params.building_rows) {
     /* A call would cost the kernels with the fewest registers some more. */

@@ -33,7 +33,8 @@ loop_for (unsigned held, int n_blocks)
  * x, at g and g + 8 along y; TRANSPOSED swaps the two by swapping the second
  * product's operands.
  *
- * HELD is for loop_for(). LONG spends registers on asking for everything early.
+ * HELD is for loop_for(). A ROOMY kernel has the registers to ask for more at
+ * once, and a LONG one for everything early.
  */
 template <Samples KIND, int WORD_BYTES, int N, int TILES, int PLANES = 1,
     bool TRANSPOSED = false, unsigned HELD = 0, bool LONG = false,
@@ -50,8 +51,7 @@ class BandFilter
    * must hide its own fetches. Many warps hide each other's, and need the
    * registers more. */
   static constexpr bool FETCHES_AHEAD = N == 3 || LONG || SPLIT;
-  static constexpr bool WEIGHTS_FIRST =
-      LONG || (SPLIT && N < 3) || (!SPLIT && TILES == 1 && ROOMY);
+  static constexpr bool WEIGHTS_FIRST = SPLIT ? N < 3 : ROOMY;
 
   /* The highest colour, and what the highest alpha becomes. Their product must
    * fit a half. */
@@ -307,18 +307,19 @@ public:
     for (int i = 0; i < N * TILES * 8; i++)
       (&sums[0][0][0][0])[i] = CENTRE;
 
-    auto for_each_block_down = [&] (auto filter_across, auto look_ahead) {
+    auto for_each_block_down = [&] (bool weights_first, auto filter_across,
+                                   auto look_ahead) {
 #pragma unroll 1
       while (v < bottom) {
         uint4 y_weights[TILES][PARTS], rows[N][PARTS];
-        if (WEIGHTS_FIRST)
+        if (weights_first)
           y_fragments = load (y_weights, y_fragments);
         clear_across ();
         filter_across ();
 #pragma unroll
         for (int c = 0; c < N; c++)
           pack_across (c, rows[c]);
-        if (!WEIGHTS_FIRST)
+        if (!weights_first)
           y_fragments = load (y_weights, y_fragments);
         v += FRAGMENT;
         look_ahead ();
@@ -347,7 +348,9 @@ public:
             x_fragments = load (weights[i], x_fragments);
           if (FETCHES_AHEAD)
             fetch_rows ();
+          /* Tall tiles of whole pixels have no more registers. */
           for_each_block_down (
+              WEIGHTS_FIRST && N * TILES < 6,
               [&] {
                 if (!FETCHES_AHEAD)
                   fetch_rows ();
@@ -366,6 +369,7 @@ public:
 
     auto run_any = [&] (auto at_once, auto fetch_rows) {
       for_each_block_down (
+          WEIGHTS_FIRST,
           [&] {
             const uint4 *from = x_fragments;
             int u = left;
@@ -403,8 +407,8 @@ public:
     else if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
         !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
         !run_held (Count<5> ()) && !run_held (Count<6> ()))
-      run_any (
-          Count<2> (), [&] (int u, Texels &texels) { fetch (texels, u, v); });
+      run_any (Count < ROOMY ? 2 : 2 / PLANES > (),
+          [&] (int u, Texels &texels) { fetch (texels, u, v); });
 
     if (is_premultiplied (KIND))
 #pragma unroll

@@ -23,7 +23,7 @@ constexpr int BUSY_TALL_TILES_EACH = 40;
  * separable jobs. They give its time to about a fifth, which is enough to
  * choose by. */
 constexpr struct {
-  double launch = 2.3, megabyte = .22; /* of the input */
+  double launch = 1.3, megabyte = .26; /* of the input */
   /* On one multiprocessor: a block's fetches; its product with one component; a
    * component of a tile, for each warp that makes it. */
   double block = .008, product = .00105, tile = .046;

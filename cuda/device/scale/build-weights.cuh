@@ -28,7 +28,7 @@ struct BandBuilder {
    * holds a copy of that, so it leaves out the rare cases. */
   static bool is_plain (const CtsLaunch *launch)
   {
-    bool plain = !launch->prepared->tables.splits;
+    bool plain = true;
     int n_axes = 0;
     for_each_axis (launch->step, &launch->prepared->tables,
         [&] (const CtsAxis &axis, const CtsTable &) {

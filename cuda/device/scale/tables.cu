@@ -30,9 +30,7 @@ cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
   };
   /* First, so that every step finds the counters where the last one left them.
    */
-  take (tables->arrivals, CTS_MAX_SPLIT_TILES);
-  take (tables->shares,
-      (gsize) tables->splits * tables->split_tiles * CTS_SHARE_FLOATS);
+  take (tables->counters, CTS_MAX_COUNTERS);
   take (tables->queue, tables->queue_length + 2); /* and its counts */
   take (tables->patches, tables->patch_bytes);
   for_each_axis (step, tables, [&] (const CtsAxis &axis, CtsTable &table) {

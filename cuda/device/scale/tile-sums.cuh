@@ -23,7 +23,8 @@ transpose (float (&sums)[2][4])
 }
 
 /* Gives the first of each @n warps the whole of their @sums, each of which has
- * @centre added. Returns whether this is that warp. */
+ * @centre added. They are added in one order, whatever the timing. Returns
+ * whether this is that warp. */
 template <int N>
 static __device__ __forceinline__ bool
 add_warps (unsigned n, float centre, float *sums)

@@ -60,7 +60,7 @@ struct WarpParams {
       params.textures_clamp[a] = textures_clamp_along (step, a);
     params.tiling = Tiling::of (step, tables);
     params.queue = { (Queue::List *) tables.queue, tables.queue_length,
-      (Queue::Counters *) tables.arrivals };
+      (Queue::Counters *) tables.counters };
     for (int p = 0; p < step->n_passes; p++) {
       const CtsPass &pass = step->passes[p];
       params.launch_grid.add (p, cts_div_up (pass.width, BLOCK_COLUMNS),

@@ -216,6 +216,8 @@ void
 prepare_deferred (const CtsStep *step, CtsPrepared *prepared)
 {
   static_assert (sizeof (Deferred) == sizeof *prepared->tables.queue);
+  static_assert (
+      sizeof (Queue::Counters) <= sizeof (guint32[CTS_MAX_COUNTERS]));
   prepared->cache_users[1] = {
     (const void *) find_instance (step, prepared).kernel, WARPS * WARP_SIZE
   };
