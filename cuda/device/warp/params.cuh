@@ -149,6 +149,31 @@ find_mask_sides_passed (const CtsWarp &warp, float2 at)
       : 0;
 }
 
+/* How far along axis @a a kernel's taps lie, with room for what happens between
+ * the places that are looked at. */
+static __host__ __device__ __forceinline__ float
+reach_near (const CtsWarp &warp, const CtsStretch &stretch, int a)
+{
+  return .5f + 1.1f * warp.radius * cts_stretch_reach (&stretch, a);
+}
+
+/* A bit for each side of the picture beyond which all taps near @pos are
+ * border. */
+static __host__ __device__ __forceinline__ uint32_t
+find_hiding_sides (const CtsWarp &warp, const CtsPosition &pos,
+    const CtsGrid &grid, const CtsSourceGrid &plane)
+{
+  const CtsFootprint footprint = cts_footprint_of (&pos, &grid, &plane);
+  CtsStretch stretch = { 1, 1, 0 };
+  if (stretches_kernels (warp))
+    cts_footprint_stretch (&footprint, &stretch);
+  const float reach[2] = { reach_near (warp, stretch, 0),
+    reach_near (warp, stretch, 1) };
+  return pos.exists
+      ? cts_footprint_find_hiding_sides (&footprint, &warp, &plane, reach)
+      : 0;
+}
+
 /* Calls @visit with the footprints in each pass's first and last source, at a
  * few places in the picture, unless they never stretch. */
 template <typename Visit>
@@ -163,7 +188,10 @@ probe_footprints (const CtsStep *step, Visit visit)
     const CtsPosition pos = cts_warp_locate (&step->warp, &first.grid, false,
         (2 * (i % PLACES) + 1) * first.width / (2 * PLACES),
         (2 * (i / PLACES) + 1) * first.height / (2 * PLACES));
-    for (int p = 0; p < step->n_passes && pos.coverage > 0; p++) {
+    const bool shows = pos.coverage > 0 &&
+        !find_hiding_sides (
+            step->warp, pos, first.grid, first.sources[CTS_SOURCE_MAIN].plane);
+    for (int p = 0; p < step->n_passes && shows; p++) {
       const CtsPass &pass = step->passes[p];
       auto in_source = [&] (int s) {
         return cts_footprint_of (&pos, &pass.grid, &pass.sources[s].plane);

@@ -26,10 +26,3 @@ weighing_of (const CtsWarp &warp, const CtsStretch &stretch)
       ? TILTED
       : LEANING;
 }
-
-/* How far along axis @a its taps lie, in radii. */
-static __device__ __forceinline__ float
-reach_of (const CtsStretch &stretch, int a)
-{
-  return fabsf (stretch.xy) + (a ? stretch.yy : stretch.xx);
-}

@@ -98,6 +98,31 @@ cts_stretch_is_upright (const CtsStretch *stretch)
   return fabsf (stretch->xy) <= CTS_MAX_SHEAR * MIN (stretch->xx, stretch->yy);
 }
 
+/* How far along axis @a its taps lie, in radii. */
+CTS_INLINE float
+cts_stretch_reach (const CtsStretch *stretch, int a)
+{
+  return fabsf (stretch->xy) + (a ? stretch->yy : stretch->xx);
+}
+
+/* A bit for each side of the picture beyond which all taps within @reach of the
+ * position are border. */
+CTS_INLINE uint32_t
+cts_footprint_find_hiding_sides (const CtsFootprint *footprint,
+    const CtsWarp *warp, const CtsSourceGrid *plane, const float reach[2])
+{
+  uint32_t sides = 0;
+  CTS_UNROLL
+  for (int a = 0; a < 2; a++) {
+    const float at = footprint->at[a];
+    if (warp->address[a] == CTS_ADDRESS_BORDER)
+      sides |= ((at - reach[a] > (float) plane->size[a]) +
+                   2u * (at + reach[a] < 0.f))
+          << 2 * a;
+  }
+  return sides;
+}
+
 /* The diagonal's sum guards the determinant against cancellation. */
 CTS_INLINE float
 cts_stretch_count_taps (const CtsStretch *s, float radius)

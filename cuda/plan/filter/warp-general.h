@@ -274,13 +274,14 @@ cts_sample_sum (const CtsSampler *self, CtsFilter filter, bool antialias,
     return 0.f;
   if (!area && antialias)
     cts_footprint_stretch (footprint, &s);
+  const float far[2] = { area ? reach[0] : radius * cts_stretch_reach (&s, 0),
+    area ? reach[1] : radius * cts_stretch_reach (&s, 1) };
   /* Beyond a clamping edge, all the taps along that axis are one sample. */
-  const bool beyond[2] = {
-    cts_sample_is_beyond (
-        self, footprint, 0, area ? reach[0] : radius * (s.xx + fabsf (s.xy))),
-    cts_sample_is_beyond (
-        self, footprint, 1, area ? reach[1] : radius * (s.yy + fabsf (s.xy))),
-  };
+  const bool beyond[2] = { cts_sample_is_beyond (self, footprint, 0, far[0]),
+    cts_sample_is_beyond (self, footprint, 1, far[1]) };
+  if (!self->has_face &&
+      cts_footprint_find_hiding_sides (footprint, self->warp, self->plane, far))
+    return 1.f;
   if (beyond[0] && beyond[1])
     return 0.f;
   if ((beyond[0] || beyond[1]) && cts_stretch_is_upright (&s)) {

@@ -28,18 +28,27 @@ typedef struct {
 CTS_SAMPLING void
 cts_group_fold (const CtsSampler *self, CtsGroup *group)
 {
-  int x[4] = { 0 }, y[4] = { 0 };
+  const int *lo = self->plane->lo;
+  int x[4] = { lo[0], lo[0], lo[0], lo[0] },
+      y[4] = { lo[1], lo[1], lo[1], lo[1] };
+  /* One that is all border reads the first sample, and gives it no weight. */
+  CTS_UNROLL
+  for (int a = 0; a < 2; a++)
+    if (self->warp->address[a] == CTS_ADDRESS_BORDER &&
+        (group->corner[a] < 0.f ||
+            group->corner[a] > (float) self->plane->size[a]))
+      group->border = 0xf;
   /* Taps move up, so that their registers need no index. */
   CTS_NO_UNROLL
-  for (int k = 0; k < 4; k++) {
+  for (int k = group->border ? 4 : 0; k < 4; k++) {
     int column = (int) group->corner[0] - 1 + (k & 1);
     int row = (int) group->corner[1] - 1 + (k >> 1);
     group->border |=
         !cts_source_fold_tap (self->warp, self->plane, &column, &row) << k;
     CTS_UNROLL
     for (int i = 0; i < 4; i++) {
-      x[i] = i < 3 ? x[(i + 1) % 4] : self->plane->lo[0] + MAX (column, 0);
-      y[i] = i < 3 ? y[(i + 1) % 4] : self->plane->lo[1] + MAX (row, 0);
+      x[i] = i < 3 ? x[(i + 1) % 4] : lo[0] + MAX (column, 0);
+      y[i] = i < 3 ? y[(i + 1) % 4] : lo[1] + MAX (row, 0);
     }
   }
   cts_ask_taps (self->fetcher, self->first, self->count, x, y, &group->quad);

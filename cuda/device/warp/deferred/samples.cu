@@ -29,7 +29,7 @@ is_clear (const CtsSampler &sampler, const CtsFootprint &footprint,
       cts_stretch_count_taps (&stretch, warp.radius) <= CTS_MAX_EXACT_TAPS;
 #pragma unroll
   for (int a = 0; a < 2; a++) {
-    const float reach = warp.radius * reach_of (stretch, a),
+    const float reach = warp.radius * cts_stretch_reach (&stretch, a),
                 lo = footprint.at[a] - reach, hi = footprint.at[a] + reach;
     clear &= sampler.has_face ? cts_face_holds (&sampler.face, a, lo, hi)
                               : (lo + 1.5f >= sampler.plane->corners[a][0]) &

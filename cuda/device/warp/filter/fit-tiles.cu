@@ -131,7 +131,6 @@ class Fitter
     CtsPosition moved = pos;
     CtsStretch stretch = { 1, 1, 0 };
     float reach[2];
-    uint32_t sides = 0;
 
     moved.at[0] += shifts[0];
     moved.at[1] += shifts[1];
@@ -142,15 +141,14 @@ class Fitter
     for (int a = 0; a < 2; a++) {
       if (flips[a])
         cts_footprint_flip (&footprint, &plane, a);
-      /* With room for what happens between nodes. */
-      reach[a] = .5f + 1.1f * warp.radius * reach_of (stretch, a);
+      reach[a] = reach_near (warp, stretch, a);
       const float at = footprint.at[a], size = plane.size[a];
       is_inside &= params.textures_clamp[a] |
           ((at >= reach[a]) & (at + reach[a] <= size));
-      if (warp.address[a] == CTS_ADDRESS_BORDER)
-        sides |= ((at - reach[a] > size) + 2 * (at + reach[a] < 0)) << 2 * a;
     }
-    hidden_sides &= sides;
+    hidden_sides &= pos.exists
+        ? cts_footprint_find_hiding_sides (&footprint, &warp, &plane, reach)
+        : 0;
     is_inside &=
         !cts_face_is_crossed (&warp, &plane, footprint.at, reach[0], reach[1]);
     is_natural[0] &= s != 0 || weighing_of (warp, stretch) == NATURAL;
@@ -259,10 +257,10 @@ class Fitter
     const bool hides[2] = { warp.address[0] == CTS_ADDRESS_AUTO,
       warp.address[1] == CTS_ADDRESS_AUTO };
     const uint32_t sides = has_map || is_plain
-        ? find_sides_passed (own, hides, warp.half_size)
+        ? find_sides_passed (own, hides, warp.half_size) | hidden_sides
         : 0;
     return cells_beyond (find_mask_sides_passed (warp, at)) |
-        cells_beyond (sides | (has_map ? hidden_sides : 0)) |
+        cells_beyond (sides) |
         cells_where (!cts_position_project (&warp.first, at.x, at.y).exists) |
         cells_where (own.to_rim < -CELL_RADIUS);
   }

@@ -272,16 +272,28 @@ public:
   {
   }
 
+  /* Whether all the tile's corners are beyond one side of a mask, or of a
+   * homography's picture in every source. */
+  __device__ __forceinline__ bool is_hidden (
+      const int counts[CTS_N_SOURCES]) const
+  {
+    uint32_t sides = warp.masked || cts_warp_is_plain (&warp) ? 0xf : 0;
+#pragma unroll 1
+    for (int k = 0; k < 4 && sides; k++) {
+      const float2 at = place (k % 2 ? HALF : -HALF, k / 2 ? HALF : -HALF);
+      if (warp.masked)
+        sides &= find_mask_sides_passed (warp, at);
+#pragma unroll 1
+      for (int s = 0; s < CTS_N_SOURCES && !warp.masked; s++)
+        if (counts[s])
+          sides &= find_hiding_sides (warp, project_generally (warp, false, at),
+              grid, params.planes[s]);
+    }
+    return sides;
+  }
+
   __device__ __forceinline__ Patch::Kind run ()
   {
-    uint32_t sides = warp.masked ? 0xf : 0; /* that all corners are beyond */
-#pragma unroll 1
-    for (int k = 0; k < 4 && sides; k++)
-      sides &= find_mask_sides_passed (
-          warp, place (k % 2 ? HALF : -HALF, k / 2 ? HALF : -HALF));
-    if (sides)
-      return Patch::BORDER;
-
     find_centre ();
     if (is_fit) {
       fit_terms ();
@@ -305,7 +317,8 @@ fit_tile (const WarpParams &params, int p, uint16_t column, uint16_t row)
     patch.row = row;
     Fitter fitter (
         params, p, i || !params.passes[p].counts[CTS_SOURCE_MAIN], patch);
-    patch.kind = fitter.run ();
+    patch.kind = fitter.is_hidden (params.passes[p].counts) ? Patch::BORDER
+                                                            : fitter.run ();
     patches[i] = patch;
     if (patch.kind == Patch::UNFIT) {
       /* The first source has the most. */
