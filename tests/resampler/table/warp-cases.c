@@ -92,9 +92,12 @@ const Case warp_cases[] = {
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "far-borders", "NV12|RGBA 48x40 -> NV12|RGBA 330x290 zoom=0.12|0.2 rotation=33 border-color=0x803080c0 "
     "address-mode=border filter-mode=linear|lanczos", PATTERN_SCENE, CASE_SWEEP, NULL },
-  /* A floor that ends before its horizon: the kernels beyond are huge, and all border. */
-  { "far-borders", "NV12|RGBA 96x64 -> NV12|RGBA 160x120 matrix-inverse=true matrix=<90,48,-8640,0,64,-5000,0,1,-30>" BLUE
+  /* A floor that ends before its horizon, and one that is never reached. Kernels there are huge, and all border. */
+  { "far-borders", "NV12|RGBA 96x64 -> NV12|RGBA 160x90 matrix-inverse=true matrix=<90,48,-5760,0,64,-2000,0,1,30>" BLUE
     " address-mode=border|clamp|wrap address-mode-y=border filter-mode=cubic|area", PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "far-borders", "GRAY8 200x200 -> 640x360 matrix-inverse=true matrix=<270,100,-95400,0,200,-90900,0,1,-90> "
+    "address-mode=border|clamp|wrap address-mode-y=border filter-mode=cubic|area", PATTERN_WHITE,
+    CASE_SWEEP | CASE_NO_REFERENCE, LITERALS ({ 'Y', 0, 96, 639, 359, 0, 0, 0 }) },
   { "staged-copies", "RGB|BGR|GBRA 37x25 -> RGB|GBRA|NV12 41x23 rotation=20 crop-left=0|5.5" BLUE SHARP
     " address-mode=" ADDRESSES, PATTERN_NOISE, CASE_SWEEP, NULL },
   { "staged-copies", EVERY_RESAMPLER_FORMAT " 37x25 left|center -> 41x23 rotation=20 crop-top=3" SHARP

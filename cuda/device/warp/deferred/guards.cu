@@ -8,7 +8,7 @@ namespace
 
 constexpr int THREADS = 256, FACES = 6;
 /* Of a face's side, which bounds the memory. */
-constexpr float MOST_MARGIN = 1 / 64.f;
+constexpr float MOST_MARGIN = 1 / 32.f;
 
 template <int SOURCE, int COUNT>
 __device__ __forceinline__ void

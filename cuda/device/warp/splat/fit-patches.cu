@@ -11,7 +11,9 @@ constexpr float LEAST_REDUCTION = 1.05f, LEAST_FOR_AREA = 2;
 /* In output samples. Either moves a step from black to white by under 3 of 255.
  */
 constexpr float MOST_MISS = .012f, MOST_RAMP_MISS = .065f;
-constexpr int MOST_ROUNDS = 160; /* more would hold up the frame */
+/* More would hold up the frame. A cube map has no reduced copy, so all its
+ * tiles may be long. */
+constexpr int MOST_ROUNDS = 160, MOST_CUBE_ROUNDS = 400;
 
 __host__ __device__ __forceinline__ bool
 reduces (CtsFilter filter, const CtsFootprint &footprint, float margin = 1)
@@ -221,7 +223,8 @@ class Fitter
     patch.width = ceilf (half);
     const float rounds = ceilf (patch.width *
         ceilf (.5f * (y + extents[1] - patch.top + .5f)) / WARP_SIZE);
-    if (!(rounds <= MOST_ROUNDS) ||
+    if (!(rounds <=
+            (cts_warp_has_seams (&warp) ? MOST_CUBE_ROUNDS : MOST_ROUNDS)) ||
         cts_face_is_crossed (
             &warp, &plane, centre.at, extents[0] + 1, extents[1] + 1))
       return Patch::UNFIT;
