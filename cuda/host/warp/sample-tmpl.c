@@ -457,8 +457,6 @@ cts_warp_sample_avx2 (CtsWarpRow *row, int s, guint64 wanted)
   w.plane = &source->plane;
   w.values = row->values + first * CTS_WARP_AREA;
   w.coverage = row->coverage[s];
-  for (int i = 0; i < CTS_WARP_WIDTH; i++)
-    w.coverage[i] = 1.f;
   find_stretches (&w);
   const guint64 seams =
       cts_warp_has_seams (w.warp) ? find_seams (&w, wanted) : 0;

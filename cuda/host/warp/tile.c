@@ -114,16 +114,19 @@ sample_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
     const int count = row->pass->sources[s].count;
     if (!count)
       continue;
-    for (int i = 0; row->made[s] && i < CTS_WARP_WIDTH; i++)
+    for (int i = 0; i < CTS_WARP_WIDTH; i++)
       row->coverage[s][i] = 1.f;
     row->projected = 0;
     row->is_strict = !may_be_rough (row->step);
     sample_source (dsp, row, s, shown & ~row->made[s]);
     if (count < 4 || !row->step->color.premultiply)
       continue;
+    const guint64 faint =
+        shown & find_faint (row, shown & (row->made[s] | row->projected));
+    for (guint64 rest = faint; rest; rest &= rest - 1)
+      row->coverage[s][__builtin_ctzll (rest)] = 1.f;
     row->is_strict = true;
-    sample_source (dsp, row, s,
-        shown & find_faint (row, shown & (row->made[s] | row->projected)));
+    sample_source (dsp, row, s, faint);
   }
 }
 
