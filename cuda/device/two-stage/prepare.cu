@@ -142,7 +142,7 @@ divide (double blocks, double most)
 void
 divide_down (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
 {
-  constexpr double LEAST_BLOCKS = 3, WAVE_BLOCKS = 7;
+  constexpr double LEAST_BLOCKS = 3, WAVE_BLOCKS = 13;
   const int at_once = DOWN_BLOCKS * WARPS * gpu->multiprocessors;
   const bool is_large = cts_layout_count_bytes (&step->in) > CACHED_BYTES;
   int bands[CTS_MAX_PASSES];
@@ -162,7 +162,7 @@ divide_down (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
                 count_chunks (step, *choices, p, s) << rows.down.shift, WARPS) *
             WARPS * cts_div_up (bands[p], rows.down.bands_each);
       }
-    if (warps <= at_once || most > 4 * WAVE_BLOCKS ||
+    if (warps <= at_once || most > 3 * WAVE_BLOCKS ||
         (is_large && most > WAVE_BLOCKS && warps > 2 * at_once))
       return;
   }

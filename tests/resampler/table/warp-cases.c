@@ -163,7 +163,7 @@ const Case warp_cases[] = {
     READ_MODES " address-mode=" ADDRESSES " address-mode-y=same|same|" ADDRESSES,
     PATTERN_NOISE, CASE_SWEEP | CASE_RANDOM_MAPS, NULL },
   { "random-antialiased-maps", "filter-mode=auto|linear|cubic|mitchell|lanczos|area"
-    READ_MODES " address-mode=" ADDRESSES,
+    READ_MODES " address-mode=" ADDRESSES " address-mode-y=same|same|" ADDRESSES,
     PATTERN_SCENE, CASE_SWEEP | CASE_RANDOM_MAPS, NULL },
 
   { "lenses", "NV12|RGBx 64x48 -> " EVERY_LENS BLUE ONE_FETCH, PATTERN_NOISE, CASE_SWEEP, NULL },
