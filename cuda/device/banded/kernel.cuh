@@ -185,8 +185,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
         share, n, SAMPLES == Samples::BYTES ? 1 : 2, FRAGMENT);
   }
 
-  /* One register holds both while the filters need all the others. */
-  uint32_t bands = y_band << 16 | x_band;
+  /* One register holds these while the filters need all the others. */
+  uint32_t bands =
+      y_band << 16 | (KIND == CTS_PASS_FULL ? pass << 15 : 0) | x_band;
   asm volatile("" : "+r"(bands));
 
   Sums<TILES> sums[4] = {};
@@ -220,7 +221,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
     for (int c = FIRST; c < FIRST + COUNT; c++)
       transpose (sums[c][0]);
 
-  x_band = bands & 0xffff;
+  x_band = bands & (KIND == CTS_PASS_FULL ? 0x7fff : 0xffff);
+  if (KIND == CTS_PASS_FULL)
+    pass = bands >> 15 & 1;
   y_band = bands >> 16;
   const int corner[2] = { x_band * FRAGMENT, y_band * TILES * FRAGMENT };
   if constexpr (KIND == CTS_PASS_LUMA && TILE == CTS_TILE_TALL &&

@@ -51,7 +51,8 @@ class BandFilter
    * must hide its own fetches. Many warps hide each other's, and need the
    * registers more. */
   static constexpr bool FETCHES_AHEAD = N == 3 || LONG || SPLIT;
-  static constexpr bool WEIGHTS_FIRST = SPLIT ? N < 3 : ROOMY;
+  /* The weights along y then share a wait with the texels. */
+  static constexpr bool WEIGHTS_FIRST = SPLIT ? N < 3 : ROOMY && N * TILES < 6;
 
   /* The highest colour, and what the highest alpha becomes. Their product must
    * fit a half. */
@@ -307,19 +308,18 @@ public:
     for (int i = 0; i < N * TILES * 8; i++)
       (&sums[0][0][0][0])[i] = CENTRE;
 
-    auto for_each_block_down = [&] (bool weights_first, auto filter_across,
-                                   auto look_ahead) {
+    auto for_each_block_down = [&] (auto filter_across, auto look_ahead) {
 #pragma unroll 1
       while (v < bottom) {
         uint4 y_weights[TILES][PARTS], rows[N][PARTS];
-        if (weights_first)
+        if (WEIGHTS_FIRST)
           y_fragments = load (y_weights, y_fragments);
         clear_across ();
         filter_across ();
 #pragma unroll
         for (int c = 0; c < N; c++)
           pack_across (c, rows[c]);
-        if (!weights_first)
+        if (!WEIGHTS_FIRST)
           y_fragments = load (y_weights, y_fragments);
         v += FRAGMENT;
         look_ahead ();
@@ -348,9 +348,7 @@ public:
             x_fragments = load (weights[i], x_fragments);
           if (FETCHES_AHEAD)
             fetch_rows ();
-          /* Tall tiles of whole pixels have no more registers. */
           for_each_block_down (
-              WEIGHTS_FIRST && N * TILES < 6,
               [&] {
                 if (!FETCHES_AHEAD)
                   fetch_rows ();
@@ -369,7 +367,6 @@ public:
 
     auto run_any = [&] (auto at_once, auto fetch_rows) {
       for_each_block_down (
-          WEIGHTS_FIRST,
           [&] {
             const uint4 *from = x_fragments;
             int u = left;

@@ -32,7 +32,8 @@ place_of (const CtsStep *step, const Choices &choices, int first, int c)
       : c - first;
 }
 
-/* Of a sample, in each 1 that is filtered. It lies @shift bits up. */
+/* The codes that a filtered value of 1 is worth. The sample lies @shift bits up
+ * in its word. */
 float
 count_codes (const Choices &choices, const Coding &coding, int shift)
 {
