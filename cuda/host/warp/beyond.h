@@ -34,7 +34,7 @@ cts_stretch_beyond (CtsStretch s, float at, float size, int a, float radius,
     CtsProjection projection)
 {
   const float lean = fabsf (s.xy), other = a ? s.xx : s.yy;
-  const float reach = radius * ((a ? s.yy : s.xx) + lean);
+  const float reach = radius * cts_stretch_reach (&s, a);
   const bool is_beyond = (at + reach < 1.f) | (at - reach > size - 1.f);
   const float most = cts_maxf (other, lean), t = cts_minf (other, lean) / most;
   const float along =

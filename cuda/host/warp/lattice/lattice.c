@@ -95,8 +95,7 @@ look (const CtsSurvey *self, float x, float y)
             (FINENESS *
                 sqrtf (other[0] * other[0] + other[1] * other[1] + 1e-12f)),
         MOST_SPACING);
-    point.reach[a] = self->warp->radius *
-        ((a ? stretch.yy : stretch.xx) + fabsf (stretch.xy));
+    point.reach[a] = self->warp->radius * cts_stretch_reach (&stretch, a);
     point.is_resolved &= SLACK * point.spacing[a] >= self->finest[a];
   }
   return point;
