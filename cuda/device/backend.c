@@ -59,6 +59,7 @@ device_count (const CtsBackend *base, CtsStats *stats)
         (it->lookup_tables.tables.cube != 0);
     stats->device_bytes += it->table_memory.bytes + it->work_memory.bytes +
         it->arrays.bytes + cts_lookup_tables_count_bytes (&it->lookup_tables);
+    cts_atlases_count (&it->atlases, stats);
   }
 }
 
@@ -74,6 +75,7 @@ device_forget_frames (CtsBackend *base)
     cts_device_buffer_clear (&it->table_memory);
     cts_device_buffer_clear (&it->work_memory);
     cts_arrays_clear (&it->arrays);
+    cts_atlases_clear (&it->atlases);
     cts_lookup_tables_clear (&it->lookup_tables);
   }
 }
@@ -130,6 +132,8 @@ device_prepare (CtsBackend *base, int index, GError **error)
              self->settled, &state->prepared, &self->gpu, error) &&
           cts_lookup_tables_prepare (
               &state->lookup_tables, step, self->stream, error) &&
+          cts_atlases_reserve (
+              &state->atlases, state->prepared.atlases, self->stream, error) &&
           cts_arrays_prepare (&state->arrays, step, state->prepared.texel_mode,
               self->stream, error)
       ? name
@@ -323,6 +327,7 @@ device_run (CtsBackend *base, int index, const CtsFrame *src,
     .dst = target,
     .io = &state->io,
     .mipmaps = state->arrays.mipmaps,
+    .atlases = state->atlases.each,
     .color_tables = &state->lookup_tables.tables,
     .map = (const float *) state->lookup_tables.map_memory.data,
     .work = state->work_memory.data,

@@ -26,6 +26,8 @@ static const CtsKernel kernels[] = {
   /* Again, for all that the banded kernel cannot run. */
   { "two-stage", .prepare = cts_two_stage_prepare },
   { "warp-linear", .prepare = cts_warp_linear_prepare },
+  { "warp-pyramid-splat", .prepare = cts_pyramid_splat_prepare, cts_pyramid_splat_suits },
+  { "warp-pyramid-filter", .prepare = cts_pyramid_filter_prepare, cts_pyramid_suits },
   { "warp-splat", .prepare = cts_warp_splat_prepare, cts_warp_splat_suits },
   { "warp-filter", .prepare = cts_warp_filter_prepare },
   { "batch-filter", .prepare = cts_batch_filter_prepare },

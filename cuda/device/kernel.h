@@ -136,6 +136,7 @@ typedef struct {
   guint32 *counters;
   int queue_length;
   guint32 *queue;
+  int n_levels; /* of its pyramid, or 0 */
   float guard_reach; /* of most taps beyond a cube's seam, in samples; or 0 */
   float ramp; /* see Tiling */
   gsize patch_bytes;
@@ -155,6 +156,27 @@ typedef struct {
   cudaSurfaceObject_t levels[CTS_MAX_LEVELS];
   cudaTextureObject_t texture;
 } CtsMipmap;
+
+/* A pitched texture of floats, which holds the levels of one source's pyramid.
+ */
+typedef struct {
+  int channels; /* 0 where there is none */
+  int channel_bits;
+  int size[2];
+} CtsAtlasShape;
+
+typedef struct {
+  CtsAtlasShape shape;
+  void *data;
+  gsize stride_bytes;
+  cudaTextureObject_t texture;
+} CtsAtlas;
+
+CTS_INLINE gsize
+cts_atlas_count_row_bytes (const CtsAtlasShape *shape)
+{
+  return (gsize) shape->size[0] * shape->channels * shape->channel_bits / 8;
+}
 
 typedef struct {
   const float *entries[CTS_N_LUTS];
@@ -184,7 +206,8 @@ typedef struct {
   bool has_tables;
   CtsTables tables;
   gsize work_bytes; /* of memory that carries nothing from frame to frame */
-  char own[192] __attribute__ ((aligned (8))); /* the kernel's own choices */
+  CtsAtlasShape atlases[CTS_N_SOURCES];
+  char own[208] __attribute__ ((aligned (8))); /* the kernel's own choices */
 } CtsPrepared;
 
 struct CtsLaunch {
@@ -193,6 +216,7 @@ struct CtsLaunch {
   const CtsFrame *src, *dst;
   const CtsIo *io;
   const CtsMipmap *mipmaps; /* by source */
+  const CtsAtlas *atlases; /* likewise */
   const CtsColorTables *color_tables;
   const float *map; /* the camera's table */
   guint8 *work;
@@ -240,10 +264,12 @@ struct CtsKernel {
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
     cts_paired_prepare, cts_two_stage_prepare, cts_warp_linear_prepare,
+    cts_pyramid_splat_prepare, cts_pyramid_filter_prepare,
     cts_warp_splat_prepare, cts_warp_filter_prepare, cts_batch_filter_prepare,
     cts_batch_warp_prepare, cts_deinterlace_prepare, cts_repack_prepare;
 CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_paired_suits,
-    cts_two_stage_suits, cts_warp_splat_suits;
+    cts_two_stage_suits, cts_pyramid_suits, cts_pyramid_splat_suits,
+    cts_warp_splat_suits;
 
 /* About the microseconds that the banded kernel would take. */
 double cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu);

@@ -86,7 +86,7 @@ cuda_compiler = generator(nvcc,
 device_sources = [
   files('backend.c', 'capabilities.c', 'check.c', 'kernel-table.c',
     'shared-memory.c',
-    'memory/arrays.c', 'memory/buffers.c', 'memory/lookup-tables.c',
+    'memory/arrays.c', 'memory/atlas.c', 'memory/buffers.c', 'memory/lookup-tables.c',
     'memory/textures.c', 'memory/upload.c', 'tensor/output.c'),
   # The slowest come first. Two of one name would share a depfile.
   cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
@@ -95,6 +95,7 @@ device_sources = [
     'convert/convert.cu',
     'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
     'warp/linear.cu', 'warp/deferred/samples.cu', 'warp/deferred/guards.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
+    'warp/pyramid/halve.cu', 'warp/pyramid/layout.cu', 'warp/pyramid/probes.cu',
     'warp/splat/fit-patches.cu', 'tensor/batch-warp.cu', 'tensor/batch-filter.cu',
     'tensor/items.cu', 'tensor/pack.cu',
     'words/copy.cu', 'words/deinterlace.cu', 'words/repack.cu',

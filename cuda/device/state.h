@@ -6,6 +6,7 @@
 
 #include "device/capabilities.h"
 #include "device/memory/arrays.h"
+#include "device/memory/atlas.h"
 #include "device/memory/lookup-tables.h"
 #include "device/memory/upload.h"
 
@@ -17,6 +18,7 @@ typedef struct {
   int table_half; /* the one in use; the other is built while it is read */
   CtsTextures textures;
   CtsArrays arrays;
+  CtsAtlases atlases;
   CtsLookupTables lookup_tables;
 } StepState;
 

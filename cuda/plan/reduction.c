@@ -21,14 +21,12 @@ filter_for (const CtsStepRequest *job)
   return cts_request_keeps_alpha (job) ? CTS_FILTER_LINEAR : CTS_FILTER_LANCZOS;
 }
 
-/* How much finer than the output the copy must stay, so as not to show. A
- * kernel with corners shows it sooner. */
+/* The blur of `linear` asks for as fine a copy as any filter does. */
 static float
 find_fineness (const CtsStepRequest *job, CtsFilter filter)
 {
-  if (filter == CTS_FILTER_AREA || filter_for (job) == CTS_FILTER_LINEAR)
-    return 4;
-  return filter == CTS_FILTER_LINEAR ? 3 : 2;
+  return cts_filter_fineness (
+      filter_for (job) == CTS_FILTER_LINEAR ? CTS_FILTER_AREA : filter);
 }
 
 /* By how much the map shrinks the direction that it shrinks least, at @x, @y

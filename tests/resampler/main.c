@@ -14,6 +14,7 @@ main (int argc, char **argv)
   add_quality_tests ();
   add_color_tests ();
   add_kernel_tests ();
+  add_pyramid_tests ();
   add_field_tests ();
   add_table_tests ();
   return g_test_run ();

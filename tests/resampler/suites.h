@@ -9,5 +9,6 @@ void add_quality_tests (void);
 void add_backend_tests (void);
 void add_color_tests (void);
 void add_kernel_tests (void);
+void add_pyramid_tests (void);
 void add_table_tests (void);
 void add_field_tests (void);

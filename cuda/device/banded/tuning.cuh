@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The banded kernel's numbers that come from measurement, on an H200. Each
- * names the benchmark's jobs that it is for.  */
+/* The banded kernel's numbers that come from measurement: the costs on an H100,
+ * and the rest on an H200. Each names the benchmark's jobs that it is for. */
 #pragma once
 
 #include "device/scale/weight-layout.cuh"

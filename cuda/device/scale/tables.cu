@@ -31,7 +31,8 @@ cts_tables_place (CtsTables *tables, const CtsStep *step, guint8 *base)
   /* First, so that every step finds the counters where the last one left them.
    */
   take (tables->counters, CTS_MAX_COUNTERS);
-  take (tables->queue, tables->queue_length + 2); /* and its counts */
+  /* After its counts; and as long again for the cells that are probed. */
+  take (tables->queue, 3 + tables->queue_length * (1 + (tables->n_levels > 0)));
   take (tables->patches, tables->patch_bytes);
   for_each_axis (step, tables, [&] (const CtsAxis &axis, CtsTable &table) {
     const CtsBanding &banding = table.banding;

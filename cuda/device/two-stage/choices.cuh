@@ -14,6 +14,8 @@ struct Choices {
   bool mixes; /* see Mix */
   bool is_roomy; /* as in find_across() */
   int slabs;
+  CtsRange
+      shown[CTS_MAX_PASSES]; /* the bands of rows that are not all border */
   Division across[CTS_MAX_PASSES];
   struct {
     int channels, first_quad, n_quads;

@@ -158,7 +158,8 @@ init_pass (const CtsLaunch *launch, const Choices &choices, int p, uint4 *work,
  * tables.
  */
 int
-share_bands (const CtsStep *step, const AcrossParams &across, DownParams *down)
+share_bands (
+    const Choices &choices, const AcrossParams &across, DownParams *down)
 {
   int blocks = 0;
 
@@ -166,8 +167,7 @@ share_bands (const CtsStep *step, const AcrossParams &across, DownParams *down)
     Reader &reader = down->readers[r];
     if (reader.count) {
       const Share &all = across.shares[reader.pass];
-      const CtsRange shown =
-          Zones::find_shown (step->passes[reader.pass], 1, FRAGMENT);
+      const CtsRange shown = choices.shown[reader.pass];
       Share &own = reader.share;
       own.top_band = all.first_band;
       own.first_band = MAX (all.first_band, shown.lo);
@@ -220,7 +220,7 @@ two_stage::launch_stages (const CtsLaunch *launch)
     int *columns = across.launch_grid.columns;
     columns[0] = MAX (columns[0], columns[1]);
 
-    const int blocks = share_bands (step, across, &down);
+    const int blocks = share_bands (choices, across, &down);
     down.follows_builder = slab == 0 && !launch->prepared->tables.are_built;
 
     status = launch_kernel (first, blocks, block, launch, down);

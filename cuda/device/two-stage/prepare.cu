@@ -270,6 +270,8 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
 
   Choices &choices = choices_in<Choices> (prepared);
   prepared->work_bytes = choose (step, gpu, &choices);
+  for (int p = 0; p < step->n_passes; p++)
+    choices.shown[p] = Zones::find_shown (step->passes[p], 1, FRAGMENT);
   divide_down (step, gpu, &choices);
   divide_across (step, gpu, &choices);
   if (is_decoded (choices.taking))

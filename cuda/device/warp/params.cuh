@@ -45,6 +45,7 @@ struct WarpParams {
   /* By axis: taps clamp, and to the planes' own edges, as textures do. */
   bool textures_clamp[2];
   cudaTextureObject_t mipmaps[CTS_N_SOURCES];
+  int n_levels; /* of the pyramid */
   Tiling tiling;
   Queue queue;
 
@@ -54,6 +55,7 @@ struct WarpParams {
     const CtsTables &tables = launch->prepared->tables;
     WarpParams params = { *launch->io };
     params.rows = rows;
+    params.n_levels = tables.n_levels;
     params.warp = step->warp;
     params.warp.camera.table = launch->map;
     for (int a = 0; a < 2; a++)
@@ -174,13 +176,15 @@ find_hiding_sides (const CtsWarp &warp, const CtsPosition &pos,
       : 0;
 }
 
+constexpr int PROBED_PLACES = 5; /* along each axis */
+
 /* Calls @visit with the footprints in each pass's first and last source, at a
  * few places in the picture, unless they never stretch. */
 template <typename Visit>
 static void
 probe_footprints (const CtsStep *step, Visit visit)
 {
-  constexpr int PLACES = 5; /* along each axis */
+  constexpr int PLACES = PROBED_PLACES;
   const CtsPass &first = step->passes[0];
   if (!stretches_kernels (step->warp))
     return;

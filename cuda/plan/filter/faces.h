@@ -67,6 +67,27 @@ cts_face_is_crossed (const CtsWarp *warp, const CtsSourceGrid *plane,
       cts_face_holds (&face, 1, at[1] - reach_y, at[1] + reach_y));
 }
 
+/* Takes the position @x, @y in the plane of @cell's face to where its ray meets
+ * the cube, and returns the cell there. */
+CTS_INLINE int
+cts_face_land (const CtsWarp *warp, const CtsSourceGrid *plane, int cell,
+    float *x, float *y)
+{
+  const CtsCube *cube = &warp->camera.cube;
+  const float at[2] = { (*x - plane->offset[0]) *
+        cts_reciprocal (plane->scale[0]),
+    (*y - plane->offset[1]) * cts_reciprocal (plane->scale[1]) };
+  CtsRay ray = { { 0.f }, { { 0.f } } };
+  CtsPosition pos;
+  pos.exists = true;
+  pos.coverage = 1.f;
+  cts_cube_ray (cube, cell, at, ray.v);
+  cts_sense_cube (cube, &ray, &pos);
+  *x = plane->offset[0] + plane->scale[0] * pos.at[0];
+  *y = plane->offset[1] + plane->scale[1] * pos.at[1];
+  return cts_cube_item (cube->cells, pos.face);
+}
+
 /* Where a tap beyond its face is read: along each axis, two samples and the
  * second one's share. */
 typedef struct {
@@ -79,25 +100,14 @@ CTS_OUT_OF_LINE CtsCrossing
 cts_face_cross (
     const CtsWarp *warp, const CtsSourceGrid *plane, int cell, int x, int y)
 {
-  const CtsCube *cube = &warp->camera.cube;
-  const float at[2] = { ((float) x + .5f - plane->offset[0]) *
-        cts_reciprocal (plane->scale[0]),
-    ((float) y + .5f - plane->offset[1]) * cts_reciprocal (plane->scale[1]) };
-  CtsRay ray = { { 0.f }, { { 0.f } } };
-  CtsPosition pos;
-  pos.exists = true;
-  pos.coverage = 1.f;
-  cts_cube_ray (cube, cell, at, ray.v);
-  cts_sense_cube (cube, &ray, &pos);
-
-  const CtsFace face =
-      cts_face_in_cell (cube, plane, cts_cube_item (cube->cells, pos.face));
+  float at[2] = { (float) x + .5f, (float) y + .5f };
+  const CtsFace face = cts_face_in_cell (&warp->camera.cube, plane,
+      cts_face_land (warp, plane, cell, &at[0], &at[1]));
   CtsCrossing crossing;
   CTS_UNROLL
   for (int a = 0; a < 2; a++) {
     const float place =
-        cts_clampf (plane->offset[a] + plane->scale[a] * pos.at[a] - .5f,
-            (float) face.first[a], (float) face.last[a]);
+        cts_clampf (at[a] - .5f, (float) face.first[a], (float) face.last[a]);
     crossing.samples[a][0] = (int) place;
     crossing.samples[a][1] = MIN ((int) place + 1, face.last[a]);
     crossing.shares[a] = place - floorf (place);

@@ -21,6 +21,16 @@ cts_filter_radius (CtsFilter filter)
   }
 }
 
+/* How much finer than the output a reduced copy must stay, so as not to show. A
+ * kernel with corners shows it sooner. */
+CTS_INLINE float
+cts_filter_fineness (CtsFilter filter)
+{
+  if (filter == CTS_FILTER_AREA)
+    return 4.f;
+  return filter == CTS_FILTER_LINEAR ? 3.f : 2.f;
+}
+
 /* A kernel in two pieces: a polynomial in x up to 1, and from there one in
  * 2 - x with only a square and a cube. */
 typedef struct {

@@ -123,6 +123,10 @@ cts_footprint_find_hiding_sides (const CtsFootprint *footprint,
   return sides;
 }
 
+/* A footprint of more taps than this is estimated, which bounds the cost at a
+ * horizon. */
+#define CTS_MAX_EXACT_TAPS 4096.f
+
 /* The diagonal's sum guards the determinant against cancellation. */
 CTS_INLINE float
 cts_stretch_count_taps (const CtsStretch *s, float radius)

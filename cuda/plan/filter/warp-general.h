@@ -6,9 +6,7 @@
 #include "plan/filter/pairs.h"
 #include "plan/filter/warp-groups.h"
 
-/* A footprint of more taps than this is estimated from CTS_SCATTER squared
- * groups of 2x2, which bounds the cost at a horizon. */
-#define CTS_MAX_EXACT_TAPS 4096.f
+/* An estimate takes this many groups of 2x2, squared. */
 #define CTS_SCATTER 32
 
 /* A sampler's part of the taps: along a line and across the lines, the first
@@ -59,6 +57,7 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
 typedef struct {
   CtsFilter filter;
   bool in_pairs; /* it is stretched, and no Lanczos */
+  bool is_catmull_rom; /* that too, and the warp's filter is `cubic` */
   float steps[2][2]; /* of each component of e, along the picture's x and y */
   CtsPair pairs[2][2]; /* those from a group's first tap, by row */
 } CtsLeaning;
@@ -71,7 +70,7 @@ cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
   const CtsPair gain = cts_pair_of (CTS_WEIGHT_GAIN, CTS_WEIGHT_GAIN);
   CtsPair both[2][2];
 
-  if (CTS_SELDOM (!kernel->in_pairs)) {
+  if (!kernel->is_catmull_rom && !kernel->in_pairs) {
     float x[4], y[4];
     CTS_UNROLL
     for (int k = 0; k < 4; k++) {
@@ -97,7 +96,15 @@ cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
     both[k / 2][k % 2] =
         cts_pair_add (cts_pair_spread (cts_pair_of (e[0], e[1]), k / 2),
             kernel->pairs[k / 2][k % 2]);
-  if (CTS_SELDOM (kernel->filter == CTS_FILTER_LINEAR)) {
+  if (kernel->is_catmull_rom) {
+    CTS_UNROLL
+    for (int k = 0; k < 4; k++)
+      weights[k] = cts_pair_get (
+          cts_pair_multiply (cts_catmull_rom_at_pair (both[0][k / 2], CTS_WEIGHT_GAIN), cts_catmull_rom_at_pair (both[1][k / 2], 1.f)),
+          k % 2);
+    return;
+  }
+  if (kernel->filter == CTS_FILTER_LINEAR) {
     CTS_UNROLL
     for (int k = 0; k < 4; k++)
       both[k / 2][k % 2] = cts_linear_at_pair (both[k / 2][k % 2]);
@@ -118,7 +125,7 @@ cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
 /* Every tap under such a kernel, in lines of groups along its longer axis.
  * Within this, index 0 is along the lines and 1 across them. */
 CTS_SAMPLING float
-cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
+cts_leaning_sum (const CtsSampler *self, CtsLeaning kernel,
     const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
 {
   const bool down = s->yy > s->xx;
@@ -139,11 +146,7 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
     radius * fabsf (per_cross) + .5f * fabsf (slide[1]) };
   const CtsPart part = cts_sample_part (self, reach);
   CtsGroupSums sums = { { 0.f }, 0.f };
-  CtsLeaning kernel;
 
-  kernel.filter = filter;
-  kernel.in_pairs =
-      CTS_ON_GPU && filter != CTS_FILTER_LANCZOS && s->xx + s->yy > 2.f;
   CTS_UNROLL
   for (int i = 0; i < 2; i++) {
     const float x = down == i ? own[i] : cross, y = down == i ? cross : own[i];
@@ -181,6 +184,21 @@ cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
   return cts_group_finish (self, &sums, sample);
 }
 
+/* The default filter has a loop of its own on a GPU. */
+CTS_SAMPLING float
+cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
+    const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
+{
+  CtsLeaning kernel = { filter,
+    CTS_ON_GPU && filter != CTS_FILTER_LANCZOS && s->xx + s->yy > 2.f, false,
+    { { 0.f } }, { { cts_pair_of (0.f, 0.f) } } };
+
+  if (!kernel.in_pairs || self->warp->filter != CTS_FILTER_CUBIC)
+    return cts_leaning_sum (self, kernel, footprint, s, sample);
+  kernel.is_catmull_rom = true;
+  return cts_leaning_sum (self, kernel, footprint, s, sample);
+}
+
 /* The generator's first state for one @row of cells. */
 CTS_INLINE uint32_t
 cts_scatter_start (uint32_t seed, int row)
@@ -195,18 +213,24 @@ typedef struct {
   float place, size;
 } CtsDraw;
 
-/* Draws from cell @index of an axis, and advances @random. Cells are smallest
- * where the kernel weighs most. */
+/* At @t, from -1 to 1. With more @crowding, up to 1, cells are smaller where
+ * the kernel weighs most. */
 CTS_INLINE CtsDraw
-cts_scatter_draw (CtsFilter filter, float radius, int index, uint32_t *random)
+cts_draw_crowded (float radius, float crowding, float t)
 {
-  const float crowding = filter == CTS_FILTER_AREA ? 0.f : .7f;
-  *random = *random * 1664525u + 1013904223u;
-  const float cell = (float) index + (float) (*random >> 16) / 65536.f;
-  const float t = cell * (2.f / CTS_SCATTER) - 1.f;
   const CtsDraw draw = { radius * t * (1.f - crowding + crowding * t * t),
     1.f - crowding + 3.f * crowding * t * t };
   return draw;
+}
+
+/* Draws from cell @index of an axis, and advances @random. */
+CTS_INLINE CtsDraw
+cts_scatter_draw (CtsFilter filter, float radius, int index, uint32_t *random)
+{
+  *random = *random * 1664525u + 1013904223u;
+  const float cell = (float) index + (float) (*random >> 16) / 65536.f;
+  return cts_draw_crowded (radius, filter == CTS_FILTER_AREA ? 0.f : .7f,
+      cell * (2.f / CTS_SCATTER) - 1.f);
 }
 
 /* An estimate from one random place in each cell of a grid over the kernel.

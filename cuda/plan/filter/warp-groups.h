@@ -67,10 +67,9 @@ cts_group_ask (const CtsSampler *self, float u, float v, CtsGroup *group)
     float at = a ? v : u;
     group->flips[a] = false;
     if (!self->inside && !self->has_face) {
-      const float off = at - plane->middle[a];
-      at -= plane->period[a] * floorf (off * plane->frequency[a] + .5f);
+      at = cts_source_repeat (plane, a, at);
       group->flips[a] = at > plane->mirror[a];
-      at = cts_minf (at, 2.f * plane->mirror[a] - at);
+      at = cts_source_mirror (plane, a, at);
     }
     is_clear &= (at >= plane->corners[a][0]) & (at <= plane->corners[a][1]);
     group->corner[a] = at;
@@ -97,14 +96,10 @@ cts_group_cross (const CtsSampler *self, const CtsGroup *group,
   CTS_UNROLL
   for (int k = 0; k < 4; k++) {
     const bool is_own = cts_sample_is_inside (self, x + k % 2, y + k / 2, 1, 1);
-    const int guard = self->guards && !is_own
-        ? cts_guards_find (self->guards, &self->face, x + k % 2, y + k / 2)
-        : -1;
-    CTS_EACH_COMPONENT (self, c)
-      if (guard >= 0)
-        taps[k][c] = self->guards->taps[guard * self->count + c - self->first];
-    guarded[k] = guard >= 0 ? weights[k] : 0.f;
-    rest[k] = guard < 0 && !is_own ? weights[k] : 0.f;
+    const bool is_guarded =
+        cts_sample_read_guard (self, !is_own, x + k % 2, y + k / 2, taps[k]);
+    guarded[k] = is_guarded ? weights[k] : 0.f;
+    rest[k] = !is_guarded && !is_own ? weights[k] : 0.f;
     weights[k] = is_own ? weights[k] : 0.f;
   }
   CTS_UNROLL

@@ -23,7 +23,16 @@
 #include "plan/filter/warp-general.h"
 #include "plan/filter/warp-upright.h"
 
-/* Divides sums by their @total. With none, as for `point` or an area too small
+/* Divides sums by the @total of their weights. */
+CTS_SAMPLING void
+cts_sample_divide (const CtsSampler *self, float total, CtsSample *sample)
+{
+  const bool whole = fabsf (sample->coverage - total) <= 1e-6f * total;
+  cts_sample_scale (self, sample, cts_reciprocal (total));
+  sample->coverage = whole ? 1.f : sample->coverage;
+}
+
+/* The same for any @total. With none, as for `point` or an area too small
  * or too thin to measure, it takes the nearest tap. */
 CTS_SAMPLING void
 cts_sample_normalize (const CtsSampler *self, const CtsFootprint *footprint,
@@ -36,9 +45,7 @@ cts_sample_normalize (const CtsSampler *self, const CtsFootprint *footprint,
     cts_sample_tap (self, sample, (int) floorf (footprint->at[0]),
         (int) floorf (footprint->at[1]), 1.f);
   }
-  const bool whole = fabsf (sample->coverage - total) <= 1e-6f * total;
-  cts_sample_scale (self, sample, cts_reciprocal (total));
-  sample->coverage = whole ? 1.f : sample->coverage;
+  cts_sample_divide (self, total, sample);
 }
 
 CTS_SAMPLING CtsSample

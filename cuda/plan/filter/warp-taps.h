@@ -115,6 +115,21 @@ cts_sample_cross (
   }
 }
 
+/* Gives that tap from the guard bands, if it @is_beyond. False if it did not.
+ */
+CTS_SAMPLING bool
+cts_sample_read_guard (
+    const CtsSampler *self, bool is_beyond, int x, int y, float pixel[4])
+{
+  const int guard = self->guards && is_beyond
+      ? cts_guards_find (self->guards, &self->face, x, y)
+      : -1;
+  CTS_EACH_COMPONENT (self, c)
+    if (guard >= 0)
+      pixel[c] = self->guards->taps[guard * self->count + c - self->first];
+  return guard >= 0;
+}
+
 /* Adds the tap at @x, @y of the picture, wherever the address modes or a cube's
  * seams put it. */
 CTS_SAMPLING void
@@ -125,7 +140,13 @@ cts_sample_tap (
     x = CLAMP (x, self->face.first[0], self->face.last[0]);
     y = CLAMP (y, self->face.first[1], self->face.last[1]);
   } else if (self->has_face && !cts_sample_is_inside (self, x, y, 1, 1)) {
-    cts_sample_cross (self, sample, x, y, weight);
+    float tap[4] = { 0.f };
+    if (cts_sample_read_guard (self, true, x, y, tap)) {
+      cts_sample_add (self, sample->pixel, weight, tap);
+      sample->coverage += weight;
+    } else {
+      cts_sample_cross (self, sample, x, y, weight);
+    }
     return;
   }
   if (((unsigned) x < (unsigned) self->plane->size[0] &&

@@ -49,6 +49,21 @@ cts_source_period (const CtsSourceGrid *plane, int a)
   return plane->size[a] - 2 * plane->margin[a];
 }
 
+/* The place in the first period that position @at repeats, along axis @a. */
+CTS_INLINE float
+cts_source_repeat (const CtsSourceGrid *plane, int a, float at)
+{
+  const float off = at - plane->middle[a];
+  return at - plane->period[a] * floorf (off * plane->frequency[a] + .5f);
+}
+
+/* Takes such a place from the picture's mirror image to the picture. */
+CTS_INLINE float
+cts_source_mirror (const CtsSourceGrid *plane, int a, float at)
+{
+  return cts_minf (at, 2.f * plane->mirror[a] - at);
+}
+
 /* How far tap @i along axis @a is into its period of @period samples. It takes
  * no division, and no branch. */
 CTS_INLINE int

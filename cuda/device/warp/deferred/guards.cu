@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "device/warp/deferred/guards.cuh"
 
+#include "device/warp/pyramid/pyramid.cuh"
 #include "device/warp/sampler.cuh"
 
 namespace
@@ -109,6 +110,13 @@ prepare_guards (const CtsStep *step, CtsPrepared *prepared)
         most = fmaxf (most, SPARE * cts_jacobian_most (finest.jacobian));
       });
   prepared->tables.guard_reach = most * step->warp.radius + 1;
+  /* A pyramid's first level reads the bands too, and serves most of the kernels
+   * that would reach far past what it does. */
+  if (prepared->tables.n_levels) {
+    constexpr float READ = 2 * (Pyramid::MARGIN + Pyramid::REACH + 2);
+    prepared->tables.guard_reach =
+        cts_clampf (prepared->tables.guard_reach, READ, 1.5f * READ);
+  }
   prepared->work_bytes =
       place_guards (step, prepared->tables.guard_reach, nullptr, guards);
 }

@@ -46,24 +46,39 @@ struct Claims {
   }
 };
 
-/* Light entries fill it from the start, and heavy ones from the end. It has
- * room for all the step's samples, or is not used. */
+/* It has room for all the step's samples, or is not used. */
 struct Queue {
+  /* Light entries fill it from the start, and heavy ones from the end. Those
+   * that are probed in a pyramid come after that. */
+  enum Kind {
+    LIGHT,
+    HEAVY,
+    PROBED,
+    N_KINDS
+  };
+
   struct List {
-    guint32 counts[2]; /* light and heavy */
+    guint32 counts[N_KINDS];
     Deferred entries[1];
   } * list;
   int length;
   /* These are 0 between launches. */
   struct Counters {
-    guint32 added[2], placed[2], fitted_blocks; /* for fitting */
-    Claims entries, tiles; /* for the queue's kernel, and the one beside it */
+    guint32 added[N_KINDS], placed[2], fitted_blocks; /* for fitting */
+    /* For the queue's two kernels, and the one beside them. */
+    Claims entries, probed, tiles;
   } * counters;
+
+  __device__ __forceinline__ Deferred &at (Kind kind, int index) const
+  {
+    return list->entries[kind == HEAVY ? length - 1 - index
+                                       : (kind == PROBED) * length + index];
+  }
 
   /* The cell at @x, @y of pass @p, whose samples have up to so many @taps. Each
    * lane that shares a sample is left some hundred. */
-  __device__ __forceinline__ void add (
-      const CtsWarp &warp, int p, int x, int y, float taps) const
+  __device__ __forceinline__ void add (const CtsWarp &warp, int p, int x, int y,
+      float taps, bool is_probed) const
   {
     uint32_t split = 0;
 #pragma unroll
@@ -72,8 +87,8 @@ struct Queue {
     /* At a seam even a few taps are slow. */
     split = split || !cts_warp_has_seams (&warp) || taps < 100 ? split
                                                                : LEAST_SPLIT;
-    const int before = atomicAdd (&counters->added[split > 0], 1);
-    list->entries[split ? length - 1 - before : before] = { (uint32_t) x /
+    const Kind kind = is_probed ? PROBED : (split ? HEAVY : LIGHT);
+    at (kind, atomicAdd (&counters->added[kind], 1)) = { (uint32_t) x /
           Deferred::WIDTH,
       (uint32_t) y / Deferred::HEIGHT, (uint32_t) p, split };
   }
@@ -90,12 +105,12 @@ struct Queue {
     if (atomicInc (&counters->fitted_blocks, blocks - 1) < blocks - 1)
       return;
 #pragma unroll
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < N_KINDS; i++) {
       const guint32 count = atomicExch (&counters->added[i], 0);
       if (length)
         list->counts[i] = count;
-      counters->placed[i] = 0;
     }
+    counters->placed[0] = counters->placed[1] = 0;
     await_previous_kernel ();
   }
 

@@ -2,9 +2,10 @@
 /* Makes the samples that a warp kernel has queued, tap by tap. They cluster at
  * edges and poles, so the whole GPU shares them, and several lanes share each
  * one's taps. */
-#include "device/common/store.cuh"
 #include "device/warp/deferred/guards.cuh"
+#include "device/warp/deferred/sample.cuh"
 #include "device/warp/box.cuh"
+#include "device/warp/pyramid/pyramid.cuh"
 
 namespace
 {
@@ -38,24 +39,16 @@ is_clear (const CtsSampler &sampler, const CtsFootprint &footprint,
   return clear;
 }
 
-/* A sample that 1 << @split lanes make together, through one lens. */
-struct Shared {
-  const CtsPosition &pos;
-  uint32_t seed;
-  int split;
-  float share; /* of that lens; 0 if it is not wanted */
-};
-
-/* For a whole warp. Blends one source into @sum. */
+/* For a whole warp, in which 1 << @split lanes share each sample. Blends one
+ * source into @sum. */
 template <Words WORDS, bool SEAMS, int SOURCE, int COUNT>
 __device__ __forceinline__ void
 add_together (const GuardedParams &params, const WarpPass &pass,
-    const Shared &shared, CtsSample *sum)
+    const Sight &sight, int split, CtsSample *sum)
 {
-  const int split = shared.split;
-  const bool wanted = shared.share > 0;
+  const bool wanted = sight.share > 0;
   CtsFootprint footprint =
-      cts_footprint_of (&shared.pos, &pass.grid, &params.planes[SOURCE]);
+      cts_footprint_of (&sight.pos, &pass.grid, &params.planes[SOURCE]);
   const CtsWarp &warp = params.warp;
   const CtsFetcher fetcher = { params.io.reader, WORDS, Planes::ANY };
   CtsSampler sampler = sampler_of<SOURCE, COUNT, false> (params, fetcher);
@@ -86,19 +79,13 @@ add_together (const GuardedParams &params, const WarpPass &pass,
     if (wanted)
       total = sum_inside (&inside, footprint, stretch, way, 6, &sample);
   } else if (wanted) {
-    total = cts_sample_sum (&sampler, warp.filter, warp.antialias, &footprint,
-        shared.seed, &sample);
+    total = cts_sample_sum (
+        &sampler, warp.filter, warp.antialias, &footprint, sight.seed, &sample);
   }
-#pragma unroll 1
-  for (int d = 1; d < 1 << split; d *= 2) {
-    total += __shfl_xor_sync (~0u, total, d);
-    sample.coverage += __shfl_xor_sync (~0u, sample.coverage, d);
-    CTS_EACH_COMPONENT (&sampler, c)
-      sample.pixel[c] += __shfl_xor_sync (~0u, sample.pixel[c], d);
-  }
+  total = join_parts (&sampler, 1, 1 << split, total, &sample);
   cts_sample_normalize (&sampler, &footprint, total, &sample);
   if (wanted)
-    cts_sample_blend (sum, &sample, shared.share);
+    cts_sample_blend (sum, &sample, sight.share);
 }
 
 /* Makes one @part of an entry's samples, of 1 << @split. */
@@ -106,48 +93,27 @@ template <Words WORDS, bool SEAMS>
 __device__ __forceinline__ void
 make_samples (const GuardedParams &params, Deferred entry, int part, int split)
 {
-  const int place = (part * WARP_SIZE + threadIdx.x) >> split, p = entry.pass;
-  const int x = entry.column * Deferred::WIDTH + place % Deferred::WIDTH,
-            y = entry.row * Deferred::HEIGHT + place / Deferred::WIDTH;
-  const bool is_wanted =
-      x < params.io.writers[p].width && y < params.io.writers[p].height;
-  const WarpPass &pass = params.passes[p];
+  QueuedSample sample (
+      params, entry, (part * WARP_SIZE + threadIdx.x) >> split);
+  const WarpPass &pass = params.passes[entry.pass];
   const int count = pass.counts[CTS_SOURCE_MAIN];
-  CtsSample main = {}, chroma = {};
-  float pixels[1][1][4], edge = 0, share = 1;
 
-#pragma unroll 1
-  for (int lens = 0; lens < 2 && __any_sync (~0u, share > 0); lens++) {
-    const CtsPosition pos = locate_generally (params, p, lens, x, y);
-    edge = lens ? edge : is_wanted * pos.coverage;
-    const Shared shared = { pos, cts_sample_seed (x, y), split,
-      edge > 0 ? share : 0 };
+  sample.look ([&](const Sight &sight) __attribute__ ((always_inline)) {
     if (count == 1)
       add_together<WORDS, SEAMS, CTS_SOURCE_MAIN, 1> (
-          params, pass, shared, &main);
+          params, pass, sight, split, &sample.main);
     else if (count == 3)
       add_together<WORDS, SEAMS, CTS_SOURCE_MAIN, 3> (
-          params, pass, shared, &main);
+          params, pass, sight, split, &sample.main);
     else if (WORDS == Words::ANY && count == 4)
       add_together<WORDS, SEAMS, CTS_SOURCE_MAIN, 4> (
-          params, pass, shared, &main);
+          params, pass, sight, split, &sample.main);
     if (pass.counts[CTS_SOURCE_CHROMA])
       add_together<WORDS, SEAMS, CTS_SOURCE_CHROMA, 2> (
-          params, pass, shared, &chroma);
-    share = edge > 0 ? pos.other_lens : 0;
-  }
-  if (!is_wanted || threadIdx.x & ((1 << split) - 1))
-    return;
-  chroma = pass.counts[CTS_SOURCE_CHROMA] ? chroma : main;
-  main = count ? main : chroma;
-  const float coverage = edge > 0 ? edge * main.coverage : 0;
-  cts_sample_finish (
-      &params.io.color, CTS_PASS_FULL, edge, &main, &chroma, pixels[0][0]);
-  if (!(edge > 0))
-    cts_pixel_set_border (&params.io.color, pixels[0][0]);
-  write_pixels<CTS_PASS_FULL, Depth::ANY> (
-      params.io.color, params.io.writers[p], x, y, 0, pixels);
-  write_coverage<1> (params.io, p, x, y, &coverage);
+          params, pass, sight, split, &sample.chroma);
+  });
+  if (!(threadIdx.x & ((1 << split) - 1)))
+    sample.write ();
 }
 
 /* With SEAMS, the map may be a cube's. */
@@ -157,9 +123,13 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
     deferred_kernel (const __grid_constant__ GuardedParams params)
 {
   const Queue &queue = params.queue;
-  await_previous_kernel ();
-  const int n_heavy = __ldcg (&queue.list->counts[1]);
-  const int n_light = __ldcg (&queue.list->counts[0]);
+  /* The probes' kernel has waited for all that this one reads. */
+  if (params.n_levels)
+    admit_next_kernel ();
+  else
+    await_previous_kernel ();
+  const int n_heavy = __ldcg (&queue.list->counts[Queue::HEAVY]);
+  const int n_light = __ldcg (&queue.list->counts[Queue::LIGHT]);
   /* Many entries fill the GPU anyway, and lanes that share a sample repeat some
    * of its work. Most entries at a seam have little else. */
   int split = MOST_SPLIT;
@@ -185,12 +155,14 @@ __launch_bounds__ (WARPS *WARP_SIZE, resident_blocks (WORDS))
                   own = is_heavy ? i : i - heavy;
         const int index = own >> shift, part = own - (index << shift);
         const Deferred entry =
-            queue.list->entries[is_heavy ? queue.length - 1 - index : index];
+            queue.at (is_heavy ? Queue::HEAVY : Queue::LIGHT, index);
         const int own_split =
             is_heavy ? min ((int) entry.split, split) : light_split;
         if (part < 1 << own_split)
           make_samples<WORDS, SEAMS> (params, entry, part, own_split);
       });
+  if (params.n_levels)
+    queue.end_beside ();
 }
 
 struct Instance {
@@ -237,6 +209,8 @@ launch_deferred (const CtsLaunch *launch)
       cts_div_up (launch->prepared->tables.queue_length << MOST_SPLIT, WARPS);
   const GuardedParams params = GuardedParams::of (launch);
   if (const cudaError_t status = launch_guards (launch, params))
+    return status;
+  if (const cudaError_t status = launch_probes (launch))
     return status;
   return launch_kernel (it.kernel,
       MIN (it.blocks * launch->gpu->multiprocessors, most),

@@ -2,6 +2,7 @@
 /* Fits the map over each tile, and leaves the cells that the filtering kernel
  * cannot make to the queue. That is done once for each plan. */
 #include "device/warp/filter/tile.cuh"
+#include "device/warp/pyramid/probing.cuh"
 
 namespace warp_filter
 {
@@ -57,6 +58,7 @@ class Fitter
   bool flips[2] = {};
   /* At this node. */
   bool is_fit = true, is_steady = true, is_inside = true;
+  bool is_probed = params.n_levels;
   bool is_natural[CTS_N_SOURCES] = { true, true };
   float cost = 0, taps = 0;
   uint32_t hidden_sides = 0xf; /* of the picture, beyond which no tap is seen */
@@ -202,6 +204,8 @@ class Fitter
     for (int s = 0; s < CTS_N_SOURCES; s++)
       if (pass.counts[s])
         is_stretched &= look_at_source (s);
+    is_probed =
+        is_probed && (!pos.exists || Verdict::at (params, p, pos).serves);
     const float tolerance = find_tolerance (__all_sync (~0u, is_stretched));
     is_fit &=
         pos.face == __shfl_sync (~0u, pos.face, 0) && (pos.exists || !is_plain);
@@ -284,9 +288,11 @@ class Fitter
     for (int k = 0; k < 4; k++)
       most =
           fmaxf (most, __shfl_sync (~0u, taps, corner + k / 2 * SIDE + k % 2));
+    const uint32_t probed = cells_where (is_probed);
     if (cells >> threadIdx.x & 1)
       params.queue.add (warp, p, left + cell % CELLS * Deferred::WIDTH,
-          top + cell / CELLS * Deferred::HEIGHT, most);
+          top + cell / CELLS * Deferred::HEIGHT, most,
+          most > 0 && probed >> cell & 1);
   }
 
 public:

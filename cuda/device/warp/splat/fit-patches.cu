@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Decides which tiles of a warp are splatted, and fits their patches. That is
  * done once for each plan. */
-#include "device/warp/params.cuh"
+#include "device/warp/filter/tile.cuh"
+#include "device/warp/pyramid/probing.cuh"
 
 namespace
 {
@@ -11,9 +12,7 @@ constexpr float LEAST_REDUCTION = 1.05f, LEAST_FOR_AREA = 2;
 /* In output samples. Either moves a step from black to white by under 3 of 255.
  */
 constexpr float MOST_MISS = .012f, MOST_RAMP_MISS = .065f;
-/* More would hold up the frame. A cube map has no reduced copy, so all its
- * tiles may be long. */
-constexpr int MOST_ROUNDS = 160, MOST_CUBE_ROUNDS = 400;
+constexpr int MOST_ROUNDS = 160; /* more would hold up the frame */
 
 __host__ __device__ __forceinline__ bool
 reduces (CtsFilter filter, const CtsFootprint &footprint, float margin = 1)
@@ -223,8 +222,7 @@ class Fitter
     patch.width = ceilf (half);
     const float rounds = ceilf (patch.width *
         ceilf (.5f * (y + extents[1] - patch.top + .5f)) / WARP_SIZE);
-    if (!(rounds <=
-            (cts_warp_has_seams (&warp) ? MOST_CUBE_ROUNDS : MOST_ROUNDS)) ||
+    if (!(rounds <= MOST_ROUNDS) ||
         cts_face_is_crossed (
             &warp, &plane, centre.at, extents[0] + 1, extents[1] + 1))
       return Patch::UNFIT;
@@ -266,6 +264,22 @@ public:
         most = fmaxf (most, cts_stretch_count_taps (&stretch, warp.radius));
     }
     return most;
+  }
+
+  /* For a tile of pass @p: what holds at all its corners that the map has. */
+  __device__ __forceinline__ Verdict judge_probes (int p) const
+  {
+    Verdict all = { true, true };
+    bool exists = false;
+#pragma unroll 1
+    for (int k = 0; k < 4 && params.n_levels && all.serves; k++) {
+      const CtsPosition pos =
+          locate (k % 2 ? HALF : -HALF, k / 2 ? HALF : -HALF);
+      const Verdict own = pos.exists ? Verdict::at (params, p, pos) : all;
+      all = { own.serves, all.beats_splatting && own.beats_splatting };
+      exists |= pos.exists;
+    }
+    return exists ? all : Verdict{};
   }
 
   __device__ __forceinline__ Fitter (
@@ -312,16 +326,20 @@ fit_tile (const WarpParams &params, int p, uint16_t column, uint16_t row)
   static_assert (
       Deferred::WIDTH == TILE_SIZE && 2 * Deferred::HEIGHT == TILE_SIZE);
   Patch *patches = params.tiling.tile (p, column, row);
+  const int *counts = params.passes[p].counts;
+  Verdict probes = {};
 
 #pragma unroll 1
   for (int i = 0; i < params.tiling.n_sources; i++) {
     Patch patch = {};
     patch.column = column;
     patch.row = row;
-    Fitter fitter (
-        params, p, i || !params.passes[p].counts[CTS_SOURCE_MAIN], patch);
-    patch.kind = fitter.is_hidden (params.passes[p].counts) ? Patch::BORDER
-                                                            : fitter.run ();
+    Fitter fitter (params, p, i || !counts[CTS_SOURCE_MAIN], patch);
+    probes = i ? probes : fitter.judge_probes (p);
+    if (fitter.is_hidden (counts))
+      patch.kind = Patch::BORDER;
+    else if (!probes.beats_splatting)
+      patch.kind = fitter.run ();
     patches[i] = patch;
     if (patch.kind == Patch::UNFIT) {
       /* The first source has the most. */
@@ -329,7 +347,8 @@ fit_tile (const WarpParams &params, int p, uint16_t column, uint16_t row)
       const int end = min (params.io.writers[p].height, (row + 1) * TILE_SIZE);
       patches[0].kind = Patch::UNFIT;
       for (int y = row * TILE_SIZE; y < end; y += Deferred::HEIGHT)
-        params.queue.add (params.warp, p, column * TILE_SIZE, y, taps);
+        params.queue.add (
+            params.warp, p, column * TILE_SIZE, y, taps, probes.serves);
       return;
     }
     if (patch.kind != patches[0].kind)
@@ -377,9 +396,21 @@ find_usual_ramp (const CtsStep *step)
   return fmaxf (.5f * (least + most), least);
 }
 
-/* Whether it would make most of the tiles and weigh most of the taps, since the
- * queue is slower at the rest. The filtering kernel is faster at bytes that are
- * halved or less. */
+bool
+shrinks_top_most (const CtsStep *step)
+{
+  float first = 0, last = 0;
+  probe_footprints (
+      step, [&] (const CtsFootprint &footprint, const CtsFootprint &) {
+        last = cts_jacobian_most (footprint.jacobian);
+        first = first > 0 ? first : last;
+      });
+  return first > 1.5f * last;
+}
+
+/* Whether it would leave the queue less than the filtering kernel does; or make
+ * most of the tiles and weigh most of the taps, since the queue is slower at
+ * the rest. The filtering kernel is faster at bytes that are halved or less. */
 bool
 cts_warp_splat_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
@@ -389,8 +420,11 @@ cts_warp_splat_suits (
   /* In input samples for each output: what the queue costs beyond those, and
    * how many repay splatting. */
   constexpr float QUEUED = 4, LEAST = 4.5f;
+  constexpr float MOST_AREA = .8f * MOST_ROUNDS; /* likewise */
   float areas[2] = {}; /* by whether they reduce */
   int places[2] = {};
+  /* What only the filtering kernel would queue, less what only this would. */
+  float spared = 0;
 
   if (step->kind != CTS_STEP_WARP)
     return false;
@@ -399,11 +433,18 @@ cts_warp_splat_suits (
         const bool fits = reduces (step->filter, coarsest, MARGIN);
         CtsStretch stretch;
         cts_footprint_stretch (&finest, &stretch);
-        areas[fits] += cts_stretch_count_taps (&stretch, .5f) + !fits * QUEUED;
+        const float area =
+            cts_stretch_count_taps (&stretch, .5f) + !fits * QUEUED;
+        const bool is_filtered = warp_filter::cost_of (step->warp, stretch) <=
+            warp_filter::MOST_COST;
+        areas[fits] += area;
+        spared += ((fits && area <= MOST_AREA) - is_filtered) * area;
         places[fits]++;
       });
   if (step->filter == CTS_FILTER_AREA)
     return places[1] > 0;
+  if (spared > 0)
+    return true;
   return places[1] > places[0] && areas[1] > 2 * areas[0] &&
       (areas[1] > LEAST * places[1] || step->warp.radius > 2 ||
           step->in.format->components[0].bits > 8);

@@ -16,6 +16,7 @@ constexpr int MOST_PHASES = 64, LEAST_PHASES = 32; /* in an output sample */
 
 struct Params {
   WarpParams warp;
+  bool goes_down; /* so that no long tile starts last */
   int cells, phases; /* of the table */
   Quads quads; /* for their fields */
   float corners[CTS_N_SOURCES][2]; /* of the picture in its planes */
@@ -308,7 +309,10 @@ __launch_bounds__ (WARPS *WARP_SIZE, 1)
       warp % NEIGHBOURS;
   params.warp.queue.counters->tiles.share (
       n_tiles, rounds, own, [&](int turn) __attribute__ ((always_inline)) {
-        const int i = n_tiles - 1 - turn;
+        const int n_second = n_tiles - n_first;
+        const int i = !params.goes_down
+            ? n_tiles - 1 - turn
+            : turn + (turn < n_second ? n_first : -n_second);
         const Patch *patches = tiling.patches + i * tiling.n_sources;
         if constexpr (COUNT > 0)
           make_tile<CTS_PASS_FULL, COUNT> (
@@ -342,7 +346,8 @@ launch_splat (const CtsLaunch *launch)
 {
   const CtsStep *step = launch->step;
   const CtsCapabilities *gpu = launch->gpu;
-  Params params = { WarpParams::of (launch), count_cells (step),
+  Params params = { WarpParams::of (launch),
+    choices_in<bool> (launch->prepared), count_cells (step),
     count_phases (step, gpu->shared_bytes), Quads::of (step, false) };
   cudaError_t status = cudaSuccess;
 
@@ -397,6 +402,7 @@ cts_warp_splat_prepare (const CtsKernel *kernel, const CtsStep *step,
   tables.patch_bytes =
       (gsize) tiling.grid.count () * tiling.n_sources * sizeof (Patch);
   tables.ramp = step->filter == CTS_FILTER_AREA ? find_usual_ramp (step) : 0;
+  choices_in<bool> (prepared) = shrinks_top_most (step);
   prepare_deferred (step, prepared);
   if (!cts_step_is_full (step))
     use<0, 24> (prepared);

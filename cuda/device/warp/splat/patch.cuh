@@ -84,3 +84,6 @@ cudaError_t launch_patch_fitting (const CtsLaunch *launch);
 
 /* For Tiling::ramp. */
 float find_usual_ramp (const CtsStep *step);
+
+/* Whether the tiles at the top are clearly the longest, as on a floor. */
+bool shrinks_top_most (const CtsStep *step);
