@@ -90,16 +90,16 @@ can_stage (const Instance *it, CtsTileShape tile, const CtsWriter &writer)
       ((guintptr) target.data | target.stride_bytes) % sizeof (uint4) == 0;
 }
 
-LaunchGrid
-long_grid (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
+/* Those that are all border end at once. */
+int
+count_long_blocks (const CtsStep *step, const int sharers[CTS_MAX_PASSES])
 {
-  LaunchGrid grid = {};
-  for (int p = 0; p < step->n_passes; p++) {
-    const CtsAxis *axes = cts_pass_axes (&step->passes[p]);
-    grid.add (p, count_columns (axes[0], sharers[p]),
-        cts_div_up (axes[1].n_out, FRAGMENT));
-  }
-  return grid;
+  int blocks = 0;
+  for (int p = 0; p < step->n_passes; p++)
+    blocks +=
+        Zones::count_shown (step->passes[p], 0, WARPS / sharers[p] * FRAGMENT) *
+        Zones::count_shown (step->passes[p], 1, FRAGMENT);
+  return blocks;
 }
 
 int
@@ -298,7 +298,7 @@ cts_banded_long_suits (
       step->in.format->components[0].word_bytes / kernel->sharers[0];
   return (rows > LONG_ROWS || (columns > WIDE_COLUMNS && rows > WIDE_ROWS)) &&
       ((kernel->sharers[0] > 1 && share_bytes > LONG_SHARE_BYTES) ||
-          long_grid (step, kernel->sharers).count () <=
+          count_long_blocks (step, kernel->sharers) <=
               long_blocks_at_once (gpu));
 }
 
