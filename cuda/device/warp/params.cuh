@@ -178,11 +178,11 @@ find_hiding_sides (const CtsWarp &warp, const CtsPosition &pos,
 
 constexpr int PROBED_PLACES = 5; /* along each axis */
 
-/* Calls @visit with the footprints in each pass's first and last source, at a
- * few places in the picture, unless they never stretch. */
+/* Calls @visit with the footprints in the first and last source of the first
+ * @passes, at a few places in the picture, unless they never stretch. */
 template <typename Visit>
 static void
-probe_footprints (const CtsStep *step, Visit visit)
+probe_footprints (const CtsStep *step, Visit visit, int passes = CTS_MAX_PASSES)
 {
   constexpr int PLACES = PROBED_PLACES;
   const CtsPass &first = step->passes[0];
@@ -195,7 +195,7 @@ probe_footprints (const CtsStep *step, Visit visit)
     const bool shows = pos.coverage > 0 &&
         !find_hiding_sides (
             step->warp, pos, first.grid, first.sources[CTS_SOURCE_MAIN].plane);
-    for (int p = 0; p < step->n_passes && shows; p++) {
+    for (int p = 0; p < MIN (step->n_passes, passes) && shows; p++) {
       const CtsPass &pass = step->passes[p];
       auto in_source = [&] (int s) {
         return cts_footprint_of (&pos, &pass.grid, &pass.sources[s].plane);

@@ -54,18 +54,7 @@ cts_cubic_at_pair (const CtsCubic *cubic, CtsPair x)
       __hmul2 (__hfma2 (__hfma2 (term (4), v, term (3)), v, term (2)), v));
 }
 
-/* Catmull-Rom's, times @gain. Its terms are constants, and its two pieces share
- * a factor. */
-CTS_SAMPLING CtsPair
-cts_catmull_rom_at_pair (CtsPair x, float gain)
-{
-  const half2 u = cts_outer_at_pair (x), v = cts_linear_at_pair (x);
-  return __hmul2 (__hfma2 (__hsub2 (__float2half2_rn (.5f), v), v, __hmul2 (u, u)),
-      __hfma2 (__habs2 (x), __float2half2_rn (-2 * gain),
-          __float2half2_rn (2 * gain)));
-}
-
-/* A cubic's slope. Not for `linear`. */
+/* Its slope. Not for `linear`. */
 CTS_SAMPLING CtsPair
 cts_cubic_slope_at_pair (const CtsCubic *cubic, CtsPair x)
 {
@@ -124,12 +113,5 @@ cts_cubic_at_pair (const CtsCubic *cubic, CtsPair x)
 {
   return cts_pair_of (
       cts_cubic_at (cubic, x.each[0]), cts_cubic_at (cubic, x.each[1]));
-}
-
-CTS_INLINE CtsPair
-cts_catmull_rom_at_pair (CtsPair x, float gain)
-{
-  return cts_pair_of (gain * cts_filter_kernel (CTS_FILTER_CUBIC, x.each[0]),
-      gain * cts_filter_kernel (CTS_FILTER_CUBIC, x.each[1]));
 }
 #endif

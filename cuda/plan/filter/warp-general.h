@@ -57,7 +57,6 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
 typedef struct {
   CtsFilter filter;
   bool in_pairs; /* it is stretched, and no Lanczos */
-  bool is_catmull_rom; /* that too, and the warp's filter is `cubic` */
   float steps[2][2]; /* of each component of e, along the picture's x and y */
   CtsPair pairs[2][2]; /* those from a group's first tap, by row */
 } CtsLeaning;
@@ -70,7 +69,7 @@ cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
   const CtsPair gain = cts_pair_of (CTS_WEIGHT_GAIN, CTS_WEIGHT_GAIN);
   CtsPair both[2][2];
 
-  if (!kernel->is_catmull_rom && !kernel->in_pairs) {
+  if (CTS_SELDOM (!kernel->in_pairs)) {
     float x[4], y[4];
     CTS_UNROLL
     for (int k = 0; k < 4; k++) {
@@ -96,15 +95,7 @@ cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
     both[k / 2][k % 2] =
         cts_pair_add (cts_pair_spread (cts_pair_of (e[0], e[1]), k / 2),
             kernel->pairs[k / 2][k % 2]);
-  if (kernel->is_catmull_rom) {
-    CTS_UNROLL
-    for (int k = 0; k < 4; k++)
-      weights[k] = cts_pair_get (
-          cts_pair_multiply (cts_catmull_rom_at_pair (both[0][k / 2], CTS_WEIGHT_GAIN), cts_catmull_rom_at_pair (both[1][k / 2], 1.f)),
-          k % 2);
-    return;
-  }
-  if (kernel->filter == CTS_FILTER_LINEAR) {
+  if (CTS_SELDOM (kernel->filter == CTS_FILTER_LINEAR)) {
     CTS_UNROLL
     for (int k = 0; k < 4; k++)
       both[k / 2][k % 2] = cts_linear_at_pair (both[k / 2][k % 2]);
@@ -125,7 +116,7 @@ cts_leaning_weigh (const CtsSampler *self, const CtsLeaning *kernel,
 /* Every tap under such a kernel, in lines of groups along its longer axis.
  * Within this, index 0 is along the lines and 1 across them. */
 CTS_SAMPLING float
-cts_leaning_sum (const CtsSampler *self, CtsLeaning kernel,
+cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
     const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
 {
   const bool down = s->yy > s->xx;
@@ -146,7 +137,11 @@ cts_leaning_sum (const CtsSampler *self, CtsLeaning kernel,
     radius * fabsf (per_cross) + .5f * fabsf (slide[1]) };
   const CtsPart part = cts_sample_part (self, reach);
   CtsGroupSums sums = { { 0.f }, 0.f };
+  CtsLeaning kernel;
 
+  kernel.filter = filter;
+  kernel.in_pairs =
+      CTS_ON_GPU && filter != CTS_FILTER_LANCZOS && s->xx + s->yy > 2.f;
   CTS_UNROLL
   for (int i = 0; i < 2; i++) {
     const float x = down == i ? own[i] : cross, y = down == i ? cross : own[i];
@@ -182,21 +177,6 @@ cts_leaning_sum (const CtsSampler *self, CtsLeaning kernel,
     line += (float) (2 * part.step[1]);
   }
   return cts_group_finish (self, &sums, sample);
-}
-
-/* The default filter has a loop of its own on a GPU. */
-CTS_SAMPLING float
-cts_sample_leaning (const CtsSampler *self, CtsFilter filter,
-    const CtsFootprint *footprint, const CtsStretch *s, CtsSample *sample)
-{
-  CtsLeaning kernel = { filter,
-    CTS_ON_GPU && filter != CTS_FILTER_LANCZOS && s->xx + s->yy > 2.f, false,
-    { { 0.f } }, { { cts_pair_of (0.f, 0.f) } } };
-
-  if (!kernel.in_pairs || self->warp->filter != CTS_FILTER_CUBIC)
-    return cts_leaning_sum (self, kernel, footprint, s, sample);
-  kernel.is_catmull_rom = true;
-  return cts_leaning_sum (self, kernel, footprint, s, sample);
 }
 
 /* The generator's first state for one @row of cells. */

@@ -104,7 +104,8 @@ find_use (const CtsStep *step)
   Use use = { 1 };
   float greatest = 0; /* it is left out, since that place may be a pole */
   probe_footprints (
-      step, [&] (const CtsFootprint &finest, const CtsFootprint &coarsest) {
+      step,
+      [&] (const CtsFootprint &finest, const CtsFootprint &coarsest) {
         const Probing probing (step->warp, CTS_MAX_LEVELS, finest);
         if (!probing.serves (step->warp, step->color,
                 { step->warp, CTS_MAX_LEVELS, coarsest }))
@@ -115,10 +116,14 @@ find_use (const CtsStep *step)
         greatest = fmaxf (own, greatest);
         /* One more is for the places between those that are looked at. */
         use.n_levels = MAX (use.n_levels, probing.level + 1);
-      });
+      },
+      1);
   use.gain *= (float) step->out.width * step->out.height /
       (PROBED_PLACES * PROBED_PLACES);
-  use.n_levels = MIN (use.n_levels, count_all_levels (step));
+  /* A homography may shrink any number of times more at its far end. */
+  const int all = count_all_levels (step);
+  use.n_levels =
+      cts_warp_is_plain (&step->warp) ? all : MIN (use.n_levels, all);
   return use;
 }
 

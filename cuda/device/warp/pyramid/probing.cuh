@@ -48,7 +48,7 @@ struct Probing {
         (across * unit + 1.5f);
   }
 
-  /* With so many, an estimate is quieter than cts_sample_scattered(). */
+  /* With so many, an estimate is as quiet as cts_sample_scattered(). */
   __host__ __device__ __forceinline__ float count_most (
       const CtsWarp &warp) const
   {
@@ -63,11 +63,12 @@ struct Probing {
     constexpr float LEAST_FOR_ESTIMATES = 1.5f;
     if (is_estimate ())
       return coarsest.least >= LEAST_FOR_ESTIMATES;
-    /* Probes find a border's share roughly, and a division by little alpha
-     * would magnify their error. */
+    /* Probes find a border's share roughly. A division by little alpha would
+     * magnify their error, and so might colour operations. */
     return coarsest.least >= 2 * cts_filter_fineness (warp.filter) &&
         2 * probes <= taps && warp.address[0] != CTS_ADDRESS_BORDER &&
-        warp.address[1] != CTS_ADDRESS_BORDER && !color.premultiply;
+        warp.address[1] != CTS_ADDRESS_BORDER && !color.premultiply &&
+        !color.isolates;
   }
 
   /* What probes save against splatting, in a GPU lane's instructions. */
