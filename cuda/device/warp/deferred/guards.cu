@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "device/warp/deferred/guards.cuh"
 
-#include "device/warp/pyramid/pyramid.cuh"
 #include "device/warp/sampler.cuh"
 
 namespace
@@ -96,7 +95,7 @@ GuardedParams::of (const CtsLaunch *launch)
 }
 
 void
-prepare_guards (const CtsStep *step, CtsPrepared *prepared)
+prepare_guards (const CtsStep *step, float read, CtsPrepared *prepared)
 {
   /* For kernels that lean, and the places between those that are looked at. */
   constexpr float SPARE = 1.5f;
@@ -110,13 +109,10 @@ prepare_guards (const CtsStep *step, CtsPrepared *prepared)
         most = fmaxf (most, SPARE * cts_jacobian_most (finest.jacobian));
       });
   prepared->tables.guard_reach = most * step->warp.radius + 1;
-  /* A pyramid's first level reads the bands too, and serves most of the kernels
-   * that would reach far past what it does. */
-  if (prepared->tables.n_levels) {
-    constexpr float READ = 2 * (Pyramid::MARGIN + Pyramid::REACH + 2);
+  /* A pyramid serves most of the kernels that would reach much further. */
+  if (read > 0)
     prepared->tables.guard_reach =
-        cts_clampf (prepared->tables.guard_reach, READ, 1.5f * READ);
-  }
+        cts_clampf (prepared->tables.guard_reach, read, 1.5f * read);
   prepared->work_bytes =
       place_guards (step, prepared->tables.guard_reach, nullptr, guards);
 }

@@ -11,8 +11,9 @@ struct GuardedParams : WarpParams {
   static GuardedParams of (const CtsLaunch *launch);
 };
 
-/* Chooses the bands' width, and asks for their memory. */
-void prepare_guards (const CtsStep *step, CtsPrepared *prepared);
+/* Chooses the bands' width, and asks for their memory. A pyramid's first level
+ * will @read so many samples beyond a seam, or 0 if there is none. */
+void prepare_guards (const CtsStep *step, float read, CtsPrepared *prepared);
 
 cudaError_t launch_guards (
     const CtsLaunch *launch, const GuardedParams &params);

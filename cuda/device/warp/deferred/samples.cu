@@ -198,7 +198,10 @@ prepare_deferred (const CtsStep *step, CtsPrepared *prepared)
   for (const CtsPass &pass : step->passes)
     prepared->tables.queue_length += cts_div_up (pass.width, Deferred::WIDTH) *
         cts_div_up (pass.height, Deferred::HEIGHT);
-  prepare_guards (step, prepared);
+  prepare_guards (step,
+      prepared->tables.n_levels ? 2 * (Pyramid::MARGIN + Pyramid::REACH + 2)
+                                : 0,
+      prepared);
 }
 
 cudaError_t
