@@ -193,10 +193,9 @@ cts_pyramid_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
 {
   /* In a GPU lane's instructions: a sample of the input, and the launches. */
-  constexpr float LAUNCHES = 3e8;
-  const float sample = cts_warp_has_seams (&step->warp) ? 220 : 100;
+  constexpr float SAMPLE = 100, LAUNCHES = 3e8;
   const int *size = step->passes[0].sources[CTS_SOURCE_MAIN].plane.size;
-  return find_use (step).gain > sample * size[0] * size[1] + LAUNCHES;
+  return find_use (step).gain > SAMPLE * size[0] * size[1] + LAUNCHES;
 }
 
 bool
