@@ -6,8 +6,6 @@
 /* Tiles are as wide as keeps their columns near this size, within limits. */
 #define COLUMNS_BYTES (96 * 1024)
 #define TILE_WIDTH_STEP (4 * CTS_BLOCK)
-#define MAX_TILE_WIDTH (6 * TILE_WIDTH_STEP)
-G_STATIC_ASSERT (MAX_TILE_WIDTH <= CTS_MAX_STORE_WIDTH);
 /* With x first, tiles above one another both filter the rows they share. */
 #define X_FIRST_TILE_HEIGHT (4 * CTS_BLOCK)
 /* Past this step along y, x first would keep too many rows. */
@@ -15,6 +13,14 @@ G_STATIC_ASSERT (MAX_TILE_WIDTH <= CTS_MAX_STORE_WIDTH);
 /* Rows are unpacked in pieces this wide, or a block wide if they are many. */
 #define PIECE_WIDTH (4 * CTS_BLOCK)
 #define MANY_ROWS 512
+
+/* Whether tiles along @axis would filter the same samples again and again. */
+static gboolean
+repeats_picture (const CtsAxis *axis)
+{
+  return cts_address_repeats (axis->address) &&
+      fabs (axis->step) * axis->n_out > 2. * axis->n_in;
+}
 
 /* The input samples that an output adds to those of the one before. */
 static double
@@ -53,6 +59,8 @@ x_first_is_cheaper (const CtsSeparable *self)
     if (x->filter == CTS_FILTER_POINT && x->step == 1)
       return FALSE;
     if (fabs (y->step) > X_FIRST_MAX_STEP && y->n_in > MANY_ROWS)
+      return FALSE;
+    if (repeats_picture (y) && fabs (y->step) > 1)
       return FALSE;
 
     /* The input columns and rows that are read, for each of the output's. */
@@ -193,10 +201,13 @@ choose_tile_width (const CtsSeparable *self)
 {
   const CtsPass *pass = self->parent.pass;
   const int n_out = self->parent.step->transposed ? pass->height : pass->width;
-  double width = MIN (MAX_TILE_WIDTH, cts_round_up (n_out, TILE_WIDTH_STEP));
+  const int whole = cts_round_up (n_out, TILE_WIDTH_STEP);
+  double width = MIN (CTS_STORED_WIDTH, whole);
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     if (!pass->sources[s].count)
       continue;
+    if (repeats_picture (&pass->sources[s].axes[0]) && !self->x_first)
+      return whole;
     const double bytes_per_output = sizeof (float) * CTS_BLOCK *
         columns_per_sample (&self->sources[s]) *
         MAX (fabs (pass->sources[s].axes[0].step), self->x_first ? 4 : 1);

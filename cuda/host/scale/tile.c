@@ -422,6 +422,21 @@ finish_transposed (
   }
 }
 
+static void
+finish_in_parts (
+    const CtsCpuKernel *kernel, const CtsTile *tile, const CtsSums *sums)
+{
+  for (int left = 0; left < sums->width; left += CTS_STORED_WIDTH) {
+    CtsSums part = *sums;
+    part.x += left;
+    part.width = MIN (CTS_STORED_WIDTH, sums->width - left);
+    part.values += left;
+    for (int s = 0; s < CTS_N_SOURCES; s++)
+      part.coverage_x[s] += left;
+    cts_kernel_finish (kernel, &part, tile->dst);
+  }
+}
+
 void
 cts_separable_fill (const CtsCpuKernel *kernel, const CtsTile *tile)
 {
@@ -441,5 +456,5 @@ cts_separable_fill (const CtsCpuKernel *kernel, const CtsTile *tile)
   if (kernel->step->transposed)
     finish_transposed (self, tile, &sums);
   else
-    cts_kernel_finish (kernel, &sums, tile->dst);
+    finish_in_parts (kernel, tile, &sums);
 }

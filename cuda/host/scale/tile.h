@@ -17,6 +17,10 @@
 /* The buffer for unpacked rows has at least this room, for copies of rows. */
 #define CTS_ROW_COPY_BYTES ((gsize) 256 << 10)
 
+/* Wider tiles are stored in parts. */
+#define CTS_STORED_WIDTH (24 * CTS_BLOCK)
+G_STATIC_ASSERT (CTS_STORED_WIDTH <= CTS_MAX_STORE_WIDTH);
+
 /* An axis that only shifts, by part of a sample: output o weighs the samples
  * from o + @first on, clamped to @picture. */
 typedef struct {
