@@ -63,7 +63,7 @@ static const Case cases[] = {
   { "beyond",
       "GRAY8 90x90 -> 24x20 address-mode=clamp "
       "filter-mode=linear|cubic|mitchell|lanczos" MAP
-      "<3,4,-160,-0.5,3,20>|<4,0.5,0,3,3,100>",
+      "<3,4,-160,-0.5,3,20>|<4,0.5,0,3,3,100>|<9,0.2,0,0,1,-8>",
       PATTERN_SCENE, FALSE },
 };
 

@@ -12,6 +12,8 @@
 /* The greatest cross term of a cubic that is weighed to first order, as a share
  * of the lesser diagonal term. */
 #define MAX_TILT .2f
+/* Likewise, the greatest that is taken for rounding error. */
+#define ROUNDING_LEAN 1e-4f
 
 typedef enum {
   UPRIGHT, /* one weight for each row and column */
@@ -54,7 +56,7 @@ choose_weighing (const Work *w, int g, guint lanes, const Floats size[2])
   const Floats lean = magnitude (w->xy.groups[g]);
   const Floats least = _mm256_min_ps (size[0], size[1]);
   const Floats reach = w->warp->radius * _mm256_max_ps (size[0], size[1]);
-  const guint leaning = lanes & bits_of (lean > 1e-4f * least);
+  const guint leaning = lanes & bits_of (lean > ROUNDING_LEAN * least);
   if (!leaning)
     return UPRIGHT;
   if (leaning &

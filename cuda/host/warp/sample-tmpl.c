@@ -58,17 +58,15 @@ stretch_at (const Work *w, int i)
   return (CtsStretch){ w->xx.each[i], w->yy.each[i], w->xy.each[i] };
 }
 
+/* Those whose cross term is over this @share of the lesser diagonal term. */
 CTS_INLINE guint64
-find_leaning (const Work *w)
+find_leaning (const Work *w, float share)
 {
   guint64 leaning = 0;
   for (int g = 0; g < GROUPS; g++) {
-    Ints leans;
-    for (int l = 0; l < LANES; l++) {
-      const CtsStretch s = stretch_at (w, g * LANES + l);
-      leans[l] = cts_stretch_is_upright (&s) ? 0 : -1;
-    }
-    leaning |= (guint64) bits_of (leans) << g * LANES;
+    const Floats least = _mm256_min_ps (w->xx.groups[g], w->yy.groups[g]);
+    leaning |= (guint64) bits_of (magnitude (w->xy.groups[g]) > share * least)
+        << g * LANES;
   }
   return leaning;
 }
@@ -82,9 +80,9 @@ project_stretches (Work *w, int a)
       w->row->tile_place == CTS_WARP_WITHIN || cts_warp_has_seams (w->warp))
     return;
 
-  const guint64 leaning = find_leaning (w);
-  if (!leaning)
+  if (!find_leaning (w, ROUNDING_LEAN))
     return;
+  const guint64 leaning = find_leaning (w, CTS_MAX_SHEAR);
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
     const CtsStretch s = cts_stretch_beyond (
         stretch_at (w, i), w->at[a].each[i], size, a, radius, projection);
@@ -92,7 +90,7 @@ project_stretches (Work *w, int a)
     w->yy.each[i] = s.yy;
     w->xy.each[i] = s.xy;
   }
-  w->row->projected |= leaning & ~find_leaning (w);
+  w->row->projected |= leaning & ~find_leaning (w, CTS_MAX_SHEAR);
 }
 
 /* Stretches take roots and divisions, so rows with none go without. */
