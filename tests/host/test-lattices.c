@@ -60,6 +60,9 @@ static const Case cases[] = {
       "RGBx 24x16 -> 64x20 linear-light=true address-mode=wrap "
       "filter-mode=lanczos" SHEARED,
       PATTERN_EXTREMES, FALSE },
+  { "thinner-than-a-pixel",
+      "GRAY8 26x10 -> 32x24" MAP "<9.1,-7.5,-14,-12.6,11.9,16>", PATTERN_WHITE,
+      FALSE },
   { "beyond",
       "GRAY8 90x90 -> 24x20 address-mode=clamp "
       "filter-mode=linear|cubic|mitchell|lanczos" MAP

@@ -357,7 +357,7 @@ share_between (const RefMatrix *a, int axis, double low, double high,
 
   if (hard)
     return past_low > -REF_TIE && past_high < -REF_TIE;
-  return fmin (fmax (0.5 + fmin (past_low, -past_high), 0), 1);
+  return fmax (CLAMP (0.5 + past_low, 0, 1) - CLAMP (0.5 + past_high, 0, 1), 0);
 }
 
 double
