@@ -70,117 +70,158 @@ locate_within (CtsWarpRow *row, bool with_jacobian)
   }
 }
 
+/* These take a row through cts_warp_locate_on() in stages. Each stage has a
+ * loop for each of its own choices, so any of them go together. */
+
 /* Each position's `bend`, which a row does not keep and address modes need. */
 typedef float Bends[2][CTS_WARP_WIDTH];
 
-/* The positions before the picture's own address modes. */
-CTS_INLINE void
-project_each (
-    CtsWarpRow *row, const CtsWarp *warp, bool other_lens, Bends bends)
+CTS_INLINE CtsPosition
+get_position (const CtsWarpRow *row, Bends bends, int i)
 {
+  CtsPosition pos = cts_warp_row_get (row, i);
+  pos.other_lens = row->other_lens[i];
+  pos.lens_ramp = -CTS_FAR;
+  pos.bend[0] = bends[0][i];
+  pos.bend[1] = bends[1][i];
+  return pos;
+}
+
+CTS_INLINE void
+set_position (CtsWarpRow *row, Bends bends, int i, CtsPosition pos)
+{
+  cts_warp_row_set (row, i, pos);
+  bends[0][i] = pos.bend[0];
+  bends[1][i] = pos.bend[1];
+}
+
+static void
+project_first (CtsWarpRow *row, Bends bends)
+{
+  const CtsHomography map = row->step->warp.first;
   const CtsGrid grid = row->pass->grid;
-  const int left = row->x, y = row->y;
+  const int left = row->x;
+  const float y = cts_grid_position (&grid, 1, row->y);
+  CTS_INDEPENDENT
+  for (int i = 0; i < CTS_WARP_WIDTH; i++)
+    set_position (row, bends, i,
+        cts_position_project (&map, cts_grid_position (&grid, 0, left + i), y));
+}
+
+static void
+project_second (CtsWarpRow *row, Bends bends)
+{
+  const CtsHomography map = row->step->warp.second;
   CTS_INDEPENDENT
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-    const float back[2] = { cts_grid_overhang (&grid, 0, left + i),
-      cts_grid_overhang (&grid, 1, y) };
-    const CtsPosition pos = cts_warp_project (warp, false, other_lens,
-        cts_grid_position (&grid, 0, left + i), cts_grid_position (&grid, 1, y),
-        back);
-    cts_warp_row_set (row, i, pos);
-    bends[0][i] = pos.bend[0];
-    bends[1][i] = pos.bend[1];
+    CtsPosition pos = get_position (row, bends, i);
+    cts_position_chain (&pos, &map);
+    set_position (row, bends, i, pos);
   }
 }
 
-/* The choices that a loop is made for. Its filter is any but `point`, and its
- * mask's address mode is `auto`. */
+/* The choices that a camera's loop is made for. */
 typedef struct {
   CtsSensor sensor;
-  bool masked, other_lens, is_equiangular;
+  bool other_lens, is_hard; /* for two fisheyes */
+  bool is_equiangular; /* for a cube */
 } Kind;
 
 CTS_INLINE void
-project_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view, Bends bends)
+apply_view (CtsWarpRow *row, Kind kind, CtsOutputProjection view, Bends bends)
 {
-  CtsWarp warp = row->step->warp;
-  warp.camera.sensor = kind.sensor;
-  warp.camera.view = view;
-  warp.masked = kind.masked;
-  warp.mask_address[0] = warp.mask_address[1] = CTS_ADDRESS_AUTO;
-  warp.filter = CTS_FILTER_LINEAR;
-  warp.camera.is_hard = false;
-  warp.camera.cube.is_equiangular = kind.is_equiangular;
-  project_each (row, &warp, kind.other_lens, bends);
+  CtsCamera camera = row->step->warp.camera;
+  camera.sensor = kind.sensor;
+  camera.view = view;
+  if (kind.sensor == CTS_SENSOR_DUAL_FISHEYE)
+    camera.is_hard = kind.is_hard;
+  camera.cube.is_equiangular = kind.is_equiangular;
+  CTS_INDEPENDENT
+  for (int i = 0; i < CTS_WARP_WIDTH; i++) {
+    CtsPosition pos = get_position (row, bends, i);
+    cts_camera_apply (&camera, false, kind.other_lens, &pos);
+    set_position (row, bends, i, pos);
+  }
 }
 
-/* Returns false if the row is not of this @kind. */
-CTS_INLINE bool
-project_as (CtsWarpRow *row, Kind kind, Bends bends)
+/* Does nothing if the row is not of this @kind. */
+CTS_INLINE void
+apply_as (CtsWarpRow *row, Kind kind, Bends bends)
 {
-  const CtsWarp *warp = &row->step->warp;
-  const CtsOutputProjection view = warp->camera.view;
-  if (warp->camera.sensor != kind.sensor || warp->masked != kind.masked ||
-      row->is_other_lens != kind.other_lens ||
-      warp->camera.cube.is_equiangular != kind.is_equiangular ||
-      warp->filter == CTS_FILTER_POINT ||
-      (kind.masked &&
-          (warp->mask_address[0] != CTS_ADDRESS_AUTO ||
-              warp->mask_address[1] != CTS_ADDRESS_AUTO)))
-    return false;
+  const CtsCamera *camera = &row->step->warp.camera;
+  if (camera->sensor != kind.sensor || row->is_other_lens != kind.other_lens ||
+      (kind.sensor == CTS_SENSOR_DUAL_FISHEYE &&
+          camera->is_hard != kind.is_hard) ||
+      (kind.sensor == CTS_SENSOR_CUBE &&
+          camera->cube.is_equiangular != kind.is_equiangular))
+    return;
 
-  if (kind.sensor == CTS_SENSOR_NONE || view == CTS_OUTPUT_FLAT)
-    project_view (row, kind, CTS_OUTPUT_FLAT, bends);
-  else if (view == CTS_OUTPUT_EQUIRECT)
-    project_view (row, kind, CTS_OUTPUT_EQUIRECT, bends);
-  else if (view == CTS_OUTPUT_CYLINDRICAL)
-    project_view (row, kind, CTS_OUTPUT_CYLINDRICAL, bends);
-  else if (view == CTS_OUTPUT_STEREOGRAPHIC)
-    project_view (row, kind, CTS_OUTPUT_STEREOGRAPHIC, bends);
-  else if (view == CTS_OUTPUT_FISHEYE)
-    project_view (row, kind, CTS_OUTPUT_FISHEYE, bends);
+  if (kind.sensor == CTS_SENSOR_TABLE || camera->view == CTS_OUTPUT_FLAT)
+    apply_view (row, kind, CTS_OUTPUT_FLAT, bends);
+  else if (camera->view == CTS_OUTPUT_EQUIRECT)
+    apply_view (row, kind, CTS_OUTPUT_EQUIRECT, bends);
+  else if (camera->view == CTS_OUTPUT_CYLINDRICAL)
+    apply_view (row, kind, CTS_OUTPUT_CYLINDRICAL, bends);
+  else if (camera->view == CTS_OUTPUT_STEREOGRAPHIC)
+    apply_view (row, kind, CTS_OUTPUT_STEREOGRAPHIC, bends);
   else
-    return false;
-  return true;
+    apply_view (row, kind, CTS_OUTPUT_FISHEYE, bends);
+}
+
+#define KIND(name, ...) ((Kind){ .sensor = CTS_SENSOR_##name, __VA_ARGS__ })
+
+static void
+apply_camera (CtsWarpRow *row, Bends bends)
+{
+  apply_as (row, KIND (TABLE, ), bends);
+  apply_as (row, KIND (PINHOLE, ), bends);
+  apply_as (row, KIND (FISHEYE, ), bends);
+  apply_as (row, KIND (EQUIRECT, ), bends);
+  apply_as (row, KIND (DUAL_FISHEYE, .other_lens = false), bends);
+  apply_as (row, KIND (DUAL_FISHEYE, .other_lens = true), bends);
+  apply_as (row, KIND (DUAL_FISHEYE, .is_hard = true), bends);
+  apply_as (row, KIND (CUBE, .is_equiangular = false), bends);
+  apply_as (row, KIND (CUBE, .is_equiangular = true), bends);
 }
 
 CTS_INLINE void
-address_as (
-    CtsWarpRow *row, int a, CtsAddress address, CtsFilter filter, Bends bends)
+address_as (CtsWarpRow *row, int a, bool is_mask, CtsAddress address,
+    CtsFilter filter, Bends bends)
 {
-  const CtsWarp warp = { .address = { address, address }, .filter = filter };
+  const CtsWarp warp = { .address = { address, address },
+    .mask_address = { address, address },
+    .filter = filter };
   const CtsGrid grid = row->pass->grid;
-  const float half = row->step->warp.half_size[a];
+  const float half = is_mask ? 1.f : row->step->warp.half_size[a];
   const int left = row->x, y = row->y;
   CTS_INDEPENDENT
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
     const float back[2] = { cts_grid_overhang (&grid, 0, left + i),
       cts_grid_overhang (&grid, 1, y) };
-    CtsPosition pos = cts_warp_row_get (row, i);
-    pos.other_lens = row->other_lens[i];
-    pos.bend[0] = bends[0][i];
-    pos.bend[1] = bends[1][i];
+    CtsPosition pos = get_position (row, bends, i);
     if (!cts_position_is_within (&pos, a, half))
-      cts_position_address (&pos, &warp, a, half, false, back);
+      cts_position_address (&pos, &warp, a, half, is_mask, back);
     cts_warp_row_set (row, i, pos);
   }
 }
 
-/* Each axis has a loop of its own, so any two modes go with any map. */
+/* The picture leaves `border` to its taps, as it does `clamp`. */
 CTS_INLINE void
-address_axis (CtsWarpRow *row, int a, Bends bends)
+address_axis (CtsWarpRow *row, int a, bool is_mask, Bends bends)
 {
   const CtsWarp *warp = &row->step->warp;
-  if (warp->address[a] == CTS_ADDRESS_WRAP)
-    address_as (row, a, CTS_ADDRESS_WRAP, CTS_FILTER_LINEAR, bends);
-  else if (warp->address[a] == CTS_ADDRESS_MIRROR)
-    address_as (row, a, CTS_ADDRESS_MIRROR, CTS_FILTER_LINEAR, bends);
-  else if (warp->address[a] != CTS_ADDRESS_AUTO) /* left to the taps */
-    address_as (row, a, CTS_ADDRESS_CLAMP, CTS_FILTER_LINEAR, bends);
+  const CtsAddress address = (is_mask ? warp->mask_address : warp->address)[a];
+  if (address == CTS_ADDRESS_WRAP)
+    address_as (row, a, is_mask, CTS_ADDRESS_WRAP, CTS_FILTER_LINEAR, bends);
+  else if (address == CTS_ADDRESS_MIRROR)
+    address_as (row, a, is_mask, CTS_ADDRESS_MIRROR, CTS_FILTER_LINEAR, bends);
+  else if (address == CTS_ADDRESS_CLAMP ||
+      (address == CTS_ADDRESS_BORDER && !is_mask))
+    address_as (row, a, is_mask, CTS_ADDRESS_CLAMP, CTS_FILTER_LINEAR, bends);
   else if (warp->filter == CTS_FILTER_POINT)
-    address_as (row, a, CTS_ADDRESS_AUTO, CTS_FILTER_POINT, bends);
+    address_as (row, a, is_mask, CTS_ADDRESS_AUTO, CTS_FILTER_POINT, bends);
   else
-    address_as (row, a, CTS_ADDRESS_AUTO, CTS_FILTER_LINEAR, bends);
+    address_as (row, a, is_mask, CTS_ADDRESS_AUTO, CTS_FILTER_LINEAR, bends);
 }
 
 /* Edges cost as much as a lens does, and most rows meet none. So a flat view is
@@ -210,8 +251,6 @@ locate_without_edges (CtsWarpRow *row, CtsSensor sensor)
   return n_within == CTS_WARP_WIDTH;
 }
 
-#define KIND(name, ...) ((Kind){ .sensor = CTS_SENSOR_##name, __VA_ARGS__ })
-
 static void
 locate_anywhere (CtsWarpRow *row)
 {
@@ -221,19 +260,15 @@ locate_anywhere (CtsWarpRow *row)
     return;
 
   Bends bends;
-  const bool done = project_as (row, KIND (NONE, .masked = false), bends) ||
-      project_as (row, KIND (NONE, .masked = true), bends) ||
-      project_as (row, KIND (PINHOLE, .masked = false), bends) ||
-      project_as (row, KIND (FISHEYE, .masked = false), bends) ||
-      project_as (row, KIND (EQUIRECT, .masked = false), bends) ||
-      project_as (row, KIND (DUAL_FISHEYE, .other_lens = false), bends) ||
-      project_as (row, KIND (DUAL_FISHEYE, .other_lens = true), bends) ||
-      project_as (row, KIND (CUBE, .is_equiangular = false), bends) ||
-      project_as (row, KIND (CUBE, .is_equiangular = true), bends);
-  if (!done)
-    project_each (row, &row->step->warp, row->is_other_lens, bends);
-  address_axis (row, 0, bends);
-  address_axis (row, 1, bends);
+  project_first (row, bends);
+  if (row->step->warp.masked) {
+    address_axis (row, 0, true, bends);
+    address_axis (row, 1, true, bends);
+    project_second (row, bends);
+  }
+  apply_camera (row, bends);
+  address_axis (row, 0, false, bends);
+  address_axis (row, 1, false, bends);
 }
 
 void
