@@ -63,6 +63,11 @@ static const Case cases[] = {
   { "thinner-than-a-pixel",
       "GRAY8 26x10 -> 32x24" MAP "<9.1,-7.5,-14,-12.6,11.9,16>", PATTERN_WHITE,
       FALSE },
+  /* Too many rows for a table of weights, and positions on whole columns. */
+  { "long-beyond",
+      "GRAY8 20x90 -> 8x2 address-mode=clamp" MAP
+      "<1,0.1,100,0,70,0>|<70,0,0,0.1,1,200>",
+      PATTERN_SCENE, FALSE },
   { "beyond",
       "GRAY8 90x90 -> 24x20 address-mode=clamp "
       "filter-mode=linear|cubic|mitchell|lanczos" MAP

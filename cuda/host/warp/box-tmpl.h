@@ -166,6 +166,8 @@ box_init (Box *box, const Work *w, int g, guint lanes, guint *beyond)
   for (int a = 0; a < 2; a++) {
     box->is_single[a] = filter == CTS_FILTER_POINT ||
         (box->weighing == UPRIGHT && !(lanes & ~bits_of (is_outside[a])));
+    if (box->is_single[a])
+      box->first_d[a] = (Floats){ 0 };
     box->start[a] = ints_of (first[a]) & mask;
     box->taps[a] =
         box->is_single[a] ? 1 : highest_lane (ints_of (taps[a]) & mask);
