@@ -4,7 +4,7 @@
 
 #include "host/convert/convert.h"
 #include "host/convert/fixed/loops.h"
-#include "host/warp/lattice/loops.h"
+#include "host/warp/pyramid/loops.h"
 #include "host/words/words.h"
 
 #define LANES 4
@@ -54,6 +54,6 @@ const CtsDsp cts_dsp_c = {
   .rows = &cts_row_loops_c,
   .deinterlace = cts_deinterlace_fill_c,
   .repack = cts_repack_fill_c,
-  .reduce = cts_level_reduce_c,
-  .probe = cts_lattice_probe_c,
+  .makers = &cts_pyramid_makers_c,
+  .readers = &cts_pyramid_readers_c,
 };

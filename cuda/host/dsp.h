@@ -93,8 +93,8 @@ typedef struct CtsTile CtsTile;
 typedef struct CtsRowLoops CtsRowLoops;
 typedef struct CtsWarpRow CtsWarpRow;
 typedef struct CtsBilinear8Taps CtsBilinear8Taps;
-typedef struct CtsLevel CtsLevel;
-typedef struct CtsProbeArgs CtsProbeArgs;
+typedef struct CtsPyramidMakers CtsPyramidMakers;
+typedef struct CtsPyramidReaders CtsPyramidReaders;
 typedef struct CtsDsp CtsDsp;
 
 struct CtsDsp {
@@ -135,10 +135,9 @@ struct CtsDsp {
   void (*deinterlace) (const CtsCpuKernel *kernel, const CtsTile *tile);
   void (*repack) (const CtsCpuKernel *kernel, const CtsTile *tile);
 
-  /* These make one band of a pyramid's level, and a lattice's cells. */
-  void (*reduce) (const CtsDsp *dsp, const CtsLevel *level, const CtsFrame *src,
-      int band, float *scratch);
-  void (*probe) (const CtsProbeArgs *args);
+  /* For a warp's pyramid. */
+  const CtsPyramidMakers *makers;
+  const CtsPyramidReaders *readers;
 
   /* The rest are for warps, or all NULL. This sets tile_place, from a tile's
    * first row. */

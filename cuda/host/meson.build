@@ -20,9 +20,8 @@ endif
 
 foreach name, args : isa_args
   host_libs += static_library('cts-dsp-' + name, dsp_sources[name],
-    'warp/lattice/level-tmpl.c', 'warp/lattice/probe-tmpl.c',
-    c_args: loop_args + args + ['-DREDUCE=cts_level_reduce_' + name,
-      '-DPROBE=cts_lattice_probe_' + name],
+    'warp/pyramid/make-tmpl.c',
+    c_args: loop_args + args + ['-DLOOPS=cts_pyramid_makers_' + name],
     kwargs: host_kwargs)
 endforeach
 
@@ -61,13 +60,19 @@ foreach name, set : row_sets
 endforeach
 
 # Warps meet NaN and infinity past a horizon, so they cannot have loop_args.
+warp_args = cc.get_supported_arguments('-fno-trapping-math')
+foreach name, args : isa_args
+  host_libs += static_library('cts-pyramid-' + name, 'warp/pyramid/read-tmpl.c',
+    c_args: warp_args + args + ['-DLOOPS=cts_pyramid_readers_' + name],
+    kwargs: host_kwargs)
+endforeach
 foreach name, set : 'avx2' not in isa_args ? {} : {
   'avx2': [['warp/positions-tmpl.c', 'warp/sample-tmpl.c', 'x86/bilinear8-avx2.c'], []],
   'avx512': [['x86/dsp-avx512.c', 'x86/bilinear8-avx512.c'],
     ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']],
 }
   host_libs += static_library('cts-' + name, set[0], 'warp/bilinear8-taps.c',
-    c_args: isa_args['avx2'] + set[1] + cc.get_supported_arguments('-fno-trapping-math'),
+    c_args: isa_args['avx2'] + set[1] + warp_args,
     kwargs: host_kwargs)
 endforeach
 
@@ -99,9 +104,12 @@ host_libs += static_library('cts-host',
   'scale/weights-q14.c',
   'tasks.c',
   'warp/bilinear8.c',
-  'warp/lattice/lattice.c',
-  'warp/lattice/level.c',
-  'warp/lattice/pyramid.c',
+  'warp/pyramid/base.c',
+  'warp/pyramid/layout.c',
+  'warp/pyramid/pyramid.c',
+  'warp/pyramid/survey.c',
+  'warp/pyramid/update.c',
+  'warp/pyramid/weights.c',
   'warp/tile.c',
   'words/prepare.c',
   c_args: host_args,

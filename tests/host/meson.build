@@ -6,7 +6,7 @@ endforeach
 
 judge = static_library('test-judge', 'judge.c', '../resampler/frame.c',
   dependencies: [test_support_dep, cts_dep])
-foreach name : ['formats', 'lattices', 'scales']
+foreach name : ['footprints', 'formats', 'scales']
   executable('test-' + name, 'test-@0@.c'.format(name), link_with: judge,
     dependencies: [test_support_dep, cts_dep])
 endforeach

@@ -7,6 +7,9 @@
 #include "host/warp/bilinear8.h"
 
 #define N_JOBS 600
+/* In 255ths. The least error can tip an alpha of 2 bits by a code, which is 85.
+ * Counted as this, about 3% of the samples may tip. */
+#define MOST_FOR_TIE 8
 
 static const char *
 random_format (GRand *rand)
@@ -98,7 +101,7 @@ compare (const CtsLayout *layout, const CtsFrame *a, const CtsFrame *b,
           code_at (a, field, i % w, i / w) - code_at (b, field, i % w, i / w));
       const double scaled = gap * 255. / ((1 << field.bits) - 1);
       *n_over += scaled > limit;
-      sum += scaled * scaled;
+      sum += pow (gap == 1 ? fmin (scaled, MOST_FOR_TIE) : scaled, 2);
     }
   }
   return sum / n;

@@ -27,6 +27,13 @@ cts_projection_of (CtsFilter filter)
   }
 }
 
+/* Whether all taps within @reach of @at clamp to one of @size samples. */
+CTS_INLINE bool
+cts_is_beyond_edge (float at, float reach, float size)
+{
+  return (at + reach < 1.f) | (at - reach > size - 1.f);
+}
+
 /* The kernel for @s at @at. It stays as it is unless all of it lies beyond an
  * edge of axis @a, which must clamp. */
 CTS_INLINE CtsStretch
@@ -35,7 +42,7 @@ cts_stretch_beyond (CtsStretch s, float at, float size, int a, float radius,
 {
   const float lean = fabsf (s.xy), other = a ? s.xx : s.yy;
   const float reach = radius * cts_stretch_reach (&s, a);
-  const bool is_beyond = (at + reach < 1.f) | (at - reach > size - 1.f);
+  const bool is_beyond = cts_is_beyond_edge (at, reach, size);
   const float most = cts_maxf (other, lean), t = cts_minf (other, lean) / most;
   const float along =
       cts_maxf (most * (1.f + t * t * (projection.a + projection.b * t)), 1.f);

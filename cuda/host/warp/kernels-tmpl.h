@@ -2,7 +2,8 @@
 /* The kernels of plan/filter/filters.h for each lane. */
 #pragma once
 
-#include "host/warp/lanes.h"
+#include "host/x86/simd-avx2.h"
+#include "plan/filter/filters.h"
 
 /* A cubic as its outer piece, carried on to 0, and what the inner one adds to
  * that: a square and a cube of 1 - x, as the two meet smoothly. */
@@ -52,6 +53,15 @@ slope_at (CtsFilter filter, Floats x)
   const Floats right = u * (-2.f * p.terms[0][0] - 3.f * p.terms[0][1] * u) +
       v * (-2.f * p.terms[1][0] - 3.f * p.terms[1][1] * v);
   return _mm256_xor_ps (right, _mm256_and_ps (x, _mm256_set1_ps (-0.f)));
+}
+
+/* Sets @n weights to k(@first), k(@first + @step), and so on. */
+CTS_INLINE void
+weigh_axis (CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
+{
+  Floats k = { 0 };
+  for (int i = 0; i < n; i++, k += 1.f)
+    weights[i] = kernel_at (filter, first + step * k);
 }
 
 /* Calls @function with @filter, which has a kernel, as a constant. */

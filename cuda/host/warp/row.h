@@ -13,6 +13,8 @@
  * keeps components off the same lines of the cache. */
 #define CTS_WARP_AREA ((gsize) CTS_WARP_WIDTH * (CTS_WARP_HEIGHT + 1))
 
+typedef struct CtsPyramid CtsPyramid;
+
 typedef enum {
   CTS_WARP_UNKNOWN,
   CTS_WARP_WITHIN, /* no position needs an address mode */
@@ -30,9 +32,8 @@ struct CtsWarpRow {
   /* Each source's CtsSample. Components are CTS_WARP_AREA apart. */
   float coverage[CTS_N_SOURCES][CTS_WARP_WIDTH];
   float *values, *spare_values;
-  guint64 made[CTS_N_SOURCES]; /* a lattice has given these their values */
-  guint64 projected; /* samplers mark those that they take from beyond.h */
-  bool is_strict; /* they may not */
+  guint64 rough; /* marks those that came from a pyramid, or from beyond.h */
+  bool is_strict; /* none may */
   CtsWarpPlace tile_place;
   bool has_border; /* some edge or cover may be other than 1 */
   bool is_other_lens; /* these are the samples' second positions */
@@ -40,6 +41,7 @@ struct CtsWarpRow {
   const CtsStep *step;
   const CtsPass *pass;
   const CtsBilinear8 *bilinear8;
+  CtsPyramid *const *pyramids; /* by source; NULL where there can be none */
   const CtsFrame *src;
   int x, y;
 };
@@ -67,6 +69,17 @@ cts_warp_row_set (CtsWarpRow *row, int i, CtsPosition pos)
   row->edge[i] = pos.coverage;
   row->other_lens[i] = pos.other_lens;
 }
+
+/* Those that lie within the pass. */
+CTS_INLINE guint64
+cts_warp_row_samples (const CtsWarpRow *row)
+{
+  return G_MAXUINT64 >> MAX (row->x + CTS_WARP_WIDTH - row->pass->width, 0);
+}
+
+/* Fills in @row's positions, and returns those of @wanted that are shown. */
+guint64 cts_warp_locate_row (
+    const CtsDsp *dsp, CtsWarpRow *row, guint64 wanted);
 
 /* Filters source @s at the @wanted samples, by plan/filter/warp-sample.h. */
 void cts_warp_sample (CtsWarpRow *row, int s, guint64 wanted);

@@ -139,7 +139,7 @@ sample_components (CtsWarpRow *row, int s, int count, guint64 wanted)
     CtsSample sample;
     cts_sample_find_face (&sampler, &footprint);
     if (!row->is_strict && project_footprint (&sampler, &footprint))
-      row->projected |= (guint64) 1 << i;
+      row->rough |= (guint64) 1 << i;
     if (!sample_quickly (&sampler, warp->filter,
             cts_step_uses_texture_unit (step), warp->antialias, &footprint,
             &sample))

@@ -90,7 +90,7 @@ project_stretches (Work *w, int a)
     w->yy.each[i] = s.yy;
     w->xy.each[i] = s.xy;
   }
-  w->row->projected |= leaning & ~find_leaning (w, CTS_MAX_SHEAR);
+  w->row->rough |= leaning & ~find_leaning (w, CTS_MAX_SHEAR);
 }
 
 /* Stretches take roots and divisions, so rows with none go without. */

@@ -8,15 +8,6 @@
 #include "host/warp/spans-tmpl.h"
 #include "host/warp/windows-tmpl.h"
 
-/* Sets @n weights to k(@first), k(@first + @step), and so on. */
-CTS_INLINE void
-weigh_axis (CtsFilter filter, Floats first, Floats step, int n, Floats *weights)
-{
-  Floats k = { 0 };
-  for (int i = 0; i < n; i++, k += 1.f)
-    weights[i] = kernel_at (filter, first + step * k);
-}
-
 CTS_INLINE Axis
 axis_of (const Box *box, CtsFilter filter, int a, Floats *weights)
 {

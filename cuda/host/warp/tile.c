@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel that evaluates the map and its footprint at each sample. */
 #include "host/warp/bilinear8-taps.h"
-#include "host/warp/lattice/pyramid.h"
+#include "host/warp/pyramid/pyramid.h"
 
-/* Colour is divided by alpha, and so is the error of a lattice or a projection.
+/* Colour is divided by alpha, and so is the error of a pyramid or a projection.
  * Under this much alpha, a sample is made again from its own taps. */
 #define LEAST_ROUGH_ALPHA .4f
 
@@ -12,20 +12,6 @@ typedef struct {
   CtsBilinear8 bilinear8;
   CtsPyramid *pyramids[CTS_N_SOURCES]; /* NULL where there can be none */
 } Warp;
-
-/* That error would also be magnified by the colour operations that follow an
- * isolating step, such as the encoding of linear light near black. */
-static bool
-may_be_rough (const CtsStep *step)
-{
-  return !step->color.isolates;
-}
-
-static guint64
-first_samples (int count)
-{
-  return G_MAXUINT64 >> (CTS_WARP_WIDTH - count);
-}
 
 /* The locate of host/dsp.h, for any processor. */
 static guint64
@@ -79,9 +65,8 @@ complete_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile,
   dsp->complete (row->step, row->pass->kind, row->has_border, &sums, dst);
 }
 
-/* Returns those of @wanted that are shown. */
-static guint64
-locate_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 wanted)
+guint64
+cts_warp_locate_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 wanted)
 {
   return wanted & (dsp->locate ? dsp->locate (row) : locate (row, wanted));
 }
@@ -95,16 +80,15 @@ sample_source (const CtsDsp *dsp, CtsWarpRow *row, int s, guint64 wanted)
     cts_warp_sample (row, s, wanted);
 }
 
-/* The cells in which one of the @rough samples has too little alpha. */
+/* Those of the @rough samples that have too little alpha. */
 static guint64
-find_faint (const CtsWarpRow *row, guint64 rough)
+find_faint (const CtsWarpRow *row)
 {
   const float *alpha = row->values + 3 * CTS_WARP_AREA;
   guint64 faint = 0;
-  for (int i = 0; rough && i < CTS_WARP_WIDTH; i++)
-    if (alpha[i] < LEAST_ROUGH_ALPHA && rough >> i & 1)
-      faint |= first_samples (CTS_CELL_WIDTH) << (i & -CTS_CELL_WIDTH);
-  return faint;
+  for (int i = 0; row->rough && i < CTS_WARP_WIDTH; i++)
+    faint |= (guint64) (alpha[i] < LEAST_ROUGH_ALPHA) << i;
+  return faint & row->rough;
 }
 
 static void
@@ -116,13 +100,15 @@ sample_row (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
       continue;
     for (int i = 0; i < CTS_WARP_WIDTH; i++)
       row->coverage[s][i] = 1.f;
-    row->projected = 0;
-    row->is_strict = !may_be_rough (row->step);
-    sample_source (dsp, row, s, shown & ~row->made[s]);
+    row->rough = row->pyramids[s]
+        ? cts_pyramid_sample (row->pyramids[s], row, shown)
+        : 0;
+    /* The colour operations that follow would magnify a projection's error. */
+    row->is_strict = row->step->color.isolates;
+    sample_source (dsp, row, s, shown & ~row->rough);
     if (count < 4 || !row->step->color.premultiply)
       continue;
-    const guint64 faint =
-        shown & find_faint (row, shown & (row->made[s] | row->projected));
+    const guint64 faint = shown & find_faint (row);
     for (guint64 rest = faint; rest; rest &= rest - 1)
       row->coverage[s][__builtin_ctzll (rest)] = 1.f;
     row->is_strict = true;
@@ -143,7 +129,7 @@ add_other_lens (const CtsDsp *dsp, CtsWarpRow *row, guint64 shown)
   CtsWarpRow other = *row;
   other.is_other_lens = true;
   other.values = row->spare_values;
-  const guint64 seen = locate_row (dsp, &other, shared & shown);
+  const guint64 seen = cts_warp_locate_row (dsp, &other, shared & shown);
   sample_row (dsp, &other, seen);
   cts_warp_blend (row, &other, seen);
 }
@@ -165,7 +151,8 @@ static bool
 fill_row (const CtsDsp *dsp, CtsWarpRow *row, const CtsSums *tile,
     const CtsFrame *dst)
 {
-  const guint64 shown = locate_row (dsp, row, first_samples (tile->width));
+  const guint64 shown =
+      cts_warp_locate_row (dsp, row, cts_warp_row_samples (row));
   if (shown == G_MAXUINT64 && !row->has_border &&
       fill_bilinear8 (dsp, row, 1, dst))
     return false;
@@ -198,6 +185,7 @@ warp_fill (const CtsCpuKernel *self, const CtsTile *tile)
   CtsWarpRow row = { .step = self->step,
     .pass = self->pass,
     .bilinear8 = &warp->bilinear8,
+    .pyramids = warp->pyramids,
     .src = tile->src };
   row.x = sums.x;
   row.y = sums.y;
@@ -208,17 +196,11 @@ warp_fill (const CtsCpuKernel *self, const CtsTile *tile)
       fill_bilinear8 (self->dsp, &row, sums.height, tile->dst))
     return;
 
-  guint32 cells[CTS_N_SOURCES] = { 0 };
-  for (int s = 0; s < CTS_N_SOURCES; s++)
-    if (warp->pyramids[s])
-      cells[s] = cts_pyramid_fill (warp->pyramids[s], tile, sums.values);
   row.spare_values = sums.values + CTS_WARP_HEIGHT * sums.row_stride;
   int written = 0;
   for (int y = 0; y < sums.height; y++) {
     row.y = sums.y + y;
     row.values = sums.values + y * sums.row_stride;
-    for (int s = 0; s < CTS_N_SOURCES; s++)
-      row.made[s] = cells[s] ? cts_cells_in_row (cells[s], y) : 0;
     if (!fill_row (self->dsp, &row, &sums, tile->dst)) {
       store_rows (self, &sums, written, y, tile->dst);
       written = y + 1;
@@ -266,10 +248,9 @@ cts_cpu_kernel_new_warp (
     .size = { CTS_WARP_WIDTH, CTS_WARP_HEIGHT },
     .scratch_floats = 4 * CTS_WARP_AREA,
   };
-  for (int s = 0; may_be_rough (step) && s < CTS_N_SOURCES; s++) {
-    CtsSurvey survey;
-    if (cts_survey_init (&survey, step, pass, s) &&
-        !(self->pyramids[s] = cts_pyramid_new (&self->parent, &survey))) {
+  for (int s = 0; s < CTS_N_SOURCES; s++) {
+    if (cts_pyramid_may_serve (step, pass, s) &&
+        !(self->pyramids[s] = cts_pyramid_new (&self->parent, s))) {
       warp_free (&self->parent);
       return NULL;
     }

@@ -3,7 +3,7 @@
  * filter can read a plane's integers with no unpacked copy. */
 #include "host/convert/convert.h"
 #include "host/convert/fixed/loops.h"
-#include "host/warp/lattice/loops.h"
+#include "host/warp/pyramid/loops.h"
 #include "host/words/words.h"
 #include "host/x86/scale-q14.h"
 #include "host/warp/bilinear8-taps.h"
@@ -179,8 +179,8 @@ const CtsDsp cts_dsp_avx2 = {
   .rows = &cts_row_loops_avx2,
   .deinterlace = cts_deinterlace_fill_avx2,
   .repack = cts_repack_fill_avx2,
-  .reduce = cts_level_reduce_avx2,
-  .probe = cts_lattice_probe_avx2,
+  .makers = &cts_pyramid_makers_avx2,
+  .readers = &cts_pyramid_readers_avx2,
   .place_tile = cts_warp_place_tile_avx2,
   .locate = cts_warp_locate_avx2,
   .sample = cts_warp_sample_avx2,

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The CPU's short cuts for large footprints, against the reference: lattices
- * on a pyramid, and kernels projected onto a clamping edge. */
+/* The CPU's short cuts for large footprints, against the reference: levels
+ * of a pyramid, and kernels projected onto a clamping edge. */
 #include "judge.h"
 
-#include "host/warp/lattice/pyramid.h"
+#include "host/warp/pyramid/pyramid.h"
 #include "plan/plan.h"
 #include "support/compare.h"
 #include "support/job.h"
@@ -12,35 +12,61 @@
 
 #define MAP " matrix-inverse=true matrix="
 #define SHEARED MAP "<2.6,1.6,-20,-0.5,3.2,9>"
-/* Its two rows of tiles read different levels. */
+/* Its rows read different bases. */
 #define TILTED MAP "<400,20,-12800,0,600,-4000,0,1,92>"
+/* Thin kernels along each axis, a diagonal, and two slopes between. */
+#define THIN \
+  MAP "<20,0.1,0,0,1,0>|<1,0,0,0.2,24,0>|<10.5,9.5,0,9.5,10.5,0>|" \
+      "<1,6,0,-1,15,0>|<15,1,0,-4,1,0>"
 
 typedef struct {
   const char *name, *jobs;
   Pattern pattern;
-  gboolean has_lattices;
+  gboolean has_levels;
 } Case;
 
 static const Case cases[] = {
   { "filters",
       "GRAY8 40x30 -> 70x22 address-mode=wrap|mirror "
-      "filter-mode=cubic|mitchell|lanczos" MAP "<3,4,0,-0.5,6,0>",
+      "filter-mode=linear|cubic|mitchell|lanczos|area" MAP "<3,7,0,-2.5,6,0>",
       PATTERN_SCENE, TRUE },
-  { "texels",
-      "NV12|RGB|RGBA 24x16 -> 64x20 address-mode=wrap "
-      "filter-mode=lanczos" SHEARED,
+  { "components",
+      "NV12|RGB|RGBA|Y410|GBRA 24x16 -> 64x20 address-mode=wrap" SHEARED,
       PATTERN_SCENE, TRUE },
-  { "aligned",
+  { "directions", "GRAY8 40x30 -> 64x18 address-mode=wrap|mirror" THIN,
+      PATTERN_SCENE, TRUE },
+  { "areas",
+      "GRAY8 40x30 -> 64x18 address-mode=wrap filter-mode=area" MAP
+      "<11,12,0,10,11.5,0>|<11,12,0,10,14,0>|<14,6,0,8,2,0>|<1,20,0,-1,20,0>|"
+      "<6,-4,0,-4,-6,0>",
+      PATTERN_SCENE, TRUE },
+  { "noise",
       "GRAY16_LE 24x16 -> 64x32 address-mode=wrap filter-mode=lanczos" MAP
       "<3.7,0.03,0,-0.03,3.7,0>|<3.05,0.03,0,-0.03,3.05,0>",
       PATTERN_NOISE, TRUE },
   { "one-clamps",
-      "GRAY8 40x60 -> 64x20 address-mode=mirror address-mode-y=clamp "
-      "filter-mode=lanczos" SHEARED,
+      "GRAY8 40x200 -> 64x20 address-mode=mirror address-mode-y=clamp "
+      "filter-mode=cubic|area" MAP "<3,9,-20,-1,12,9>",
       PATTERN_SCENE, TRUE },
-  { "octaves",
-      "GRAY8 24x16 -> 64x32 address-mode=wrap filter-mode=lanczos" TILTED,
+  { "bases", "GRAY8 24x16 -> 64x32 address-mode=wrap" TILTED, PATTERN_SCENE,
+      TRUE },
+  { "horizon",
+      "GRAY8 40x40 -> 64x16 address-mode=wrap" MAP
+      "<45,0,-1440,0,80,-100,0,1,7>",
       PATTERN_SCENE, TRUE },
+  { "poles",
+      "GRAY8 320x160 -> 96x48 input-projection=equirect "
+      "output-projection=equirect pitch=70",
+      PATTERN_SCENE, TRUE },
+  /* Of over 4096 taps, which would otherwise be estimated. */
+  { "countless",
+      "GRAY8 60x40 -> 64x8 address-mode=wrap" MAP
+      "<2.4,60,0,-1.8,80,0>|<600,0.01,0,0.2,1,0>",
+      PATTERN_SCENE, TRUE },
+  { "countless-light",
+      "RGBx 30x20 -> 16x3 address-mode=wrap linear-light=true" MAP
+      "<2.4,60,0,-1.8,80,0>",
+      PATTERN_SCENE, FALSE },
   { "flat",
       "Y444_16LE|RGBA 24x16 -> 40x12 address-mode=wrap "
       "filter-mode=lanczos" SHEARED,
@@ -75,7 +101,7 @@ static const Case cases[] = {
       PATTERN_SCENE, FALSE },
 };
 
-/* The share of the cells in the first pass that lattices make. */
+/* The share of the first pass's samples that come from levels. */
 static double
 find_share (const char *text)
 {
@@ -87,24 +113,23 @@ find_share (const char *text)
   g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_GREY);
   g_autoptr (Frame) src = source_new (input, PACKING_TIGHT);
   float values[4 * CTS_WARP_AREA];
+  CtsWarpRow row = { .values = values, .step = step, .pass = pass };
   CtsCpuTasks tasks = { 0 };
-  CtsSurvey survey;
-  int n_cells = 0;
+  int n_samples = 0;
 
-  if (step != &plan->steps[0] || !cts_survey_init (&survey, step, pass, 0))
+  if (step != &plan->steps[0] || !cts_pyramid_may_serve (step, pass, 0))
     return 0;
-  CtsPyramid *pyramid = cts_pyramid_new (&kernel, &survey);
+  CtsPyramid *pyramid = cts_pyramid_new (&kernel, 0);
   cts_cpu_tasks_begin (&tasks, step, 1);
   g_assert_true (cts_pyramid_update (pyramid, &src->planes, &tasks, NULL));
-  for (int row = 0; row * CTS_WARP_HEIGHT < pass->height; row++)
-    for (int column = 0; column * CTS_WARP_WIDTH < pass->width; column++)
-      n_cells += __builtin_popcount (cts_pyramid_fill (
-          pyramid, &(CtsTile){ .column = column, .row = row }, values));
+  for (row.y = 0; row.y < pass->height; row.y++)
+    for (row.x = 0; row.x < pass->width; row.x += CTS_WARP_WIDTH)
+      n_samples += __builtin_popcountll (cts_pyramid_sample (pyramid, &row,
+          cts_warp_locate_row (&cts_dsp_c, &row, cts_warp_row_samples (&row))));
   cts_pyramid_free (pyramid);
   cts_cpu_tasks_forget_scratch (&tasks);
   cts_thread_pool_release (tasks.pool);
-  return (double) n_cells * CTS_CELL_WIDTH * CTS_CELL_HEIGHT /
-      (pass->width * pass->height);
+  return (double) n_samples / (pass->width * pass->height);
 }
 
 static void
@@ -114,7 +139,7 @@ test_case (gconstpointer data)
   g_autoptr (GPtrArray) jobs = job_expand (row->jobs);
 
   for (guint i = 0; i < jobs->len; i++) {
-    if (row->has_lattices && find_share (jobs->pdata[i]) < .5)
+    if (row->has_levels && find_share (jobs->pdata[i]) < .5)
       fail_test ("%s is left to its taps", (char *) jobs->pdata[i]);
     check_job (jobs->pdata[i], row->pattern);
   }
@@ -137,8 +162,8 @@ test_zone_plates (void)
 {
   g_autoptr (GPtrArray) jobs = job_expand (
       "GRAY8 400x400 -> 320x320 address-mode=wrap filter-mode=lanczos" MAP
-      "<3.9,0.2,0,-0.2,3.9,20>|<3.8,0.7,-60,-0.7,3.8,20>|<2.8,2.7,-400,-2.7,2."
-      "8,240>");
+      "<3.9,0.2,0,-0.2,3.9,20>|<5,3,-500,3,5,-500>|"
+      "<3.8,0.7,-60,-0.7,3.8,20>|<2.8,2.7,-400,-2.7,2.8,240>");
   g_autoptr (RefImage) plate =
       pattern_for_job (jobs->pdata[0], PATTERN_ZONE_PLATE);
 
@@ -156,31 +181,32 @@ test_zone_plates (void)
   }
 }
 
-/* This near a horizon, probes would stray from the kernel by up to 15 codes. */
+/* Levels are made again from each frame, and hold a flat one exactly. */
 static void
-test_bend (void)
+test_frames (void)
 {
   static const char text[] =
-      "GRAY8 40x40 -> 64x16 address-mode=wrap filter-mode=lanczos" MAP
-      "<45,0,-1440,0,80,-100,0,1,7>";
-
-  g_assert_cmpfloat (find_share (text), ==, 0);
-  check_job (text, PATTERN_SCENE);
-}
-
-/* Footprints of over 4096 taps, which are estimated. */
-static void
-test_estimates (void)
-{
-  static const char text[] =
-      "GRAY8 200x200 -> 32x8 address-mode=wrap" MAP "<2.4,60,0,-1.8,80,0>";
+      "GRAY16_LE 24x16 -> 64x20 address-mode=wrap" SHEARED;
+  static const Pattern patterns[] = { PATTERN_SCENE, PATTERN_FLAT,
+    PATTERN_WHITE };
   const RefJob job = job_parse (text);
-  g_autoptr (RefImage) input = pattern_for_job (text, PATTERN_SCENE);
-  g_autoptr (RefImage) want = ref_resample (&job, input);
-  g_autoptr (RefImage) got = render (text, input);
+  g_autoptr (CtsPlan) plan = resampler_plan_new (&job, NULL);
+  g_autoptr (Frame) dst = frame_new (&job.out, (FramePlace){ 0 }, NULL);
+  CtsBackend *backend = cts_backend_new_cpu (CTS_CPU_BEST);
 
   g_assert_cmpfloat (find_share (text), >=, 1);
-  g_assert_cmpfloat (compare_psnr (want, got, 0), >=, 45);
+  g_assert_true (cts_backend_set_plan (backend, plan, NULL));
+  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++) {
+    g_autoptr (RefImage) input = pattern_for_job (text, patterns[i]);
+    g_autoptr (RefImage) want = ref_resample (&job, input);
+    g_autoptr (Frame) src = source_new (input, PACKING_TIGHT);
+
+    g_assert_true (cts_backend_run (backend, &src->planes, &dst->planes, NULL));
+    g_assert_cmpstr (compare_with_reference (want, &dst->layout, dst->host,
+                         TOLERANCE_FULL_PRECISION),
+        ==, NULL);
+  }
+  cts_backend_free (backend);
 }
 
 int
@@ -188,11 +214,10 @@ main (int argc, char **argv)
 {
   program_init (&argc, &argv, FALSE);
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path = g_strconcat ("/lattices/", cases[i].name, NULL);
+    g_autofree char *path = g_strconcat ("/footprints/", cases[i].name, NULL);
     g_test_add_data_func (path, &cases[i], test_case);
   }
-  g_test_add_func ("/lattices/zone-plates", test_zone_plates);
-  g_test_add_func ("/lattices/bend", test_bend);
-  g_test_add_func ("/lattices/estimates", test_estimates);
+  g_test_add_func ("/footprints/zone-plates", test_zone_plates);
+  g_test_add_func ("/footprints/frames", test_frames);
   return program_run (NULL);
 }
