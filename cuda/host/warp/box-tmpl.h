@@ -9,10 +9,8 @@
 /* The most rows or columns that have weights of their own. */
 #define MAX_TAPS 256
 #define MAX_TILTED_TAPS 64
-/* The greatest cross term of a cubic that is weighed to first order, as a share
- * of the lesser diagonal term. */
-#define MAX_TILT .2f
-/* Likewise, the greatest that is taken for rounding error. */
+/* A cross term under this share of the lesser diagonal term is rounding error.
+ */
 #define ROUNDING_LEAN 1e-4f
 
 typedef enum {
@@ -60,7 +58,7 @@ choose_weighing (const Work *w, int g, guint lanes, const Floats size[2])
   if (!leaning)
     return UPRIGHT;
   if (leaning &
-      bits_of (lanes_at_edge (w, g, size) | (lean > MAX_TILT * least)))
+      bits_of (lanes_at_edge (w, g, size) | (lean > CTS_MAX_TILT * least)))
     return LEANING;
   if (!(lanes & bits_of (lean > CTS_MAX_SHEAR * least)))
     return UPRIGHT;

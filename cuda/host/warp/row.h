@@ -13,6 +13,10 @@
  * keeps components off the same lines of the cache. */
 #define CTS_WARP_AREA ((gsize) CTS_WARP_WIDTH * (CTS_WARP_HEIGHT + 1))
 
+/* The greatest cross term of a cubic that is weighed to first order, as a share
+ * of the lesser diagonal term. */
+#define CTS_MAX_TILT .2f
+
 typedef struct CtsPyramid CtsPyramid;
 
 typedef enum {

@@ -38,7 +38,7 @@ init_grid (CtsBase *self, const CtsSourceGrid *plane, int a, float spacing)
 
 void
 cts_base_init (CtsBase *self, const CtsStep *step, const CtsPass *pass, int s,
-    const CtsBase *parent, float spacing)
+    const CtsBase *parent, const float spacings[2])
 {
   const CtsSource *source = &pass->sources[s];
 
@@ -50,7 +50,7 @@ cts_base_init (CtsBase *self, const CtsStep *step, const CtsPass *pass, int s,
     self->grid.scale[a] = 1.f;
     self->grid.offset[a] = 0.f;
     if (parent)
-      init_grid (self, &source->plane, a, spacing);
+      init_grid (self, &source->plane, a, spacings[a]);
   }
 }
 

@@ -38,10 +38,20 @@ struct CtsBase {
  * under -50 dB. */
 float cts_lowpass (float x);
 
+/* How far apart, along axis @a, the details that a footprint with these @axes
+ * can tell apart may lie. */
+CTS_INLINE float
+cts_find_detail (const float axes[2][2], int a)
+{
+  const float *other = axes[!a];
+  return fabsf (axes[0][0] * axes[1][1] - axes[0][1] * axes[1][0]) /
+      cts_sqrt (other[0] * other[0] + other[1] * other[1] + 1e-12f);
+}
+
 /* Sets out a base of source @s: base 0 with no @parent, and otherwise one whose
- * samples are at most @spacing of the source's apart. */
+ * samples are at most @spacings of the source's apart. */
 void cts_base_init (CtsBase *self, const CtsStep *step, const CtsPass *pass,
-    int s, const CtsBase *parent, float spacing);
+    int s, const CtsBase *parent, const float spacings[2]);
 /* Returns false when memory runs out. */
 bool cts_base_alloc (CtsBase *self);
 void cts_base_clear (CtsBase *self);

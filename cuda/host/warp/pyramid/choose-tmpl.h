@@ -30,16 +30,22 @@ round_to_power (float x)
 static void
 choose_bases (const CtsLevels *levels, Shapes *shapes)
 {
-  const float gain =
-      2.f / (levels->spacing * cts_filter_fineness (levels->warp->filter));
+  float gains[2], least[2];
 
+  for (int a = 0; a < 2; a++) {
+    gains[a] = 2.f /
+        (levels->spacings[a] * cts_filter_fineness (levels->warp->filter));
+    least[a] = levels->spacings[a] == 1.f ? 2.f : 1.f;
+  }
   CTS_INDEPENDENT
   for (int i = 0; i < CTS_WARP_WIDTH; i++) {
-    const float most = cts_sqrt (
-        cts_maxf (square_of (shapes->axes[0][0][i], shapes->axes[0][1][i]),
-            square_of (shapes->axes[1][0][i], shapes->axes[1][1][i])));
-    const float least = fabsf (get_determinant (shapes, i)) / most;
-    const float octave = cts_maxf (find_exponent (least * gain), 0.f);
+    const float axes[2][2] = { { shapes->axes[0][0][i], shapes->axes[0][1][i] },
+      { shapes->axes[1][0][i], shapes->axes[1][1][i] } };
+    const float most = cts_sqrt (cts_maxf (square_of (axes[0][0], axes[0][1]),
+        square_of (axes[1][0], axes[1][1])));
+    const float octave = find_exponent (
+        cts_minf (cts_maxf (cts_find_detail (axes, 0) * gains[0], least[0]),
+            cts_maxf (cts_find_detail (axes, 1) * gains[1], least[1])));
     const bool may_gain = (shapes->exact_ns[i] > 0.f) & (most > 1.02f) &
         (most < MOST_STRETCH) & (octave < CTS_N_BASES) &
         (fabsf (shapes->at[0][i]) + fabsf (shapes->at[1][i]) <
@@ -50,8 +56,7 @@ choose_bases (const CtsLevels *levels, Shapes *shapes)
       shapes->at[a][i] = may_gain ? shapes->at[a][i] : 0.f;
       CTS_UNROLL
       for (int b = 0; b < 2; b++)
-        shapes->axes[a][b][i] =
-            may_gain ? shapes->axes[a][b][i] : (float) (a == b);
+        shapes->axes[a][b][i] = may_gain ? axes[a][b] : (float) (a == b);
     }
     shapes->octave[i] = (int) (may_gain ? octave : 0.f);
     shapes->exact_ns[i] = may_gain ? shapes->exact_ns[i] : 0.f;

@@ -4,10 +4,11 @@
 #pragma once
 
 #include "host/warp/fetcher.h"
+#include "host/warp/row.h"
 
 /* For each output sample: choosing a level, and a window before its taps. */
 #define CTS_CHOOSE_NS 6
-#define CTS_WINDOW_NS 16.f
+#define CTS_WINDOW_NS 11.f
 
 /* For each sample of a component. */
 #define CTS_HALVE_NS .4
@@ -17,10 +18,13 @@
 
 /* These are for one output sample, of @count components. */
 
+/* @lean is the cross term's share of the lesser diagonal term. */
 CTS_INLINE float
-cts_estimate_taps_ns (float taps, bool leans, float count)
+cts_estimate_taps_ns (float taps, float lean, float count)
 {
-  return 8.f + 4.f * count + taps * (.08f * count + (leans ? 1.05f : .05f));
+  const float reading = count < 4.f ? .06f * count : .3f;
+  const float weighing = lean > CTS_MAX_TILT ? .9f : .4f;
+  return 12.f + taps * (reading + (lean > CTS_MAX_SHEAR ? weighing : 0.f));
 }
 
 CTS_INLINE float

@@ -139,14 +139,13 @@ estimate_costs (
         (is_area ? (get_reach (shapes, 0, i) + 1.f) *
                     (get_reach (shapes, 1, i) + 1.f)
                  : cts_stretch_count_taps (&s, radius));
+    const float lean = is_area ? 1.f : fabsf (s.xy) / cts_minf (s.xx, s.yy);
     const float ns = taps > CTS_MAX_EXACT_TAPS
         ? cts_estimate_scatter_ns (count)
-        : cts_estimate_taps_ns (
-              taps, is_area || !cts_stretch_is_upright (&s), count);
+        : cts_estimate_taps_ns (taps, lean, count);
 
     shapes->exact_ns[i] = taps > least_taps ? ns : 0.f;
-    s.xy =
-        fabsf (s.xy) > CTS_MAX_SHEAR / 2 * cts_minf (s.xx, s.yy) ? s.xy : 0.f;
+    s.xy = cts_stretch_is_upright (&s) ? 0.f : s.xy;
     if (!is_area)
       set_stretch (shapes, i, s);
   }

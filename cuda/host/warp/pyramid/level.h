@@ -67,7 +67,8 @@ typedef struct {
   const CtsWarp *warp;
   const CtsGrid *grid;
   const CtsSource *source;
-  float spacing; /* of base 1, in the source's samples */
+  /* Of base 1, in the source's samples. With 1, that axis is copied. */
+  float spacings[2];
   float least_taps; /* a footprint with no more keeps its own */
   CtsBase bases[CTS_N_BASES];
   int n_bases; /* that are made */

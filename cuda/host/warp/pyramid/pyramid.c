@@ -18,6 +18,7 @@
 #define PLACES 17 /* along each axis, at which the map is first looked at */
 #define LEAST_STRETCH 1.25f
 #define LEAST_SPACING 1.15f /* a finer base would not repay its making */
+#define MOST_SPACING 8.f /* levels go on from there */
 #define SLACK 1.001f /* for rounding */
 
 /* Smaller boxes have corners that a level's ramps would show. */
@@ -30,16 +31,17 @@ struct CtsPyramid {
   CtsLevels levels;
 };
 
-/* The most and the least by which the map shrinks source @s, at some places. */
+/* At some places of a map, in one source's samples. */
 typedef struct {
-  float most, least;
+  float most; /* by which it shrinks any direction */
+  float details[2]; /* the finest that it shows along each axis */
 } Stretches;
 
 static Stretches
 find_stretches (const CtsStep *step, const CtsPass *pass, int s)
 {
   const float here[2] = { 0 };
-  Stretches found = { 0.f, CTS_FAR };
+  Stretches found = { 0.f, { CTS_FAR, CTS_FAR } };
 
   for (int i = 0; i < PLACES * PLACES; i++) {
     const int indices[2] = { i % PLACES, i / PLACES };
@@ -54,8 +56,9 @@ find_stretches (const CtsStep *step, const CtsPass *pass, int s)
     if (!pos.exists)
       continue;
     found.most = cts_maxf (cts_jacobian_most (footprint.jacobian), found.most);
-    found.least =
-        cts_minf (cts_jacobian_least (footprint.jacobian), found.least);
+    for (int a = 0; a < 2; a++)
+      found.details[a] =
+          cts_minf (cts_find_detail (footprint.jacobian, a), found.details[a]);
   }
   return found;
 }
@@ -72,14 +75,23 @@ cts_pyramid_may_serve (const CtsStep *step, const CtsPass *pass, int s)
 }
 
 /* Of base 1. Some base is then just fine enough where the map shrinks least. */
-static float
-choose_spacing (const CtsCpuKernel *kernel, int s)
+static void
+choose_spacings (const CtsCpuKernel *kernel, int s, float spacings[2])
 {
-  const float most = find_stretches (kernel->step, kernel->pass, s).least /
-      (SLACK * cts_filter_fineness (kernel->step->warp.filter));
+  const CtsWarp *warp = &kernel->step->warp;
+  const Stretches found = find_stretches (kernel->step, kernel->pass, s);
+  const float unit = SLACK * cts_filter_fineness (warp->filter);
+  const float least = MIN (found.details[0], found.details[1]) / unit;
+  const int octaves = ilogbf (MAX (least / LEAST_SPACING, 1.f));
 
-  return most < LEAST_SPACING ? 2.f
-                              : ldexpf (most, -ilogbf (most / LEAST_SPACING));
+  for (int a = 0; a < 2; a++) {
+    const float most = warp->sphere ? least : found.details[a] / unit;
+    spacings[a] = most < LEAST_SPACING ? 1.f : ldexpf (most, -octaves);
+    while (spacings[a] > MOST_SPACING)
+      spacings[a] /= 2.f;
+  }
+  if (spacings[0] == 1.f && spacings[1] == 1.f)
+    spacings[0] = spacings[1] = 2.f;
 }
 
 /* Colour operations magnify errors. But a level's are less than the noise of an
@@ -104,11 +116,13 @@ cts_pyramid_new (const CtsCpuKernel *kernel, int s)
   levels->warp = &kernel->step->warp;
   levels->grid = &kernel->pass->grid;
   levels->source = &kernel->pass->sources[s];
-  levels->spacing = choose_spacing (kernel, s);
+  choose_spacings (kernel, s, levels->spacings);
   levels->least_taps = find_least_taps (kernel->step);
   for (int i = 0; i < CTS_N_BASES; i++)
     cts_base_init (&levels->bases[i], kernel->step, kernel->pass, s,
-        i ? &levels->bases[i - 1] : NULL, ldexpf (levels->spacing, i - 1));
+        i ? &levels->bases[i - 1] : NULL,
+        (float[]){ ldexpf (levels->spacings[0], i - 1),
+            ldexpf (levels->spacings[1], i - 1) });
   cts_levels_init_weights (levels);
   return self;
 }
