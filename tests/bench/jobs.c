@@ -22,6 +22,15 @@
  * of the way down. */
 #define HORIZON \
   "matrix=\"<810,960,-1036800,0,0,-656100,0,1,-270>\" matrix-inverse=true"
+/* It shrinks one diagonal 20 times, and the other not at all. */
+#define SHEAR "matrix=\"<10.5,9.5,0,9.5,10.5,0>\" matrix-inverse=true"
+/* A job for one thread of the CPU, beside a slight turn. */
+#define COSTLY(name, settings) \
+  { \
+    "cpu-costly-" name, BENCH_CPU, HOST (NV12, 1920, 1080), \
+        HOST (NV12, 1920, 1080), settings " n-threads=1", \
+        .baseline = "cpu-costly-turn", .target = 10 \
+  }
 
 static const BenchPeer cudaconvertscale = { "cudaconvertscale",
   bench_element_open, "cudaconvertscale" };
@@ -261,6 +270,21 @@ static const BenchJob jobs[] = {
     HOST (RGBx, 1920, 1080), HOST (RGBx, 1920, 1080),
     KEYSTONE_1080P " antialias=false filter-mode=linear n-threads=1",
     &opencv_warp, .target = 0.5 },
+  { "cpu-costly-turn", BENCH_CPU,
+    HOST (NV12, 1920, 1080), HOST (NV12, 1920, 1080),
+    "rotation=3 n-threads=1", NULL, .target = 0 },
+  COSTLY ("clamp", "rotation=10 zoom=0.02 address-mode=clamp"),
+  COSTLY ("wrap", "rotation=10 zoom=0.02 address-mode=wrap"),
+  COSTLY ("wrap-mild", "rotation=10 zoom=0.27 address-mode=wrap"),
+  COSTLY ("upright", "zoom=0.02 address-mode=wrap"),
+  COSTLY ("upright-tiny", "zoom=0.001 address-mode=wrap"),
+  COSTLY ("lens-view", "input-projection=fisheye zoom=0.9"),
+  COSTLY ("fisheyes", "input-projection=dual-fisheye output-projection=equirect"),
+  COSTLY ("eac", "input-projection=eac output-projection=equirect"),
+  COSTLY ("horizon-clamp", HORIZON " address-mode=clamp"),
+  COSTLY ("horizon-wrap", HORIZON " address-mode=wrap"),
+  COSTLY ("shear-clamp", SHEAR " address-mode=clamp"),
+  COSTLY ("shear-wrap", SHEAR " address-mode=wrap"),
   { "cpu-two-threads", BENCH_CPU,
     HOST (I420, 3840, 2160), HOST (I420, 1920, 1080),
     "n-threads=2", .baseline = "cpu-i420-4k-1080p", .target = 1 / 1.6 },
