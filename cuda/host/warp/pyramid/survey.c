@@ -80,9 +80,9 @@ have_same_keys (const Demands *a, const Demands *b)
   return same;
 }
 
-/* Lets @demand speak for half of a tile's @n_rows. Those lie anywhere in the
- * picture that so many steps can reach, and a window is at least the kernel's
- * diameter in steps long. */
+/* Lets @demand speak for half of a tile's @n_rows. From one row to the next, a
+ * window moves by no more than its size over the kernel's diameter. So the
+ * demand grows by that for each row, as far as the picture's edges. */
 static void
 spread (CtsDemand *demand, const CtsLevels *levels, int n_rows)
 {
