@@ -5,6 +5,8 @@
 #include "host/convert/fixed/lanes.h"
 #include "host/convert/fixed/loops.h"
 
+#define LONG_TURNS 2
+
 typedef struct {
   const guint8 *in[CTS_MAX_LOADS];
   gsize steps[CTS_MAX_LOADS];
@@ -56,6 +58,14 @@ shuffle_as (const CtsRowArgs *args, gssize row, CtsAhead ahead,
     s.load_factors[i] = chunks_load (shuffle->loads[i].factors, 0);
   }
 
+  /* A turn of AVX2 has little work for its branches, so these go together. */
+  while (N_CHUNKS == 2 && step == CHUNK_BYTES &&
+      end - out >= LONG_TURNS * CTS_TURN_VECTORS * VECTOR_BYTES) {
+    ahead = cts_ahead_advance (ahead, LONG_TURNS * pace);
+    CTS_UNROLL
+    for (int v = 0; v < LONG_TURNS * CTS_TURN_VECTORS; v++, out += VECTOR_BYTES)
+      lanes_store (out, shuffle_next (&s, kind, halves, n_loads));
+  }
   while (end - out >= CTS_TURN_VECTORS * VECTOR_BYTES) {
     ahead = cts_ahead_advance (ahead, pace);
     CTS_UNROLL
