@@ -99,6 +99,11 @@ static const Case cases[] = {
       "filter-mode=linear|cubic|mitchell|lanczos" MAP
       "<3,4,-160,-0.5,3,20>|<4,0.5,0,3,3,100>|<9,0.2,0,0,1,-8>",
       PATTERN_SCENE, FALSE },
+  { "steps-beyond",
+      "GRAY8 40x40 -> 32x24 address-mode=clamp "
+      "filter-mode=linear|cubic|mitchell|lanczos" MAP
+      "<1.3,0.6,0,0.5,1.4,-40>|<1.5,-0.9,-50,-0.8,1.7,20>|<1,0.4,0,0.6,9,-250>",
+      PATTERN_EXTREMES, FALSE },
 };
 
 /* The share of the first pass's samples that come from levels. */

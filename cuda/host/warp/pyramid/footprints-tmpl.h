@@ -109,6 +109,8 @@ meet_edge (const CtsLevels *levels, bool is_area, int a, Shapes *shapes,
                 reach = radius * get_reach (shapes, a, i);
     const bool is_beyond = cts_is_beyond_edge (at, reach, size);
     const bool is_inside = (at >= reach) & (at + reach <= size);
+    const bool keeps_taps = is_beyond & !is_area &&
+        !cts_can_project (get_stretch (shapes, i), a, projection);
 
     if (is_area)
       project_area (shapes, a, i, is_beyond);
@@ -118,7 +120,7 @@ meet_edge (const CtsLevels *levels, bool is_area, int a, Shapes *shapes,
               get_stretch (shapes, i), at, size, a, radius, projection));
     shapes->at[a][i] =
         is_beyond ? (at < size / 2 ? -radius : size + radius) : at;
-    shares[i] *= (is_inside ? 1.f : share_outside) *
+    shares[i] *= (is_inside ? 1.f : share_outside) * (keeps_taps ? 0.f : 1.f) *
         (is_beyond & !is_area ? .5f / radius : 1.f);
   }
 }
