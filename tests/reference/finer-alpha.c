@@ -125,11 +125,11 @@ inherit (RefComponent *out, const RefImage *deep, int c, int x, int y)
       const gsize i = (gsize) v * from->width + u;
 
       out->exact[at] &= from->exact[i];
-      if (from->slack) {
+      if (from->widened)
         out->widened[at] |= from->widened[i];
+      if (from->slack)
         out->slack[at] =
             fmax (out->slack[at], from->slack[i] / 256 * (sub > 1 ? GAIN : 1));
-      }
       if (sub > 1 && alpha->codes[i] < 128 &&
           !(alpha->exact[i] && from->exact[i]))
         out->slack[at] = INFINITY;

@@ -301,17 +301,27 @@ ref_map_jacobian (const RefMap *map, const double out[2], double jacobian[2][2])
   return TRUE;
 }
 
+CtsAddress
+ref_map_tap_address (const RefMap *map, int axis)
+{
+  if (map->view.whole)
+    return axis ? CTS_ADDRESS_MIRROR : CTS_ADDRESS_WRAP;
+  if (map->view.is_dual || map->view.kind == REF_VIEW_CUBE)
+    return CTS_ADDRESS_CLAMP;
+  return map->address[axis];
+}
+
 double
 ref_map_periods (const RefMap *map, int axis, double position)
 {
   double size = map->high[axis] - map->low[axis];
   double inside = position - map->low[axis] + REF_TIE;
 
-  if (map->view.whole || map->view.kind == REF_VIEW_CUBE)
+  if (map->view.whole)
     return 0;
-  if (map->address[axis] == CTS_ADDRESS_WRAP)
+  if (ref_map_tap_address (map, axis) == CTS_ADDRESS_WRAP)
     return size * floor (inside / size);
-  if (map->address[axis] == CTS_ADDRESS_MIRROR)
+  if (ref_map_tap_address (map, axis) == CTS_ADDRESS_MIRROR)
     return 2 * size * floor ((inside + size) / (2 * size));
   return 0;
 }

@@ -37,6 +37,9 @@ gboolean ref_map_forth (const RefMap *map, const double in[2], double out[2]);
 gboolean ref_map_jacobian (
     const RefMap *map, const double out[2], double jacobian[2][2]);
 
+/* What taps outside the picture follow. A view may overrule the setting. */
+CtsAddress ref_map_tap_address (const RefMap *map, int axis);
+
 /* How far wrap and mirror bring @position back along @axis of the input. */
 double ref_map_periods (const RefMap *map, int axis, double position);
 

@@ -120,12 +120,10 @@ int
 ref_sampling_fold (const RefSampling *sampling, int axis, gint64 index)
 {
   gint64 n = sampling->count[axis], i = index - sampling->first[axis];
-  CtsAddress on_sphere = axis ? CTS_ADDRESS_MIRROR : CTS_ADDRESS_WRAP;
 
   if (i >= 0 && i < n)
     return (int) index;
-  switch (
-      sampling->map->view.whole ? on_sphere : sampling->map->address[axis]) {
+  switch (ref_map_tap_address (sampling->map, axis)) {
     case CTS_ADDRESS_BORDER:
       return -1;
     case CTS_ADDRESS_WRAP:

@@ -312,7 +312,7 @@ turned_excess (
 typedef struct {
   double code;
   gboolean exact, widened;
-  gboolean near_jump;
+  gboolean near_jump, near_seam; /* see is_near_seam() */
   double turned; /* see turned_excess() */
 } Result;
 
@@ -348,7 +348,7 @@ sample_at (const Warp *warp, const double at[2], const double judged[2])
   const RefSource *source = warp->source;
   gboolean hard = sampling->filter == CTS_FILTER_POINT;
   double coverage = ref_map_coverage (sampling->map, judged, hard), u[2];
-  Result result = { source->border, TRUE, FALSE, hard, 0 };
+  Result result = { source->border, TRUE, FALSE, hard, FALSE, 0 };
   Sums sums = { .lowest = INFINITY, .highest = -INFINITY };
   Footprint footprint;
 
@@ -356,7 +356,7 @@ sample_at (const Warp *warp, const double at[2], const double judged[2])
       !find_footprint (sampling, at, &footprint))
     return result;
   for (int axis = 0; axis < 2; axis++) {
-    result.near_jump |= is_near_seam (warp, axis, u[axis]);
+    result.near_seam |= is_near_seam (warp, axis, u[axis]);
     u[axis] = ref_grid_locate (&sampling->in[axis],
         u[axis] - ref_map_periods (sampling->map, axis, u[axis]));
   }
@@ -486,13 +486,19 @@ look (
   return rear == 0 || add_sight (&eye, at, rear, sight);
 }
 
-/* Asks only that sample @i lie between the picture and the border. */
+/* Asks only that sample @i lie between the picture and the border, if that
+ * weighs anything. */
 static void
-allow_any_share (const Sight *sight, double border, RefComponent *out, gsize i)
+allow_any_share (
+    const Sight *sight, const RefSource *source, RefComponent *out, gsize i)
 {
-  double low = fmin (mean_of (sight->sums) - sight->slack, border);
-  double high = fmax (mean_of (sight->sums) + sight->slack, border);
+  double low = mean_of (sight->sums) - sight->slack;
+  double high = mean_of (sight->sums) + sight->slack;
 
+  if (source->border_weight > 0) {
+    low = fmin (low, source->border);
+    high = fmax (high, source->border);
+  }
   if (sight->widened) {
     low = fmin (low, sight->sums.lowest);
     high = fmax (high, sight->sums.highest);
@@ -523,8 +529,9 @@ sample_view (const Warp *warp, const double at[2], const double judged[2],
     return;
   if (!look (warp, at, inside, &sight)) {
     /* Past a rim there is no picture to lie between. Nor is it laid down how
-     * wide a hole is, or on which side of a jump a sample falls. */
-    if (ref_map_is_near_edge (map, inside, by_points ? EDGE_DISTANCE : 1))
+     * wide a hole is, or on which side of a jump or a pole a sample falls. */
+    if (ref_map_is_near_edge (map, inside, by_points ? EDGE_DISTANCE : 1) ||
+        ref_map_is_near_edge (map, inside, VIEW_ALLOWANCE))
       out->slack[i] = INFINITY;
   } else if (sight.countless || ref_map_is_open (map, inside) ||
       (map->view.is_dual &&
@@ -532,7 +539,7 @@ sample_view (const Warp *warp, const double at[2], const double judged[2],
       ref_map_is_on_seam (map, inside)) {
     out->slack[i] = INFINITY;
   } else if (ref_map_is_near_edge (map, inside, EDGE_DISTANCE)) {
-    allow_any_share (&sight, source->border, out, i);
+    allow_any_share (&sight, source, out, i);
   } else if (!sight.outside) {
     add (&sight.sums, (1 - coverage) / coverage, source->border,
         source->border_weight);
@@ -579,7 +586,7 @@ ref_warp (
       ref_grid_centre (&grid[1], (int) (i / out->width)) };
     double judged[2] = { fmin (at[0], grid[0].pixels - 0.5),
       fmin (at[1], grid[1].pixels - 0.5) };
-    Result result = { source->border, TRUE, FALSE, FALSE, 0 };
+    Result result = { source->border, TRUE, FALSE, FALSE, FALSE, 0 };
 
     if (!viewed)
       result = sample_at (&warp, at, judged);
@@ -592,6 +599,8 @@ ref_warp (
       out->slack[i] = INFINITY;
     else if (viewed)
       sample_view (&warp, at, judged, out, i);
+    else if (result.near_seam)
+      out->slack[i] += find_slack (&warp, at, judged, result.code);
     else if (!result.widened &&
         (result.near_jump || warp.longer_side > SMALL_SIDE))
       out->slack[i] = find_slack (&warp, at, judged, result.code);

@@ -173,18 +173,21 @@ finish (const RefWork *work, const double parts[N_PARTS],
       (1 - coverage) * work->border[REF_ALPHA];
 }
 
-/* Adds to @slack how far @codes move when the @count parts from @first on are
- * off, together and either way, by their @allowances and by @error. */
+/* Adds to @slack how far the codes move when the @count parts from @first on
+ * are off, together and either way, by their @allowances and by @error. */
 static void
 add_slack (const RefWork *work, const double parts[N_PARTS],
     const double allowances[N_PARTS], int first, int count, double error,
-    const double codes[4], double slack[4])
+    double slack[4])
 {
-  double most[4] = { 0 }, total = error;
+  double codes[4], most[4] = { 0 }, total = error;
 
   for (int k = first; k < first + count; k++)
     total += allowances[k];
-  for (int corner = 0; total > 0 && corner < 1 << count; corner++) {
+  if (!(total > 0))
+    return;
+  finish (work, parts, (double[3]){ 0 }, codes);
+  for (int corner = 0; corner < 1 << count; corner++) {
     double moved[N_PARTS], errors[N_PARTS] = { 0 }, other[4];
 
     memcpy (moved, parts, sizeof moved);
@@ -207,7 +210,8 @@ static void
 make_pixel (const RefWork *work, const RefComponent planes[N_PARTS], gsize i,
     RefComponent full[4])
 {
-  double parts[N_PARTS], allowances[N_PARTS], codes[4], slack[4] = { 0 };
+  double parts[N_PARTS], fullest[N_PARTS], allowances[N_PARTS];
+  double codes[4], slack[4] = { 0 };
   gboolean widened = FALSE;
 
   for (int k = 0; k < N_PARTS; k++) {
@@ -217,10 +221,13 @@ make_pixel (const RefWork *work, const RefComponent planes[N_PARTS], gsize i,
     widened |= planes[k].widened && planes[k].widened[i];
   }
   finish (work, parts, (double[3]){ 0 }, codes);
-  add_slack (work, parts, allowances, 0, 3,
-      work->conversion.needed ? PRECISION : 0, codes, slack);
-  add_slack (work, parts, allowances, REF_ALPHA, 1, 0, codes, slack);
-  add_slack (work, parts, allowances, COVERAGE, 1, 0, codes, slack);
+  add_slack (work, parts, allowances, COVERAGE, 1, 0, slack);
+  /* The picture's own parts matter most where its share is greatest. */
+  memcpy (fullest, parts, sizeof fullest);
+  fullest[COVERAGE] += allowances[COVERAGE];
+  add_slack (work, fullest, allowances, 0, 3,
+      work->conversion.needed ? PRECISION : 0, slack);
+  add_slack (work, fullest, allowances, REF_ALPHA, 1, 0, slack);
 
   for (int c = 0; c < 4; c++) {
     full[c].codes[i] = codes[c];
@@ -331,8 +338,12 @@ ref_make_nonlinear (const RefWork *work, RefImage *output)
     out[c].new_color_space = work->conversion.needed;
   }
   /* The picture's alpha is clipped before it meets the border's. */
-  for (gsize i = 0; i < ref_size_of (&out[REF_ALPHA]); i++)
-    out[REF_ALPHA].codes[i] = full[REF_ALPHA].codes[i];
+  if (ref_has_alpha (&work->job->out)) {
+    memcpy (
+        out[REF_ALPHA].codes, full[REF_ALPHA].codes, size * sizeof (double));
+    g_free (out[REF_ALPHA].slack);
+    out[REF_ALPHA].slack = g_steal_pointer (&full[REF_ALPHA].slack);
+  }
 
   for (int c = 0; c < 4; c++)
     ref_component_clear (&full[c]);

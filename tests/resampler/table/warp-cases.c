@@ -229,9 +229,13 @@ const Case warp_cases[] = {
     PATTERN_SCENE, CASE_SWEEP, NULL },
   { "dual-fisheye", VIEW_FORMATS " 96x48 -> 30x20 input-projection=dual-fisheye input-fov=200 "
     "yaw=85 pitch=30" ANTIALIAS, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "dual-fisheye", "NV12 80x40 -> 38x29 input-projection=dual-fisheye yaw=85|-56 pitch=15|48 "
+    "address-mode=wrap|mirror|border", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "dual-fisheye", "GRAY8 96x48 -> 64x32 input-projection=dual-fisheye input-fov=180|195|220 "
     "output-projection=equirect", PATTERN_GREY, CASE_SWEEP | CASE_NO_REFERENCE,
     LITERALS ({ 'Y', 0, 0, 63, 31, 128, 0, 0 }) },
+  { "rim-colors", "Y444|RGBA 64x48 -> 40x24 input-projection=fisheye|dual-fisheye output-projection=equirect "
+    "yaw=-60 pitch=35 lut-file=3d linear-light=false|true" BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
   { "circles", "NV12 64x40 -> 40x30 input-projection=fisheye|equisolid input-fov=200 "
     "input-circle=<30,22,15>|<35.5,18,27> output-projection=flat|fisheye" ANGLES BLUE ANTIALIAS,
     PATTERN_SCENE, CASE_SWEEP, NULL },
