@@ -236,6 +236,11 @@ const Case warp_cases[] = {
     LITERALS ({ 'Y', 0, 0, 63, 31, 128, 0, 0 }) },
   { "rim-colors", "Y444|RGBA 64x48 -> 40x24 input-projection=fisheye|dual-fisheye output-projection=equirect "
     "yaw=-60 pitch=35 lut-file=3d linear-light=false|true" BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
+  /* A sample lies exactly on a wrapping seam, and a row exactly on a pole. */
+  { "ties", "I420 102x59 -> RGBx 35x18 filter-mode=lanczos address-mode=wrap "
+    "dest-corners=<2.7,1,32.3,2,35,18,0,17>", PATTERN_SCENE, 0, NULL },
+  { "ties", "GRAY8 69x85 -> 38x22 input-projection=fisheye output-projection=equirect yaw=-80 pitch=-14 "
+    "address-mode=border", PATTERN_SCENE, 0, NULL },
   { "circles", "NV12 64x40 -> 40x30 input-projection=fisheye|equisolid input-fov=200 "
     "input-circle=<30,22,15>|<35.5,18,27> output-projection=flat|fisheye" ANGLES BLUE ANTIALIAS,
     PATTERN_SCENE, CASE_SWEEP, NULL },
