@@ -34,9 +34,9 @@ filter_needs_pixels (const CtsStep *plain, gboolean enlarges)
 
   if (in->model != CTS_MODEL_RGB || first.word_bytes > 2)
     return FALSE;
-  return plain->color.has_alpha
-      ? plain->color.premultiply && first.bits == 8
-      : enlarges && plain->n_passes > 1 && first.bits <= 10;
+  return plain->color.has_alpha ? plain->color.premultiply && first.bits == 8
+                                : enlarges && plain->n_passes > 1 &&
+          cts_step_is_full (plain) && first.bits <= 10;
 }
 
 gboolean
