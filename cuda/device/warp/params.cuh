@@ -156,7 +156,10 @@ find_mask_sides_passed (const CtsWarp &warp, float2 at)
 static __host__ __device__ __forceinline__ float
 reach_near (const CtsWarp &warp, const CtsStretch &stretch, int a)
 {
-  return .5f + 1.1f * warp.radius * cts_stretch_reach (&stretch, a);
+  /* The corners of `area` lie beyond its radius. */
+  return .5f +
+      (warp.filter == CTS_FILTER_AREA ? 1.6f : 1.1f) * warp.radius *
+      cts_stretch_reach (&stretch, a);
 }
 
 /* A bit for each side of the picture beyond which all taps near @pos are

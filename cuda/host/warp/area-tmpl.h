@@ -102,7 +102,7 @@ area_before (const Areas *self, const Cut cuts[4], Floats x)
       (area_beside (&cuts[2], x) + area_beside (&cuts[3], x)));
 }
 
-/* cts_footprint_overlap() for @n taps from @dx, @dy, which share their work.
+/* The overlaps of @n taps from @dx, @dy, as cts_sample_area() has them.
  * Inlined, its divisions would be made for rows that have no use for them. */
 G_GNUC_NO_INLINE static void
 weigh_overlaps (const Areas *self, Floats dx, Floats dy, bool is_first, int n,

@@ -135,40 +135,72 @@ cts_stretch_count_taps (const CtsStretch *s, float radius)
       MAX (s->xx * s->yy - s->xy * s->xy, s->xx + s->yy - 1.f);
 }
 
-/* The area of the unit square that lies left of the edge from @p to @q, in the
- * rows that the edge spans; negative for an edge that runs up. */
-CTS_INLINE float
-cts_area_beside_edge (float px, float py, float qx, float qy)
-{
-  const float top = cts_saturate (py), bottom = cts_saturate (qy);
-  const float lean = (qx - px) * cts_reciprocal (top == bottom ? 1.f : qy - py);
-  const float a = px + (top - py) * lean, b = px + (bottom - py) * lean;
-  const float in_a = cts_saturate (a), in_b = cts_saturate (b);
-  const float mean = .5f * (in_a + in_b);
-  const bool is_cut = ((a != in_a) | (b != in_b)) & (in_a != in_b);
-  const float cut =
-      ((in_b - in_a) * mean + (cts_maxf (b, 1.f) - cts_maxf (a, 1.f))) *
-      cts_reciprocal (is_cut ? b - a : 1.f);
-  const float width = is_cut ? cut : mean;
-  return (bottom - top) * width;
-}
+/* The output sample's parallelogram, about its centre. */
+typedef struct {
+  /* The two sides that go down from the @top corner, and how far x moves for
+   * each step of y. The two that follow are the same, the other way round. */
+  float sides[2][2], leans[2];
+  float top[2];
+  float reach; /* along x */
+} CtsOutline;
 
-/* How much of the sample centred @dx, @dy from the position lies in the
- * output sample's parallelogram. */
-CTS_INLINE float
-cts_footprint_overlap (const CtsFootprint *footprint, float dx, float dy)
+CTS_INLINE CtsOutline
+cts_footprint_outline (const CtsFootprint *footprint)
 {
   const float (*j)[2] = footprint->jacobian;
-  float x[4], y[4], area = 0.f;
+  CtsOutline self;
   CTS_UNROLL
-  for (int i = 0; i < 4; i++) {
-    const float s = i == 1 || i == 2 ? .5f : -.5f, t = i < 2 ? -.5f : .5f;
-    x[i] = j[0][0] * s + j[0][1] * t + (.5f - dx);
-    y[i] = j[1][0] * s + j[1][1] * t + (.5f - dy);
+  for (int b = 0; b < 2; b++) {
+    self.sides[b][0] = j[1][b] < 0.f ? -j[0][b] : j[0][b];
+    self.sides[b][1] = fabsf (j[1][b]);
+    self.leans[b] =
+        self.sides[b][0] * cts_reciprocal (cts_maxf (self.sides[b][1], 1e-12f));
   }
   CTS_UNROLL
-  for (int i = 0; i < 4; i++)
-    area += cts_area_beside_edge (x[i], y[i], x[(i + 1) % 4], y[(i + 1) % 4]);
+  for (int a = 0; a < 2; a++)
+    self.top[a] = -.5f * (self.sides[0][a] + self.sides[1][a]);
+  self.reach = .5f * (fabsf (j[0][0]) + fabsf (j[0][1]));
+  return self;
+}
+
+/* The parts of its four sides that lie in one row of taps. */
+typedef struct {
+  float left[4], width[4], per_width[4], height[4];
+} CtsCuts;
+
+/* For the row that starts at @y. */
+CTS_INLINE CtsCuts
+cts_outline_cut (const CtsOutline *self, float y)
+{
+  CtsCuts cuts;
+  CTS_UNROLL
+  for (int k = 0; k < 4; k++) {
+    const int b = k / 2 ^ k % 2;
+    const float x = k % 2 ? self->top[0] + self->sides[!b][0] : self->top[0],
+                below = y -
+        (k % 2 ? self->top[1] + self->sides[!b][1] : self->top[1]);
+    const float from = cts_clampf (below, 0.f, self->sides[b][1]),
+                to = cts_clampf (below + 1.f, 0.f, self->sides[b][1]);
+    cuts.left[k] = x + self->leans[b] * (self->leans[b] < 0.f ? to : from);
+    cuts.height[k] = to - from;
+    cuts.width[k] = cuts.height[k] * fabsf (self->leans[b]) + 1e-12f;
+    cuts.per_width[k] = cts_reciprocal (cuts.width[k]);
+  }
+  return cuts;
+}
+
+/* How much of the parallelogram lies in that row, to the left of @x. */
+CTS_INLINE float
+cts_outline_area_before (const CtsOutline *self, const CtsCuts *cuts, float x)
+{
+  float area = 0.f;
+  CTS_UNROLL
+  for (int k = 0; k < 4; k++) {
+    const float past = cts_minf (x, self->reach) - cuts->left[k],
+                share = cts_saturate (past * cuts->per_width[k]);
+    area += (k < 2 ? share : -share) * cuts->height[k] *
+        (past - .5f * cuts->width[k] * share);
+  }
   return fabsf (area);
 }
 

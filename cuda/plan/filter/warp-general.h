@@ -36,19 +36,40 @@ cts_sample_area (const CtsSampler *self, const CtsFootprint *footprint,
   const CtsPart part = cts_sample_part (self, 2.f * reach[1]);
   const bool is_large = cts_footprint_is_large (footprint);
   const CtsRamps ramps = cts_footprint_ramps (footprint);
+  const CtsOutline outline = cts_footprint_outline (footprint);
+  const int left = (int) floorf (at[0] - reach[0]);
   float total = 0.f;
+
+  CTS_NO_UNROLL
   for (int y = (int) floorf (at[1] - reach[1]) + part.first[1];
-       (float) y - at[1] < reach[1]; y += part.step[1])
-    for (int x = (int) floorf (at[0] - reach[0]) + part.first[0];
-         (float) x - at[0] < reach[0]; x += part.step[0]) {
-      const float dx = (float) x + .5f - at[0], dy = (float) y + .5f - at[1];
-      const float weight = is_large ? cts_ramps_at (&ramps, dx, dy)
-                                    : cts_footprint_overlap (footprint, dx, dy);
+       (float) y - at[1] < reach[1]; y += part.step[1]) {
+    const float dy = (float) y - at[1];
+    const CtsCuts cuts = cts_outline_cut (&outline, dy);
+    float before = 0.f;
+
+    CTS_NO_UNROLL
+    for (int x = left + part.first[0]; (float) x - at[0] < reach[0];
+         x += part.step[0]) {
+      const float dx = (float) x - at[0];
+      float weight;
+      if (is_large) {
+        weight = cts_ramps_at (&ramps, dx + .5f, dy + .5f);
+      } else {
+        if (part.step[0] > 1)
+          before = cts_outline_area_before (&outline, &cuts, dx);
+        const float after = cts_outline_area_before (&outline, &cuts, dx + 1.f);
+        weight = after - before;
+        before = after;
+      }
       if (weight == 0.f)
         continue;
-      cts_sample_tap (self, sample, x, y, weight);
+      if (self->inside)
+        cts_sample_read (self, sample, x, y, weight);
+      else
+        cts_sample_tap (self, sample, x, y, weight);
       total += weight;
     }
+  }
   return total;
 }
 

@@ -16,6 +16,10 @@ Kernel
 find_kernel (const CtsStep *step, const CtsPrepared *prepared)
 {
   const bool fields = reads_fields (step, prepared);
+  if (step->filter == CTS_FILTER_AREA)
+    return fields && prepared->gathers
+        ? kernel<Words::FIELDS, CTS_READS_ANY, true>
+        : kernel<Words::ANY, CTS_READS_ANY, true>;
   Kernel found = fields ? find_for_bytes (step) : nullptr;
   found = fields && !found ? find_for_fields (step) : found;
   return found ? found : kernel<Words::ANY, CTS_READS_ANY>;
@@ -29,7 +33,7 @@ may_defer (const CtsStep *step)
   const CtsWarp &warp = step->warp;
   bool may = !cts_warp_is_plain (&warp) || warp.first.m[2][0] != 0 ||
       warp.first.m[2][1] != 0 || !textures_clamp_along (step, 0) ||
-      !textures_clamp_along (step, 1) || warp.filter == CTS_FILTER_AREA;
+      !textures_clamp_along (step, 1);
 
   if (!may)
     probe_footprints (

@@ -322,9 +322,8 @@ public:
 
     const bool has_map = __all_sync (~0u, is_fit) || !params.queue.length;
     const uint32_t wanted = find_wanted ();
-    const uint32_t easy = cells_where (!params.queue.length ||
-        (has_map && is_inside && cost <= MOST_COST &&
-            warp.filter != CTS_FILTER_AREA));
+    const uint32_t easy = cells_where (
+        !params.queue.length || (has_map && is_inside && cost <= MOST_COST));
     head.border = wanted & find_border (first, has_map);
     head.filtered = wanted & easy & ~head.border;
     head.edges = head.filtered & ~find_whole (first);

@@ -31,7 +31,7 @@ find_shares (
 template <int COUNT>
 using Sums = float[COUNT][ROWS][TILE_WIDTH];
 
-template <Words WORDS, CtsReads READS>
+template <Words WORDS, CtsReads READS, bool IS_AREA>
 class Column
 {
   static constexpr int COUNT =
@@ -93,21 +93,26 @@ class Column
     return footprint;
   }
 
+  /* The slope of the position's component @a along y. */
+  __device__ __forceinline__ float find_rise (
+      const Locator &to, int a, float row) const
+  {
+    return slope_of_cubic (terms[a], place_of (row).y) *
+        (to.scale[a] * (2.f / TILE_HEIGHT));
+  }
+
   /* For a whole warp. The slope along x is that to the next lane's column. */
   __device__ __forceinline__ CtsStretch find_stretch (
       const Locator &to, float row) const
   {
-    const float y = place_of (row).y;
     CtsFootprint footprint = locate (to, row);
     CtsStretch stretch;
 #pragma unroll
     for (int a = 0; a < 2; a++) {
-      const float *t = terms[a];
       const float rise =
           __shfl_xor_sync (~0u, footprint.at[a], 1) - footprint.at[a];
       footprint.jacobian[a][0] = threadIdx.x % 2 ? -rise : rise;
-      footprint.jacobian[a][1] = ((3 * y * t[3] + 2 * t[2]) * y + t[1]) *
-          (to.scale[a] * (2.f / TILE_HEIGHT));
+      footprint.jacobian[a][1] = find_rise (to, a, row);
     }
     cts_footprint_stretch (&footprint, &stretch);
     return stretch;
@@ -138,6 +143,51 @@ class Column
       });
   }
 
+  __device__ __forceinline__ void keep (
+      const CtsSampler *sampler, bool lens, int r, const CtsSample &sample)
+  {
+    const float share =
+        lens ? cts_saturate (tile.maps[4].at (place_of (r))) : 1;
+    CTS_EACH_COMPONENT (sampler, c) {
+      float &sum = sums[c][r][threadIdx.x];
+      sum = lens ? sum + share * (sample.pixel[c] - sum) : sample.pixel[c];
+    }
+  }
+
+  /* Further beyond a clamping edge, a float could not count the taps. */
+  __device__ __forceinline__ CtsFootprint locate_near (
+      const Locator &to, int r) const
+  {
+    CtsFootprint footprint = locate (to, r);
+    footprint.at[0] = cts_clampf (footprint.at[0], -CTS_FAR, CTS_FAR);
+    footprint.at[1] = cts_clampf (footprint.at[1], -CTS_FAR, CTS_FAR);
+    return footprint;
+  }
+
+  __device__ __forceinline__ void add_areas (
+      const CtsSampler *sampler, const Locator &to, bool lens)
+  {
+    float slopes[2][4];
+    if (!has_cell (head.filtered, threadIdx.x))
+      return;
+#pragma unroll
+    for (int a = 0; a < 2; a++)
+      tile.maps[2 * lens + a].find_slopes (place_of (0).x, slopes[a]);
+#pragma unroll 1
+    for (int r = 0; r < ROWS; r++) {
+      CtsFootprint footprint = locate_near (to, r);
+#pragma unroll
+      for (int a = 0; a < 2; a++) {
+        footprint.jacobian[a][0] =
+            cts_polynomial (slopes[a], 4, place_of (r).y) *
+            (to.scale[a] * (2.f / TILE_WIDTH));
+        footprint.jacobian[a][1] = find_rise (to, a, r);
+      }
+      keep (sampler, lens, r,
+          cts_sample_general (sampler, CTS_FILTER_AREA, true, &footprint, 0));
+    }
+  }
+
   template <int SOURCE, int N, bool IS_NATURAL>
   __device__ __forceinline__ void add (bool lens)
   {
@@ -145,6 +195,8 @@ class Column
       WORDS == Words::FIELDS && N > 2 ? Planes::ANY : Planes::UNKNOWN };
     const CtsSampler sampler = sampler_of<SOURCE, N, true> (params, fetcher);
     const Locator to = locator_for (params.planes[SOURCE]);
+    if constexpr (IS_AREA)
+      return add_areas (&sampler, to, lens);
     if (IS_NATURAL)
       return add_natural (&sampler, to);
 
@@ -159,10 +211,7 @@ class Column
         way = choose_weighing (warp, is_wanted, &stretch);
         width = Box::choose_width (warp.radius, stretch.xx);
       }
-      /* Further beyond a clamping edge, a float could not count the taps. */
-      CtsFootprint footprint = locate (to, r);
-      footprint.at[0] = cts_clampf (footprint.at[0], -CTS_FAR, CTS_FAR);
-      footprint.at[1] = cts_clampf (footprint.at[1], -CTS_FAR, CTS_FAR);
+      const CtsFootprint footprint = locate_near (to, r);
       CtsSample sample = {};
       float total = 1;
       if (WORDS == Words::ANY && warp.filter == CTS_FILTER_POINT)
@@ -171,12 +220,7 @@ class Column
         total = sum_inside (&sampler, footprint, stretch, way,
             WORDS == Words::ANY ? 4 : width, &sample);
       cts_sample_scale (&sampler, &sample, cts_reciprocal (total));
-      const float share =
-          lens ? cts_saturate (tile.maps[4].at (place_of (r))) : 1;
-      CTS_EACH_COMPONENT (&sampler, c) {
-        float &sum = sums[c][r][threadIdx.x];
-        sum = lens ? sum + share * (sample.pixel[c] - sum) : sample.pixel[c];
-      }
+      keep (&sampler, lens, r, sample);
     }
   }
 
@@ -208,7 +252,7 @@ class Column
         : (counts[0] > 0) + 2 * (counts[1] > 0 || counts[0] == 3);
     const int natural = head.natural >> line;
     const int quick =
-        WORDS == Words::ANY || warp.radius > 2 || head.has_two_lenses
+        WORDS == Words::ANY || IS_AREA || warp.radius > 2 || head.has_two_lenses
         ? 0
         : all & ((natural & 1) | (natural >> (CELLS - 1) & 2));
 
@@ -310,23 +354,24 @@ public:
 
 /* On a multiprocessor. */
 constexpr int
-resident_blocks (Words words, CtsReads reads)
+resident_blocks (CtsReads reads)
 {
-  return words == Words::ANY || reads == CTS_READS_PACKED_4 ? 6 : 7;
+  return reads == CTS_READS_ANY || reads == CTS_READS_PACKED_4 ? 6 : 7;
 }
 
-template <Words WORDS, CtsReads READS>
+template <Words WORDS, CtsReads READS, bool IS_AREA = false>
 __global__ void
-__launch_bounds__ (CELLS *WARP_SIZE, resident_blocks (WORDS, READS))
+__launch_bounds__ (CELLS *WARP_SIZE, resident_blocks (READS) - IS_AREA)
     kernel (const __grid_constant__ Params params)
 {
-  __shared__ __align__ (16) typename Column<WORDS, READS>::Shared sums;
+  __shared__ __align__ (16) typename Column<WORDS, READS, IS_AREA>::Shared sums;
   /* The shuffle shows the compiler that a warp stays together. */
   const int own = __shfl_sync (~0u, threadIdx.y, 0);
   const int first = (blockIdx.x * CELLS + own) << params.lines_shift;
 
   params.queue.start_beside ();
-  Column<WORDS, READS> (params, *params.tile (first / CELLS), sums[own])
+  Column<WORDS, READS, IS_AREA> (
+      params, *params.tile (first / CELLS), sums[own])
       .run (first % CELLS);
   params.queue.end_beside ();
 }

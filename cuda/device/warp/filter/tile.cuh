@@ -23,6 +23,12 @@ place_in_tile (float x, float y)
     (y + .5f) * (2.f / TILE_HEIGHT) - 1 };
 }
 
+static __device__ __forceinline__ float
+slope_of_cubic (const float terms[4], float x)
+{
+  return (3 * x * terms[3] + 2 * terms[2]) * x + terms[1];
+}
+
 /* A cubic along each axis. */
 struct Bicubic {
   float4 terms[4]; /* by the power of y, and then of x */
@@ -34,6 +40,16 @@ struct Bicubic {
     for (int j = 0; j < 4; j++) {
       const float4 row = terms[j];
       column[j] = cts_polynomial (&row.x, 4, x);
+    }
+  }
+
+  /* Their slopes along x. */
+  __device__ __forceinline__ void find_slopes (float x, float slopes[4]) const
+  {
+#pragma unroll
+    for (int j = 0; j < 4; j++) {
+      const float4 row = terms[j];
+      slopes[j] = slope_of_cubic (&row.x, x);
     }
   }
 
@@ -71,6 +87,9 @@ constexpr float HEAVY_COST = 100, MOST_COST = 768, LEANING_COST = 3;
 static __host__ __device__ __forceinline__ float
 cost_of (const CtsWarp &warp, const CtsStretch &stretch)
 {
+  if (warp.filter == CTS_FILTER_AREA)
+    return 2 * LEANING_COST * (cts_stretch_reach (&stretch, 0) + 1) *
+        (cts_stretch_reach (&stretch, 1) + 1);
   const Weighing weighing = weighing_of (warp, stretch);
   return cts_stretch_count_taps (&stretch, warp.radius) *
       (weighing == LEANING ? LEANING_COST : (weighing == TILTED ? 1.5f : 1));
