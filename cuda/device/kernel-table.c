@@ -14,6 +14,7 @@ static const CtsKernel kernels[] = {
   { "convert", .prepare = cts_convert_prepare },
   { "bilinear", .prepare = cts_bilinear_prepare },
   { "paired", .prepare = cts_paired_prepare, cts_paired_suits },
+  { "rolling", .prepare = cts_rolling_prepare, cts_rolling_suits },
   { "two-stage", .prepare = cts_two_stage_prepare, cts_two_stage_suits },
   LONG (4, 4),
   LONG (2, 4),

@@ -263,13 +263,14 @@ struct CtsKernel {
 
 CtsPrepareFunc cts_mipmap_prepare, cts_upsample_420_prepare,
     cts_convert_prepare, cts_bilinear_prepare, cts_banded_prepare,
-    cts_paired_prepare, cts_two_stage_prepare, cts_warp_linear_prepare,
-    cts_pyramid_splat_prepare, cts_pyramid_filter_prepare,
-    cts_warp_splat_prepare, cts_warp_filter_prepare, cts_batch_filter_prepare,
-    cts_batch_warp_prepare, cts_deinterlace_prepare, cts_repack_prepare;
-CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_paired_suits,
-    cts_two_stage_suits, cts_pyramid_suits, cts_pyramid_splat_suits,
-    cts_warp_splat_suits;
+    cts_rolling_prepare, cts_paired_prepare, cts_two_stage_prepare,
+    cts_warp_linear_prepare, cts_pyramid_splat_prepare,
+    cts_pyramid_filter_prepare, cts_warp_splat_prepare, cts_warp_filter_prepare,
+    cts_batch_filter_prepare, cts_batch_warp_prepare, cts_deinterlace_prepare,
+    cts_repack_prepare;
+CtsSuitsFunc cts_banded_long_suits, cts_banded_tall_suits, cts_rolling_suits,
+    cts_paired_suits, cts_two_stage_suits, cts_pyramid_suits,
+    cts_pyramid_splat_suits, cts_warp_splat_suits;
 
 /* About the microseconds that the banded kernel would take. */
 double cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu);

@@ -92,7 +92,7 @@ device_sources = [
   cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
     'warp/filter/instances-bytes.cu', 'warp/filter/instances-fields.cu',
     'warp/filter/choose-instance.cu', 'warp/filter/fit-tiles.cu',
-    'convert/convert.cu',
+    'rolling/walk.cu', 'rolling/strips.cu', 'convert/convert.cu',
     'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
     'warp/linear.cu', 'warp/deferred/samples.cu', 'warp/deferred/guards.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
     'warp/pyramid/halve.cu', 'warp/pyramid/layout.cu', 'warp/pyramid/probes.cu',

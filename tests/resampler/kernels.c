@@ -175,6 +175,26 @@ test_two_stage_bands (Runner *runner)
   force_one (runner, "two-stage", bands, G_N_ELEMENTS (bands));
 }
 
+/* Strips of many bands, whose rings turn either way, or start again. */
+static void
+test_rolling_strips (Runner *runner)
+{
+  static const char *const strips[] = {
+    "NV12|I420_10LE|P016_LE|RGB|ARGB|RGB10A2_LE|YUY2 853x481 -> "
+    "2562x1442|1922x2001 border-color=0x80204080",
+    "NV12|BGRx|Y444_12LE 1700x956 -> I420|P010_10LE|RGBA 1920x1080 "
+    "video-direction=identity|180",
+    "I420|P010_10LE 3001x1689 -> 1600x900",
+    "NV12|RGBA 640x360 -> 2560x1440 zoom=0.4 pan-y=33 "
+    "address-mode=auto|border|wrap|mirror|clamp",
+    "P010_10LE 720x576 interleaved -> NV12|P010_10LE 2560x1440 fit=stretch",
+    "ABGR|I420 1283x721 -> 2560x1440 read-mode=normalized-float",
+    "NV21 1283x721 -> 2560x1440 texture-memory=array",
+  };
+
+  force_one (runner, "rolling", strips, G_N_ELEMENTS (strips));
+}
+
 /* A warp fetches several rows at once, and tiles end anywhere among them. */
 static void
 test_convert_tiles (Runner *runner)
@@ -197,6 +217,7 @@ test_everyday_jobs_are_fast (Runner *runner)
     { "NV12|I420|P010_10LE|RGBx 3840x2160 -> 1920x1080 "
       "video-direction=identity|90r",
         "banded" },
+    { "NV12|P010_10LE|RGBA|RGB 1920x1080|4096x2304 -> 3840x2160", "rolling" },
     { "BGRx|BGR|RGB10A2_LE 3840x2160 -> NV12 1920x1080|640x360", "paired" },
     { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1280x720 rotation=10",
         "warp-splat" },
@@ -252,6 +273,7 @@ test_table_launches (Runner *runner)
     { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=clamp", 1 },
     { "NV12 134x70 -> 90x52 zoom=0.6 address-mode=mirror", 2 },
     { "NV12 134x72 interleaved -> 90x52", 2 },
+    { "RGBP 134x70 -> 200x100", 1 },
     { "NV12 134x70 -> rotation=10", 2 },
     { "NV12 134x70 -> rotation=10 address-mode=wrap", 3 },
     { "RGB 134x70 -> rotation=10", 3 },
@@ -338,6 +360,7 @@ add_kernel_tests (void)
   runner_add_test ("/kernels/halves", &cpu, test_halves);
   runner_add_test ("/kernels/halves", &gpu, test_halves);
   runner_add_test ("/kernels/paired", &gpu, test_paired_strips);
+  runner_add_test ("/kernels/rolling", &gpu, test_rolling_strips);
   runner_add_test ("/kernels/two-stage", &gpu, test_two_stage_bands);
   runner_add_test ("/kernels/convert", &gpu, test_convert_tiles);
   runner_add_test ("/kernels/everyday", &gpu, test_everyday_jobs_are_fast);

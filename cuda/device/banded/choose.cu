@@ -13,26 +13,6 @@ struct Choices {
   const Instance *instance;
 };
 
-Samples
-samples_of (const CtsStep *step)
-{
-  const CtsComponent *components = step->in.format->components;
-  if (step->color.premultiply && step->color.has_alpha)
-    return components[0].bits == 10 ? Samples::PREMULTIPLIED_TEN
-                                    : Samples::PREMULTIPLIED;
-  if (components[0].bits == 10 &&
-      (step->reads == CTS_READS_PER_PLANE ||
-          cts_components_share_words (components[1], components[2])))
-    return Samples::TEN_BITS;
-  if (components[0].bits > 8)
-    return Samples::WORDS;
-  /* Beside a transparent border, colour is divided by a small coverage. */
-  return step->out.format->components[0].bits > 8 ||
-          (step->color.premultiply && step->passes[0].has_border)
-      ? Samples::FINE_BYTES
-      : Samples::BYTES;
-}
-
 const Instance *
 find_instance (const CtsStep *step)
 {

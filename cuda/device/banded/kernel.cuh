@@ -64,13 +64,6 @@ tiles_for (Samples samples, CtsPassKind kind, CtsTileShape tile)
                                                                             : 1;
 }
 
-/* The others never make an item of floats. */
-constexpr __host__ __device__ bool
-writes_items (Samples samples)
-{
-  return samples != Samples::BYTES && !is_premultiplied (samples);
-}
-
 /* A warp's place in one source. */
 struct Place {
   Band x, y;
@@ -95,24 +88,6 @@ filter (const CtsReader &reader, int c, const Source &source,
       reader, c)
       .template run<TILE == CTS_TILE_SHORT || TILE == CTS_TILE_LONG> (
           source.axes, place.x, place.y, sums + c);
-}
-
-/* Gives the border its share in the pixel at @along_x, @along_y, which are
- * counted along the input's axes. Returns its coverage. */
-template <Samples SAMPLES>
-__device__ __forceinline__ float
-complete (const CtsColor &color, const Source &main, const Source &chroma,
-    int along_x, int along_y, float pixel[4])
-{
-  const float down[2] = { main.axes[1].coverage (along_y),
-    chroma.axes[1].coverage (along_y) };
-#pragma unroll
-  for (int c = 0; c < 3; c++)
-    pixel[c] += BandFilter<SAMPLES, 4, 1, 1>::shortfall (down[c > 0]);
-  const float coverage = down[0] * main.axes[0].coverage (along_x);
-  cts_pixel_complete (
-      &color, coverage, down[1] * chroma.axes[0].coverage (along_x), pixel);
-  return coverage;
 }
 
 /* Writes a block's tall tiles of luma, with their corner at @x, @y. A warp's
@@ -211,8 +186,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   if constexpr (SHARES)
     if (params.sharers[pass] > 1 &&
         !add_warps<8 * COUNT> (params.sharers[pass],
-            -BandFilter<SAMPLES, 4, 1, 1>::shortfall (0),
-            &sums[FIRST][0][0][0]))
+            -BandProducts<SAMPLES, 4, 1>::shortfall (0), &sums[FIRST][0][0][0]))
       return;
   const bool turned =
       TRANSPOSED || (TILE != CTS_TILE_TALL && params.transposes);
@@ -270,9 +244,9 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
 #pragma unroll
       for (int k = 0; k < 8; k++) {
         const int at[2] = { x + k % 4, y + k / 4 * 8 };
-        coverages[k] =
-            complete<SAMPLES> (color, main, chroma, turned ? at[1] : at[0],
-                turned ? at[0] : at[1], pixels[k / 4][k % 4]);
+        coverages[k] = complete_sums<SAMPLES> (color, main.axes, chroma.axes,
+            turned ? at[1] : at[0], turned ? at[0] : at[1],
+            pixels[k / 4][k % 4]);
       }
     }
     if (SAMPLES != Samples::BYTES && READS_MAIN && io.coverage) {

@@ -112,6 +112,26 @@ struct Quads {
     }
   }
 
+  /* Gives @use a function that takes the last three arguments of fetch(), with
+   * the way known. Not for halves. */
+  template <bool MAY_BE_TRIPLES, typename Use>
+  __device__ __forceinline__ void with_fetch (
+      const CtsReader &reader, Use use) const
+  {
+    auto with = [&] (Way known) {
+      use ([&] (int c, auto &words, auto place) {
+        Quads{ known }.fetch<sizeof words / sizeof *words, MAY_BE_TRIPLES> (
+            reader, c, words, place);
+      });
+    };
+    if (way == PLAIN)
+      with (PLAIN);
+    else if (MAY_BE_TRIPLES && way == TRIPLES)
+      with (TRIPLES);
+    else
+      with (NORMALIZED);
+  }
+
   /* Component @c of a word, over @zero. SHARED is its @share, and BYTES a
    * promise. */
   template <bool SHARED, bool BYTES = false>

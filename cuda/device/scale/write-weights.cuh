@@ -165,7 +165,9 @@ public:
 
     uint4 *fragments =
         table.fragments + (size_t) index * banding.band_fragments * WARP_SIZE;
-    const int size = band.n_blocks * block_fragments (banding) * WARP_SIZE;
+    /* An empty band has a block of zeros. */
+    const int size =
+        max (band.n_blocks, 1) * block_fragments (banding) * WARP_SIZE;
 #pragma unroll 1
     for (int i = thread; i < size; i += THREADS)
       fragments[i] = {};

@@ -62,3 +62,18 @@ write_item (const CtsIo &io, int x, int y, int row_step,
     }
   }
 }
+
+template <CtsPassKind KIND, int ROWS>
+static __device__ __forceinline__ void
+write_item (const CtsIo &io, int x, int y, int row_step,
+    const uint32_t (&codes)[ROWS][8][4])
+{
+#pragma unroll
+  for (int i = 0; i < 8 && x + i < io.writers[0].width; i += 4) {
+    uint32_t quads[ROWS][4][4];
+#pragma unroll
+    for (int k = 0; k < 16 * ROWS; k++)
+      quads[k / 16][k / 4 % 4][k % 4] = codes[k / 16][i + k / 4 % 4][k % 4];
+    write_item<KIND> (io, x + i, y, row_step, quads);
+  }
+}
