@@ -109,7 +109,7 @@ has_tall_tiles (const CtsStep *step, const CtsCapabilities *gpu)
 /* What a tile of each pass takes. */
 struct Work {
   double tiles, components, rows, blocks, products;
-  double shown; /* the tiles that are not all border */
+  double shown; /* the tiles that have all their taps */
 
   static Work of (const CtsStep *step, int p)
   {
@@ -143,8 +143,8 @@ struct Work {
       work.products +=
           blocks * source.count * 4 / bytes * PRODUCTS[(int) samples_of (step)];
     }
-    work.shown = Zones::count_shown (pass, 0, FRAGMENT) *
-        Zones::count_shown (pass, 1, FRAGMENT);
+    work.shown = Zones::count_filtered (pass, 0, FRAGMENT) *
+        Zones::count_filtered (pass, 1, FRAGMENT);
     return work;
   }
 };
@@ -253,7 +253,9 @@ double
 cts_banded_estimate (const CtsStep *step, const CtsCapabilities *gpu)
 {
   int sharers[CTS_MAX_PASSES];
-  return find_best_sharers (step, gpu, sharers);
+  const double time = find_best_sharers (step, gpu, sharers);
+  return filters_twice (step) && sharers[1] == WARPS ? time * COSTS.long_twice
+                                                     : time;
 }
 
 /* Where long tiles have a kernel of their own, all its blocks must run at once,

@@ -29,6 +29,7 @@ constexpr struct {
   double block = .008, product = .00105, tile = .046;
   double serial_block = .112, serial_product = .0148; /* in the slowest warp */
   double tall = .8; /* the share of all that in tall tiles */
+  double long_twice = 1.2; /* where two passes read the input in long tiles */
 } COSTS;
 
 /* The warps that should fit on a multiprocessor, which caps their registers. */

@@ -235,16 +235,23 @@ launch_rolling (const CtsLaunch *launch)
 } // namespace
 
 /* Strips must be long, and their tiles must share most of their blocks. The
- * banded kernel loses sooner with normalized texels, and with wide bars. */
+ * banded kernel loses sooner with normalized texels, with wide bars, and where
+ * it has only short tiles. */
 bool
 cts_rolling_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
+  if (step->kind != CTS_STEP_FILTER)
+    return false;
   const CtsPass &pass = step->passes[0];
-  const bool is_normalized = step->read_mode == CTS_READ_NORMALIZED_FLOAT;
-  const int tiles = pass.width / FRAGMENT * (pass.height / FRAGMENT);
-  if (step->kind != CTS_STEP_FILTER ||
-      tiles < (is_normalized ? 25 : 100) * gpu->multiprocessors)
+  const bool is_normalized = step->read_mode == CTS_READ_NORMALIZED_FLOAT,
+             is_joint = cts_step_is_full (step),
+             is_fine = count_parts (step) > 1;
+  const int tiles = pass.width / FRAGMENT * (pass.height / FRAGMENT),
+            tiles_each = is_normalized || (is_joint && is_fine)
+      ? 25
+      : (is_joint || is_fine ? 75 : 100);
+  if (tiles < tiles_each * gpu->multiprocessors)
     return false;
 
   const CtsAxis *axes = cts_pass_axes (&pass);

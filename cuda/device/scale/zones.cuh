@@ -68,6 +68,17 @@ public:
     return shown.hi - shown.lo;
   }
 
+  /* Those that have all their taps. Beyond a clamping edge they have one. */
+  static int count_filtered (const CtsPass &pass, int a, int length)
+  {
+    const CtsAxis &axis = cts_pass_axes (&pass)[a];
+    const int shown = count_shown (pass, a, length);
+    return axis.address == CTS_ADDRESS_CLAMP
+        ? (int) MIN (shown,
+              (axis.n_in + axis.max_taps) / fabs (axis.step) / length + 2)
+        : shown;
+  }
+
   /* Of the tile at @x, @y, in the pass that has this @writer. */
   __device__ __forceinline__ Zone at (
       const CtsWriter &writer, int x, int y, int width, int height) const

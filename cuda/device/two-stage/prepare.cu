@@ -229,7 +229,7 @@ estimate (
   double all = 0;
 
   for (int p = 0; p < step->n_passes; p++) {
-    const int bands = Zones::count_shown (step->passes[p], 1, FRAGMENT);
+    const int bands = Zones::count_filtered (step->passes[p], 1, FRAGMENT);
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const auto &rows = choices.rows[p][s];
       if (!rows.channels)
