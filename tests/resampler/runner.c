@@ -59,7 +59,9 @@ runner_run (Runner *runner, const RefJob *job, CtsPlan *plan,
   FramePlace dst = { spec->packing, spec->dst_on_device, TRUE };
 
   /* Small frames would seldom reach these. */
-  if (spec->gpu && !spec->fast)
+  if (runner_spec_rolls (spec))
+    cts_backend_prefer_kernel (runner->backend, "rolling");
+  else if (spec->gpu && !spec->fast)
     cts_backend_prefer_kernel (runner->backend,
         cts_plan_get_choices (plan)->separable ? "two-stage" : "warp-filter");
   if (!prepare_frame (&runner->src, &job->in, src, input, error) ||

@@ -15,6 +15,13 @@ typedef struct {
   gboolean src_on_device, dst_on_device;
 } RunnerSpec;
 
+/* Whether it prefers the kernel for large outputs. */
+static inline gboolean
+runner_spec_rolls (const RunnerSpec *spec)
+{
+  return g_str_has_prefix (spec->name, "cuda-rolling");
+}
+
 typedef struct {
   RunnerSpec spec;
   CtsBackend *backend;

@@ -180,6 +180,25 @@ test_large (const Route *route)
         large, G_N_ELEMENTS (large));
 }
 
+/* On a GPU, such items are made in strips. */
+static void
+test_enlarged (const Route *route)
+{
+  static const char *const jobs[] = {
+    "NV12 640x360 -> RGBP 1284x1000 border-color=0xff204080",
+    "GBR 640x360 -> RGBP 1284x1000 read-mode=normalized-float",
+    "NV12 640x360 -> GRAY8 1284x1000 read-mode=normalized-float",
+  };
+
+  if (program_is_quick ()) {
+    g_test_skip ("too slow for a quick run");
+    return;
+  }
+  for (int i = 0; i < 2 * (int) G_N_ELEMENTS (jobs); i++)
+    check_job (
+        route, jobs[i / 2], (TensorSpec){ types[i % 2], i == 1, 1 }, NULL, 1);
+}
+
 void
 add_tensor_pixel_tests (void)
 {
@@ -188,4 +207,5 @@ add_tensor_pixel_tests (void)
   add_test_on_both_backends ("/tensor/settings", test_settings);
   add_test_on_both_backends ("/tensor/views", test_views);
   add_test_on_both_backends ("/tensor/large", test_large);
+  add_test_on_both_backends ("/tensor/enlarged", test_enlarged);
 }

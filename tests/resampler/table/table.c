@@ -49,6 +49,9 @@ static const RunnerSpec specs[] = {
   { "cuda-fast/array", TRUE, TRUE, 0, PACKING_PITCHED, TRUE, TRUE },
   { "cuda-fast/array,host", TRUE, TRUE, 0, PACKING_TIGHT, FALSE, FALSE },
   { "cuda-fast/bytes", TRUE, TRUE, 0, PACKING_BYTES, TRUE, TRUE },
+  { "cuda-rolling", TRUE, FALSE, 0, PACKING_PITCHED, TRUE, TRUE },
+  { "cuda-rolling/skewed", TRUE, FALSE, 0, PACKING_SKEWED, TRUE, TRUE },
+  { "cuda-rolling/bytes", TRUE, FALSE, 0, PACKING_BYTES, TRUE, TRUE },
 };
 /* clang-format on */
 #define N_RUNNERS G_N_ELEMENTS (specs)
@@ -201,6 +204,9 @@ takes_part (const Trial *trial, guint r)
 {
   CaseFlags flags = trial->row->flags;
 
+  if (runner_spec_rolls (&specs[r]) &&
+      !cts_plan_get_choices (trial->plans[0])->separable)
+    return FALSE;
   if (!trial->runners[r] || leads (r))
     return trial->runners[r] != NULL;
   if (flags & CASE_ODD_ADDRESSES || specs[r].packing == PACKING_BYTES)
