@@ -4,7 +4,8 @@
 #include "plan/append.h"
 #include "plan/reduction.h"
 
-/* Of the input, for each of the output: more would not repay their copying. */
+/* Of the input, for each that is filtered: more would not repay their copying.
+ */
 #define MOST_PIXELS 4
 /* A warp that shrinks everything by this much reads each sample about once. */
 #define SPLATTED 1.2f
@@ -39,20 +40,34 @@ filter_needs_pixels (const CtsStep *plain, gboolean enlarges)
           cts_step_is_full (plain) && first.bits <= 10;
 }
 
+/* The input's pixels that a warp filters for each of the output's, going by its
+ * centre. */
+static double
+count_filtered (const CtsStep *warp)
+{
+  const float here[2] = { 0 };
+  const CtsPosition pos =
+      cts_warp_project (&warp->warp, false, false, .25f, 0, here);
+  const float area = fabsf (pos.jacobian[0][0] * pos.jacobian[1][1] -
+      pos.jacobian[0][1] * pos.jacobian[1][0]);
+
+  return pos.exists && warp->warp.antialias ? fmaxf (area, 1) : 1;
+}
+
 gboolean
 cts_staging_pays (const CtsStep *plain)
 {
   const double pixels = (double) plain->in.width * plain->in.height /
       (plain->out.width * plain->out.height);
 
-  if (plain->interpolate || plain->texture_memory == CTS_TEXTURE_MIPMAP ||
-      pixels > MOST_PIXELS)
+  if (plain->interpolate || plain->texture_memory == CTS_TEXTURE_MIPMAP)
     return FALSE;
   if (plain->kind == CTS_STEP_FILTER)
-    return filter_needs_pixels (plain, pixels < 1);
+    return pixels <= MOST_PIXELS && filter_needs_pixels (plain, pixels < 1);
   return plain->kind == CTS_STEP_WARP && plain->filter != CTS_FILTER_POINT &&
       (choose_format (plain) != plain->in.format ||
           plain->read_mode == CTS_READ_NORMALIZED_FLOAT) &&
+      pixels <= MOST_PIXELS * count_filtered (plain) &&
       cts_reduction_find_least (plain, SPLATTED) == 0;
 }
 

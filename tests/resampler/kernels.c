@@ -278,6 +278,7 @@ test_table_launches (Runner *runner)
     { "NV12 134x70 -> rotation=10 address-mode=wrap", 3 },
     { "RGB 134x70 -> rotation=10", 3 },
     { "GBRA 134x70 -> rotation=10", 3 },
+    { "RGB 402x70 -> 67x70 fit=stretch rotation=1", 3 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
