@@ -123,23 +123,6 @@ split_color (CtsStepRequest *rest, const CtsStep *plain)
   return last;
 }
 
-/* Gives @rest an output of 4:2:2 in planes, and returns the request that packs
- * it. Two passes could write packed words only a byte at a time. */
-static CtsStepRequest
-split_packing (CtsStepRequest *rest)
-{
-  const double origin[2] = { 0, 0 },
-               size[2] = { rest->out.width, rest->out.height };
-  CtsStepRequest last = *rest;
-
-  rest->out.format = cts_format_find ("NV16");
-  last.in = rest->out;
-  last.dither = FALSE;
-  last.settings.read_mode = CTS_READ_ELEMENT_TYPE;
-  cts_request_hold_still (&last, origin, size, CTS_ADDRESS_CLAMP);
-  return last;
-}
-
 /* A step that is the same for every region. */
 static gboolean
 add_shared (CtsPlan *plan, CtsStepRequest request, GError **error)
@@ -162,7 +145,8 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
       (plan->mapping->kind == CTS_STEP_WARP ||
           !cts_separable_is_copy (plan->mapping));
   const gboolean has_ops = recolors || mixes_light;
-  const gboolean packs = plan->mapping->kind != CTS_STEP_CONVERT &&
+  /* Two passes could write packed 4:2:2 only a byte at a time. */
+  const gboolean packs = !has_ops && plan->mapping->kind != CTS_STEP_CONVERT &&
       job->out.format->sub_x > 1 && cts_layout_n_planes (&job->out) == 1;
   const double ratio = cts_reduction_find_ratio (job, plan->mapping);
   const gboolean stages = !mixes_light && cts_staging_pays (plan->mapping);
@@ -177,17 +161,19 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   if ((mixes_light && !add_shared (plan, split_linear_light (job), error)) ||
       (stages && !add_shared (plan, cts_staging_split (job, &plain), error)))
     return FALSE;
-  const gboolean ends = !has_ops && !packs;
-  const CtsStepRequest last = has_ops ? split_color (job, &plain)
-                                      : (packs ? split_packing (job) : *job);
+  const CtsStepRequest last = has_ops ? split_color (job, &plain) : *job;
+  if (packs)
+    job->out.format = cts_format_find ("NV16");
   if (ratio > 0) {
     const CtsStepRequest first = cts_reduction_split (job, &plain, ratio);
     if (!cts_plan_add_step (plan, &first, FALSE, error))
       return FALSE;
   }
-  plan->mapping = cts_plan_add_step (plan, job, ends, error);
+  plan->mapping = cts_plan_add_step (plan, job, !has_ops && !packs, error);
+  if (plan->mapping && packs)
+    cts_plan_add_packing (plan);
   return plan->mapping &&
-      (ends || cts_plan_add_step (plan, &last, TRUE, error));
+      (!has_ops || cts_plan_add_step (plan, &last, TRUE, error));
 }
 
 static gboolean

@@ -126,6 +126,21 @@ add_repacking (CtsPlan *plan, int input, int output)
   own->n_groups = cts_div_up (own->width, cts_repack_group_pixels (own->kind));
 }
 
+void
+cts_plan_add_packing (CtsPlan *plan)
+{
+  CtsStep *step = add_word_step (
+      plan, CTS_STEP_REPACK, cts_plan_last_slot (plan), CTS_SLOT_OUTPUT);
+
+  step->repack = (CtsRepack){ .kind = CTS_REPACK_BYTES,
+    .packs = true,
+    .width = step->out.width,
+    .rows = cts_layout_rows (&step->out, 0),
+    .n_groups = cts_div_up (step->out.width, 2) };
+  for (int c = 0; c < 3; c++)
+    step->repack.byte_shifts[c] = step->out.format->components[c].shift;
+}
+
 /* Gives the frame that the last step wrote the alpha in @input, if it @has_any.
  */
 static void

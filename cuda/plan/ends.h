@@ -10,6 +10,9 @@ typedef gboolean (*CtsAddSteps) (
 
 gboolean cts_request_needs_ends (const CtsStepRequest *job);
 
+/* Adds a step that takes the last one's NV16 to the output's words. */
+void cts_plan_add_packing (CtsPlan *plan);
+
 /* Adds them around what @add_middle adds, and says in the plan's choices if it
  * is the identity. */
 gboolean cts_plan_add_with_ends (CtsPlan *plan, const CtsStepRequest *job,

@@ -34,6 +34,22 @@ repack_row (
 }
 
 CTS_INLINE void
+pack_bytes (CtsRepack repack, const CtsTile *tile, int y)
+{
+  const CtsWord16 *luma = (CtsWord16 *) cts_frame_row (tile->src, 0, y),
+                  *chroma = (CtsWord16 *) cts_frame_row (tile->src, 1, y);
+  CtsWord32 *out = (CtsWord32 *) cts_frame_row (tile->dst, 0, y);
+  const int n_whole = repack.width / 2;
+
+  INDEPENDENT
+  for (int x = 0; x < n_whole; x++)
+    out[x] = cts_repack_bytes (&repack, luma[x], chroma[x]);
+  if (n_whole < repack.n_groups)
+    out[n_whole] = cts_repack_bytes (
+        &repack, *(const guint8 *) &luma[n_whole], chroma[n_whole]);
+}
+
+CTS_INLINE void
 move_alpha (int in_bytes, int out_bytes, int width, const CtsTile *tile, int y)
 {
   const guint8 *in = in_bytes ? cts_frame_row (tile->src, 3, y) : NULL;
@@ -57,6 +73,8 @@ REPACK (const CtsCpuKernel *kernel, const CtsTile *tile)
       repack_row (repack, CTS_REPACK_PAIRS, tile, y);
     else if (repack->kind == CTS_REPACK_PIXELS)
       repack_row (repack, CTS_REPACK_PIXELS, tile, y);
+    else if (repack->kind == CTS_REPACK_BYTES)
+      pack_bytes (*repack, tile, y);
     else if (repack->alpha_bytes[1] == 2)
       move_alpha (1, 2, repack->width, tile, y);
     else if (repack->alpha_bytes[0] == 2)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Moving samples between a packing that the kernels cannot read and planes of
- * 16 bits, or between two planes of alpha. */
+ * 16 bits; from NV16 to YUY2 and its kin; or between two planes of alpha. */
 #pragma once
 
 #include "plan/format.h"
@@ -10,6 +10,7 @@ typedef enum {
   CTS_REPACK_PAIRS, /* 4:2:2 with luma first */
   CTS_REPACK_PIXELS,
   CTS_REPACK_ALPHA,
+  CTS_REPACK_BYTES, /* 4:2:2 of 8 bits, which is only packed */
 } CtsRepackKind;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
   bool packs; /* the output is the packed side */
   CtsPacking packing;
   int alpha_bytes[2]; /* in and out; with none in, all is opaque */
+  int byte_shifts[3]; /* of each component, in a word of bytes */
   int width, rows;
   int n_groups; /* in a row */
 } CtsRepack;
@@ -39,7 +41,9 @@ typedef uint32_t CtsWord32 __attribute__ ((aligned (1), may_alias));
 CTS_INLINE int
 cts_repack_group_pixels (CtsRepackKind kind)
 {
-  return kind == CTS_REPACK_TENS ? 6 : (kind == CTS_REPACK_PAIRS ? 2 : 1);
+  if (kind == CTS_REPACK_PAIRS || kind == CTS_REPACK_BYTES)
+    return 2;
+  return kind == CTS_REPACK_TENS ? 6 : 1;
 }
 
 CTS_INLINE guint8 *
@@ -96,6 +100,15 @@ cts_repack_group (const CtsRepack *repack, CtsRepackKind kind, bool packs,
       ((CtsWord32 *) packed)[4 * group + w] = words[w];
     else if (packs)
       ((CtsWord16 *) packed)[4 * group + w] = (uint16_t) words[w];
+}
+
+/* The word for two bytes of @luma, and two of @chroma. */
+CTS_INLINE uint32_t
+cts_repack_bytes (const CtsRepack *repack, uint32_t luma, uint32_t chroma)
+{
+  const int *shifts = repack->byte_shifts;
+  return ((luma | luma << 8) & 0xff00ff) << shifts[0] |
+      (chroma & 0xff) << shifts[1] | chroma >> 8 << shifts[2];
 }
 
 CTS_INLINE void
