@@ -104,9 +104,12 @@ __launch_bounds__ (THREADS, BLOCKS)
               params.weights[1][r][t / 2] * window[at / 2][at % 2][i][t % 2];
         }
       }
+      uint32_t codes[2][WIDTH][4];
+      round_pixels<CTS_PASS_FULL, Depth::NOT_REDUCED> (
+          params.io.color, x, y + 2 * half, 1, pixels, codes);
       /* The output is large, and would push the prefetched input out. */
-      write_pixels<CTS_PASS_FULL, Depth::NOT_REDUCED, true> (
-          params.io.color, writer, x, y + 2 * half, 1, pixels);
+      write_codes_unrolled<CTS_PASS_FULL, true> (
+          writer, x, y + 2 * half, 1, codes);
     }
 #pragma unroll
     for (int k = 0; k < 3 * 2 * WIDTH * 2; k++)
