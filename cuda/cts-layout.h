@@ -126,6 +126,7 @@ typedef struct {
    */
   int widened_bits;
   gboolean has_coverage; /* in one more plane, widened as floats would be */
+  gboolean is_item; /* of a tensor, whose tolerance is that of 8 bits */
 } CtsLayout;
 
 int cts_layout_n_planes (const CtsLayout *layout);

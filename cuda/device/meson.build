@@ -93,7 +93,7 @@ device_sources = [
     'warp/filter/instances-bytes.cu', 'warp/filter/instances-fields.cu',
     'warp/filter/choose-instance.cu', 'warp/filter/fit-tiles.cu',
     'rolling/walk.cu', 'rolling/strips.cu', 'convert/convert.cu',
-    'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu',
+    'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu', 'banded/floats.cu',
     'warp/linear.cu', 'warp/deferred/samples.cu', 'warp/deferred/guards.cu', 'warp/mipmap.cu', 'warp/splat/kernel.cu',
     'warp/pyramid/halve.cu', 'warp/pyramid/layout.cu', 'warp/pyramid/probes.cu',
     'warp/splat/fit-patches.cu', 'tensor/batch-warp.cu', 'tensor/batch-filter.cu',

@@ -63,7 +63,7 @@ static gboolean
 light_needs_floats (const CtsStepRequest *job)
 {
   const CtsCurve curve = cts_layout_get_curve (&job->in);
-  const int bits = MIN (job->shown.format->components[0].bits, 12);
+  const int bits = MIN (cts_layout_needed_bits (&job->shown), 12);
   const float error = 1.25f * 0x1p-16f * curve.slope;
   return curve.toe == 0 || cts_request_keeps_alpha (job) ||
       ldexpf (error, bits + (job->settings.lut ? 3 : 0)) > .5f;

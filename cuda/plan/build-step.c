@@ -209,7 +209,7 @@ cts_step_build (CtsStep *step, const CtsStepRequest *request, GError **error)
     .out = request->out,
     .geometry = request->geometry,
     .is_batch = request->is_batch,
-    .final_bits = request->shown.format->components[0].bits,
+    .final_bits = cts_layout_needed_bits (&request->shown),
     .lut = request->recolors ? settings.lut : NULL,
     .map = request->geometry.camera.table ? settings.map : NULL };
   /* Only the step that reads the picture follows read-mode. */

@@ -174,6 +174,12 @@ cts_format_get_lanes (const CtsFormat *format)
 }
 
 int
+cts_layout_needed_bits (const CtsLayout *layout)
+{
+  return layout->is_item ? 8 : layout->format->components[0].bits;
+}
+
+int
 cts_layout_n_planes (const CtsLayout *layout)
 {
   int n = 0;

@@ -30,6 +30,9 @@ typedef struct {
 /* With no padding. */
 gsize cts_layout_count_bytes (const CtsLayout *layout);
 
+/* The depth whose tolerance its samples must keep. */
+int cts_layout_needed_bits (const CtsLayout *layout);
+
 CtsLanes cts_format_get_lanes (const CtsFormat *format);
 /* NULL unless @format's words are too long for the kernels. */
 const CtsPacking *cts_format_get_packing (const CtsFormat *format);

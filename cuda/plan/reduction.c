@@ -107,7 +107,7 @@ choose_format (CtsLayout *copy, const CtsStepRequest *warp)
   const int bits = in->components[0].bits;
   const gboolean alpha = cts_request_keeps_alpha (warp);
   const gboolean floats =
-      bits > 16 || (bits > 12 && warp->shown.format->components[0].bits > 12);
+      bits > 16 || (bits > 12 && cts_layout_needed_bits (&warp->shown) > 12);
 
   if (alpha && bits == 8) {
     copy->format =

@@ -20,6 +20,7 @@ typedef struct {
   RefJob job;
   gconstpointer last_in, last_out; /* the GstMemory at the element's pads */
   int n_caps_events; /* that the element has sent */
+  double most_error; /* in a tensor, of 255; 0 for the documented tolerance */
 } Rig;
 
 /* Rigs share one CUDA context, as each new one takes long to make. */

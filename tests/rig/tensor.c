@@ -86,6 +86,7 @@ typedef struct {
   const RefJob *job;
   TensorSpec spec;
   gsize element_bytes, item_bytes;
+  double most_error;
 } Reader;
 
 static double
@@ -135,6 +136,8 @@ allowance (const Reader *reader, const RefComponent *want, int pixel)
 {
   const gboolean rounded = reader->element_bytes == 1;
 
+  if (reader->most_error > 0)
+    return reader->most_error;
   if (want->widened && want->widened[pixel])
     return 6 + want->slack[pixel];
   return (want->new_color_space ? 1.5 : 1) + (rounded && want->dithered) +
@@ -201,7 +204,7 @@ tensor_check (Rig *rig, TensorSpec spec, const RefImage *input,
     const CtsRegion *regions, int count, GstBuffer *buffer)
 {
   const GstVideoInfo *info = &rig->job.out;
-  Reader reader = { &rig->job, spec,
+  Reader reader = { &rig->job, spec, .most_error = rig->most_error,
     .element_bytes =
         g_ascii_strtoull (spec.type + strcspn (spec.type, "813"), NULL, 10) /
         8 };

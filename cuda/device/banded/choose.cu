@@ -11,6 +11,7 @@ namespace
 struct Choices {
   const CtsKernel *kernel;
   const Instance *instance;
+  Zones zones[CTS_MAX_PASSES];
 };
 
 const Instance *
@@ -19,27 +20,30 @@ find_instance (const CtsStep *step)
   const CtsComponent *components = step->in.format->components;
   const CtsColor &color = step->color;
   const bool full = cts_step_is_full (step);
-  const bool packed =
-      step->reads == CTS_READS_PACKED_3 || step->reads == CTS_READS_PACKED_4;
   const CtsComponent chroma = components[color.has_chroma];
   const Samples samples = samples_of (step);
-  if ((step->reads == CTS_READS_ANY && color.has_chroma) || color.float_bits ||
-      cts_component_is_float (components[0]) ||
+  const bool floats = samples == Samples::FLOATS;
+  const bool is_one_source = step->reads == CTS_READS_PACKED_3 ||
+      step->reads == CTS_READS_PACKED_4 || (floats && color.has_alpha);
+  if ((step->reads == CTS_READS_ANY && color.has_chroma && !is_one_source) ||
+      color.float_bits != 32 * floats || (floats && components[0].bits != 32) ||
       (color.has_alpha && !color.premultiply))
     return nullptr;
 
-  const int main_n = packed ? 3 + color.has_alpha : 1;
+  const int main_n = is_one_source ? 3 + color.has_alpha : 1;
   const int chroma_n = color.has_chroma &&
           cts_components_share_words (components[1], components[2])
       ? 2
       : 1;
-  const Instances all = samples == Samples::BYTES
+  Instances all = samples == Samples::BYTES
       ? (full ? joint_bytes () : per_plane_bytes ())
       : (full ? joint_fine () : per_plane_fine ());
+  if (floats)
+    all = full ? joint_floats () : per_plane_floats ();
   for (const Instance *it = all.first; it < all.first + all.count; it++)
     if (it->samples == samples && it->main_n == main_n &&
         it->main_step == components[0].word_bytes &&
-        (packed ||
+        (is_one_source ||
             (it->chroma_step == chroma.word_bytes && it->chroma_n == chroma_n)))
       return it;
   return nullptr;
@@ -113,7 +117,7 @@ struct Work {
 
   static Work of (const CtsStep *step, int p)
   {
-    static constexpr int PRODUCTS[] = { 1, 2, 2, 3, 4, 4 }; /* by Samples */
+    static constexpr int PRODUCTS[] = { 1, 2, 2, 3, 4, 4, 4 }; /* by Samples */
     const CtsPass &pass = step->passes[p];
     const CtsComponent *components = step->in.format->components;
     const CtsAxis *first = cts_pass_axes (&pass);
@@ -192,13 +196,13 @@ find_best_sharers (
 cudaError_t
 launch_banded (const CtsLaunch *launch)
 {
-  const auto [entry, it] = choices_in<Choices> (launch->prepared);
+  const auto &[entry, it, zones] = choices_in<Choices> (launch->prepared);
   Params params = { *launch->io };
 
   for (int p = 0; p < launch->step->n_passes; p++) {
     const CtsPass &pass = launch->step->passes[p];
     params.sharers[p] = entry->sharers[p];
-    params.zones[p].init (pass);
+    params.zones[p] = zones[p];
     for (int s = 0; s < CTS_N_SOURCES; s++) {
       const CtsSource &from = pass.sources[s];
       const CtsTable *tables = launch->prepared->tables.axes[p][s];
@@ -215,8 +219,8 @@ launch_banded (const CtsLaunch *launch)
       for (int a = 0; a < 2; a++)
         to.axes[a] = Bands::of (tables[a], from.axes[a]);
       if (p == 0 || !cts_step_is_full (launch->step))
-        to.prefetch.init (
-            launch, cts_source_first (s), from.axes, columns * rows);
+        to.prefetch.init (launch, cts_source_first (s), from.axes,
+            columns * rows, Prefetch::HEAD_BYTES);
     }
     /* Planes of 4:4:4 are read as luma and chroma that share their tables, and
      * so is grey. */
@@ -338,12 +342,14 @@ cts_banded_prepare (const CtsKernel *kernel, const CtsStep *step,
                   kernel->tile != CTS_TILE_TRANSPOSED);
       }
   }
-  choices_in<Choices> (prepared) = { kernel, it };
+  Choices &choices = choices_in<Choices> (prepared) = { kernel, it };
+  for (int p = 0; p < step->n_passes; p++)
+    choices.zones[p].init (step->passes[p]);
   prepared->launch = launch_banded;
   prepared->texel_mode = prepared->texel_mode == CTS_TEXELS_WORDS
       ? CTS_TEXELS_WIDE
       : CTS_TEXELS_WIDE_NORMALIZED;
   prepared->has_tables = true;
-  prepared->writes_items = writes_items (it->samples);
+  prepared->writes_items = writes_items (it->samples, cts_step_is_full (step));
   return true;
 }

@@ -40,7 +40,8 @@ struct Params {
 };
 
 /* An input whose first word holds MAIN_N components in MAIN_STEP bytes. If that
- * is one, chroma has words of CHROMA_STEP bytes with CHROMA_N components. */
+ * is one, chroma has words of CHROMA_STEP bytes with CHROMA_N components.
+ * Floats have a plane each. */
 template <Samples SAMPLES_, int MAIN_STEP_, int MAIN_N_, int CHROMA_STEP_ = 0,
     int CHROMA_N_ = 0>
 struct Input {
@@ -169,7 +170,8 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
   constexpr bool MAY_SKIP_LUMA = KIND == CTS_PASS_FULL && READS_CHROMA;
   if constexpr (READS_MAIN)
     if (!MAY_SKIP_LUMA || pass == 0 || !params.skips_luma)
-      filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES> (
+      filter<IN, KIND, TILE, IN::MAIN_STEP, IN::MAIN_N, TILES,
+          SAMPLES == Samples::FLOATS ? IN::MAIN_N : 1> (
           io.reader, 0, main, main_place, sums);
   /* Planes of chroma go together, since each wait for a load is long. */
   constexpr int TOGETHER = IN::CHROMA_N == 2 || TILES == 1 ? 2 : 1;
@@ -230,7 +232,7 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
         params.zones[pass].at (writer, corner[0], down, FRAGMENT, FRAGMENT);
     float coverages[8];
     fill_zone (zone, io.color, pixels, coverages);
-    if (is_premultiplied (SAMPLES) && zone == Zone::PICTURE) {
+    if (IN::MAIN_N == 4 && zone == Zone::PICTURE) {
 #pragma unroll
       for (int k = 0; k < 8; k++)
         cts_pixel_isolate (true, 1, 1, pixels[k / 4][k % 4]);
@@ -257,12 +259,13 @@ run_pass (const Params &params, int pass, int x_band, int y_band)
       continue;
     constexpr bool IS_DEEP = SAMPLES == Samples::WORDS ||
         SAMPLES == Samples::TEN_BITS || SAMPLES == Samples::PREMULTIPLIED_TEN;
-    round_written<KIND, IS_DEEP ? Depth::INTEGER : Depth::NOT_REDUCED,
+    constexpr Depth DEPTH = IS_DEEP ? Depth::INTEGER : Depth::NOT_REDUCED;
+    round_written<KIND, SAMPLES == Samples::FLOATS ? Depth::ANY : DEPTH,
         IN::MAIN_N == 4> (
         io, pass, x, y, 8, pixels, [&] (auto written, const auto &codes) {
           constexpr CtsPassKind WRITTEN = decltype (written)::value;
-          if (writes_items (SAMPLES) && WRITTEN == KIND &&
-              io.item.element_bytes)
+          if (writes_items (SAMPLES, KIND == CTS_PASS_FULL) &&
+              WRITTEN == KIND && io.item.element_bytes)
             write_item<WRITTEN> (io, x, y, 8, codes);
           else
             write_codes<WRITTEN,
@@ -361,6 +364,7 @@ struct Instances {
 
 /* In files of their own, which compile side by side. The first frame waits for
  * the driver to load one whole file. */
-Instances per_plane_bytes (), per_plane_fine (), joint_bytes (), joint_fine ();
+Instances per_plane_bytes (), per_plane_fine (), joint_bytes (), joint_fine (),
+    per_plane_floats (), joint_floats ();
 
 } // namespace banded

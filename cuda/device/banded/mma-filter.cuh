@@ -48,8 +48,15 @@ class BandFilter
   /* The weights along y then share a wait with the texels. */
   static constexpr bool WEIGHTS_FIRST = SPLIT ? N < 3 : ROOMY && N * TILES < 6;
 
+  /* A wait for one fetch is a wait for all. So the loop for any length asks for
+   * as many blocks as there are registers for. */
+  static constexpr int AT_ONCE =
+      ROOMY && STEPS * PARTS <= 2 && TILES == 1 && PLANES < 4
+      ? 3
+      : (ROOMY && PLANES < 4 ? 2 : MAX (2 / PLANES, 1));
+
   Products products;
-  const WideTexels wide[2]; /* of the first plane and the last */
+  const WideTexels wide[4]; /* by plane */
   const int stride_bytes; /* for words of 3 bytes */
 
   __device__ __forceinline__ uint4 fetch (int plane, int u, int v) const
@@ -96,7 +103,8 @@ class BandFilter
 public:
   __device__ __forceinline__ BandFilter (const CtsReader &reader, int first)
       : products (reader.components + first), wide{ { reader, first },
-          { reader, first + PLANES - 1 } },
+          { reader, first + 1 % PLANES }, { reader, first + 2 % PLANES },
+          { reader, first + 3 % PLANES } },
         stride_bytes (reader.stride_bytes)
   {
   }
@@ -176,15 +184,28 @@ public:
       for_each_block_down (
           [&] {
             const uint4 *from = x_fragments;
-            int u = left;
-#pragma unroll decltype(at_once)::value
-            for (int i = x.n_blocks; i > 0; i--, u += BLOCK_TEXELS) {
-              uint4 weights[STEPS][PARTS];
-              from = Products::load (weights, from);
-              Texels texels;
-              fetch_rows (u, texels);
-              products.add_across (texels, weights);
-            }
+            int u = left, rest = x.n_blocks;
+            auto add = [&] (auto count) {
+              constexpr int COUNT = decltype (count)::value;
+              uint4 weights[COUNT][STEPS][PARTS];
+              Texels texels[COUNT];
+#pragma unroll
+              for (int i = 0; i < COUNT; i++, u += BLOCK_TEXELS) {
+                from = Products::load (weights[i], from);
+                fetch_rows (u, texels[i]);
+              }
+#pragma unroll
+              for (int i = 0; i < COUNT; i++)
+                products.add_across (texels[i], weights[i]);
+            };
+            constexpr int MOST = decltype (at_once)::value;
+#pragma unroll 1
+            for (; rest >= MOST; rest -= MOST)
+              add (at_once);
+            if (MOST > 2 && rest == 2)
+              add (Count<2> ());
+            else if (MOST > 1 && rest == 1)
+              add (Count<1> ());
           },
           [] {});
     };
@@ -193,7 +214,7 @@ public:
     const bool wraps = x.start + x.n_blocks * BLOCK_TEXELS > axes[0].end ||
         bottom > axes[1].end;
     if (GENERAL && !is_plain && wide->stride && !wraps)
-      run_any (Count<2 / PLANES> (), [&] (int u, Texels &texels) {
+      run_any (Count<MAX (2 / PLANES, 1)> (), [&] (int u, Texels &texels) {
         fill (texels, u, v, [&] (int p, int x, int y) {
           return wide[p].fetch_normalized (x, y);
         });
@@ -211,7 +232,7 @@ public:
     else if (!run_held (Count<1> ()) && !run_held (Count<2> ()) &&
         !run_held (Count<3> ()) && !run_held (Count<4> ()) &&
         !run_held (Count<5> ()) && !run_held (Count<6> ()))
-      run_any (Count < ROOMY ? 2 : 2 / PLANES > (),
+      run_any (Count<AT_ONCE> (),
           [&] (int u, Texels &texels) { fetch (texels, u, v); });
 
     Products::template end_down<TILES> (sums);

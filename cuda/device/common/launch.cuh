@@ -32,7 +32,7 @@ struct LaunchGrid {
     rows[pass] = n_rows;
   }
 
-  int count () const
+  __host__ __device__ int count () const
   {
     return columns[0] * rows[0] + columns[1] * rows[1];
   }
@@ -137,8 +137,14 @@ struct Prefetch {
   int stride_bytes, row_bytes, rows;
   float rows_per_tile;
 
+  /* Later blocks ask for what they are about to read anyway, which slows a
+   * kernel that does little but read. So it asks for only this much of a frame.
+   */
+  static constexpr double HEAD_BYTES = 16e6;
+
   /* Covers what @axes read of component @c, shared among @tiles blocks. */
-  void init (const CtsLaunch *launch, int c, const CtsAxis axes[2], int tiles)
+  void init (const CtsLaunch *launch, int c, const CtsAxis axes[2], int tiles,
+      double most_bytes = INFINITY)
   {
     const CtsComponent component = launch->step->in.format->components[c];
     int lo[2], hi[2];
@@ -155,6 +161,10 @@ struct Prefetch {
     bool skips_rows = fabs (axes[1].step) > axes[1].max_taps;
     rows = launch->overlap && row_bytes > 0 && !skips_rows ? hi[1] - lo[1] : 0;
     rows_per_tile = (float) rows / (float) tiles;
+    rows = (int) MIN (rows,
+        launch->step->in.height * most_bytes /
+            (double) cts_layout_count_bytes (&launch->step->in) /
+            cts_format_sub (launch->step->in.format, c, 1));
   }
 
   __device__ __forceinline__ void issue (int tile, int thread) const

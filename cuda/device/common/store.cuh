@@ -153,7 +153,7 @@ write_codes (const CtsWriter &writer, int x, int y, int row_step,
       for_each_row ([] (auto to, auto w) { write_aligned<1, N> (to, w); });
     else if (size == 2)
       for_each_row ([] (auto to, auto w) { write_aligned<2, N> (to, w); });
-    else if (size == 4 && KIND != CTS_PASS_LUMA)
+    else if (size == 4)
       for_each_row (
           [] (auto to, auto w) { write_aligned<4, N, STREAMS> (to, w); });
     else if (size == 3 && KIND == CTS_PASS_FULL && N > 2)

@@ -157,8 +157,8 @@ launch_paired (const CtsLaunch *launch)
   const Shape &shape = choices_in<Shape> (launch->prepared);
   Params params = { Finish::of (launch), !tables.are_built };
 
-  params.prefetch.init (
-      launch, 0, cts_pass_axes (&step->passes[0]), shape.columns * shape.rows);
+  params.prefetch.init (launch, 0, cts_pass_axes (&step->passes[0]),
+      shape.columns * shape.rows, Prefetch::HEAD_BYTES);
   params.mix.init (step, 1, Y_WEIGHT_SCALE, &params, [] (int c) { return c; });
   /* Samples are subnormal halves. */
   params.mix.take_sums (0x1p24f / X_WEIGHT_SCALE);

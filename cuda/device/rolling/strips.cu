@@ -15,6 +15,7 @@ struct Choices {
   Quads quads;
   int shared_bytes;
   int strip_bands[CTS_MAX_PASSES];
+  Zones zones[CTS_MAX_PASSES];
   Ring rings[CTS_MAX_PASSES][CTS_N_SOURCES];
 };
 
@@ -84,7 +85,7 @@ choose (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
 {
   const CtsComponent first = step->in.format->components[0];
   if (step->kind != CTS_STEP_FILTER || !gpu->mma_takes_subnormals ||
-      step->transposed || step->out.has_coverage || step->color.float_bits ||
+      step->transposed || step->color.float_bits ||
       cts_component_is_float (first))
     return false;
   for (int p = 0; p < step->n_passes; p++)
@@ -193,7 +194,7 @@ init_pass (
   params->launch_grid.add (p, columns, rows);
   to.n_bands = cts_div_up (pass.height, FRAGMENT);
   to.strip_bands = choices.strip_bands[p];
-  to.zones.init (pass);
+  to.zones = choices.zones[p];
   for (int s = 0; s < CTS_N_SOURCES; s++) {
     const int own = find_tables (pass, s), first = cts_source_first (s);
     const CtsAxis *axes = pass.sources[own].axes;
@@ -277,13 +278,16 @@ cts_rolling_prepare (const CtsKernel *, const CtsStep *step,
 
   choices.quads = Quads::prepare (step, prepared);
   cut_strips (step, gpu, choices.strip_bands);
-  for (int p = 0; p < step->n_passes; p++)
+  for (int p = 0; p < step->n_passes; p++) {
+    choices.zones[p].init (step->passes[p]);
     for (int s = 0; s < CTS_N_SOURCES; s++)
       for (int a = 0; a < 2 && step->passes[p].sources[s].count; a++)
         prepared->tables.axes[p][s][a].banding =
             cut (step, step->passes[p].sources[s], a);
+  }
   prepared->launch = launch_rolling;
   prepared->has_tables = true;
-  prepared->writes_items = writes_items (samples_of (step));
+  prepared->writes_items =
+      writes_items (samples_of (step), cts_step_is_full (step));
   return true;
 }

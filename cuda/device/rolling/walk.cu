@@ -112,10 +112,29 @@ class Walk
     round (pixels, codes);
     if (x >= io.writers[P].width)
       return;
-    if (writes_items (SAMPLES) && io.item.element_bytes)
+    if (writes_items (SAMPLES, WRITTEN == CTS_PASS_FULL) &&
+        io.item.element_bytes)
       write_item<WRITTEN> (io, opaque (x), y, 8, codes);
     else
       params.layouts.write<WRITTEN> (io, x, y, 8, codes);
+  }
+
+  /* For a scratch frame's plane of it. */
+  __device__ __forceinline__ void write_coverages (
+      int x, int y, bool shows, bool is_edge) const
+  {
+    const Bands *axes = pass.sources[CTS_SOURCE_MAIN].axes;
+#pragma unroll 1
+    for (int k = 0; k < 2 * BANDS; k++) {
+      const int left = x + k / 2 * 4, row = y + k % 2 * 8;
+      float coverages[4];
+#pragma unroll
+      for (int i = 0; i < 4; i++)
+        coverages[i] = is_edge
+            ? axes[0].coverage (left + i) * axes[1].coverage (row)
+            : shows;
+      write_coverage<4> (io, 0, left, row, coverages);
+    }
   }
 
 public:
@@ -177,6 +196,9 @@ public:
       if (k + 1 < count)
         columns ([] (auto &column) { column.advance (); });
       write (y, pixels);
+      if (SAMPLES != Samples::BYTES && P == 0 && io.coverage)
+        write_coverages (
+            opaque (x), opaque (y), shown >> k & 1, edges >> k & 1);
     }
   }
 };

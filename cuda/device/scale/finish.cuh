@@ -120,7 +120,8 @@ struct TileWriter {
     round_written<KIND, FINE ? Depth::ANY : Depth::INTEGER, ALPHA> (
         io, p, x, y, 8, pixels, [&] (auto written, const auto &codes) {
           constexpr CtsPassKind WRITTEN = decltype (written)::value;
-          if (FINE && !ALPHA && WRITTEN == KIND && io.item.element_bytes)
+          if ((FINE || KIND == CTS_PASS_FULL) && !ALPHA && WRITTEN == KIND &&
+              io.item.element_bytes)
             write_item<WRITTEN> (io, x, y, 8, codes);
           else
             write_codes_unrolled<WRITTEN, !FINE> (writer, x, y, 8, codes);

@@ -25,6 +25,9 @@ class BandProducts
   static constexpr float WHITE = IS_TEN ? 1023 : 255,
                          OPAQUE = IS_TEN ? 63 : 255;
 
+  /* What a float of 1 is in halves, which leaves room to ring. */
+  static constexpr float UNIT_LIGHT = 1 << 13;
+
   /* Rows are kept about zero, where halves are finest. */
   static constexpr float CENTRE = SPLIT ? 0 : 128;
 
@@ -81,9 +84,25 @@ class BandProducts
     return codes_to_halves (pair (texel, c, i, HALVES_OF_CODES));
   }
 
-  __device__ __forceinline__ void split (
-      const uint4 &texel, int c, int i, uint32_t *high, uint32_t *low) const
+  /* Sample @i of row @r. A row's padding may not be a number. */
+  __device__ __forceinline__ float light (
+      const uint4 (*texels)[2], int c, int r, int i) const
   {
+    auto sample = [&] (int k, float gain) {
+      return cts_saturate (__uint_as_float ((&texels[k][r].x)[i]) * gain);
+    };
+    const float weight =
+        4 * UNIT_LIGHT * (N < 4 ? 1 : fmaxf (sample (N - 1, 1), CTS_MIN_ALPHA));
+    return (c == 3 ? .25f : sample (c, .25f)) * weight;
+  }
+
+  __device__ __forceinline__ void split (const uint4 (*texels)[2], int c, int r,
+      int i, uint32_t *high, uint32_t *low) const
+  {
+    const uint4 &texel = texels[c % PLANES][r];
+    if constexpr (KIND == Samples::FLOATS)
+      return split_floats (
+          light (texels, c, r, i), light (texels, c, r, i + 1), high, low);
     if (KIND == Samples::WORDS) {
       const uint32_t both = pair (texel, c, i);
       *high = __byte_perm (both, 0, 0x4341);
@@ -112,8 +131,9 @@ public:
 #pragma unroll
     for (int c = 0; c < N; c++)
       selectors[c] = components[c].shift & 16 ? 0x7632 : 0x5410;
-    alignment = KIND == Samples::TEN_BITS ? shift : 1u << (16 - bits - shift);
-    low_mask = (0xff << (16 - bits) & 0xff) * 0x10001;
+    alignment = KIND == Samples::WORDS ? 1u << (16 - bits - shift) : shift;
+    low_mask =
+        KIND == Samples::WORDS ? (0xff << (16 - bits) & 0xff) * 0x10001 : 0;
     /* The loops would otherwise work them out again at every turn. */
     if (KIND == Samples::WORDS)
       asm volatile("" : "+r"(alignment), "+r"(low_mask));
@@ -148,16 +168,16 @@ public:
         for (int r = 0; r < 2; r++) {
           const uint4 &texel = texels[c % PLANES][r];
           float *sum = across[c][r][0];
-          if constexpr (KIND != Samples::WORDS && !is_premultiplied (KIND)) {
+          if constexpr (KIND <= Samples::TEN_BITS) {
 #pragma unroll
             for (int p = 0; p < PARTS; p++)
               multiply (sum, weights[s][p], pair (texel, c, 4 * s),
                   pair (texel, c, 4 * s + 2));
           } else {
             uint32_t high[2], low[2];
-            split (texel, c, 4 * s, &high[0], &low[0]);
-            split (texel, c, 4 * s + 2, &high[1], &low[1]);
-            if (KIND == Samples::WORDS || c < N - 1)
+            split (texels, c, r, 4 * s, &high[0], &low[0]);
+            split (texels, c, r, 4 * s + 2, &high[1], &low[1]);
+            if (!is_premultiplied (KIND) || c < N - 1)
               multiply (across[c][r][KIND == Samples::WORDS], weights[s][0],
                   low[0], low[1]);
             multiply (sum, weights[s][1], high[0], high[1]);
@@ -182,6 +202,8 @@ public:
           v[e] = (v[e] * 256 + across[c][k / 2][1][i]) * unit;
         else if (is_premultiplied (KIND))
           v[e] *= (c == N - 1 ? WHITE : 1) * .5f / X_WEIGHT_SCALE;
+        else if (KIND == Samples::FLOATS)
+          v[e] *= 1 / X_WEIGHT_SCALE;
       }
       split_floats (v[0], v[1], &parts[0][k], &parts[1][k]);
     }
@@ -220,6 +242,10 @@ public:
   template <int TILES>
   static __device__ __forceinline__ void end_down (Sums<TILES> *sums)
   {
+    if (KIND == Samples::FLOATS)
+#pragma unroll
+      for (int i = 0; i < N * TILES * 8; i++)
+        (&sums[0][0][0][0])[i] *= 1 / (Y_WEIGHT_SCALE * UNIT_LIGHT);
     if (is_premultiplied (KIND))
 #pragma unroll
       for (int i = 0; i < N * TILES * 8; i++)
@@ -257,6 +283,8 @@ static inline Samples
 samples_of (const CtsStep *step)
 {
   const CtsComponent *components = step->in.format->components;
+  if (cts_component_is_float (components[0]))
+    return Samples::FLOATS;
   if (step->color.premultiply && step->color.has_alpha)
     return components[0].bits == 10 ? Samples::PREMULTIPLIED_TEN
                                     : Samples::PREMULTIPLIED;
@@ -267,15 +295,16 @@ samples_of (const CtsStep *step)
   if (components[0].bits > 8)
     return Samples::WORDS;
   /* Beside a transparent border, colour is divided by a small coverage. */
-  return step->out.format->components[0].bits > 8 ||
+  return has_fine_output (step) ||
           (step->color.premultiply && step->passes[0].has_border)
       ? Samples::FINE_BYTES
       : Samples::BYTES;
 }
 
-/* The others never make an item of floats. */
+/* The others never make an item of floats. A step @is_full as in
+ * cts_step_is_full(). */
 constexpr __host__ __device__ bool
-writes_items (Samples samples)
+writes_items (Samples samples, bool is_full)
 {
-  return samples != Samples::BYTES && !is_premultiplied (samples);
+  return samples <= Samples::WORDS && (samples != Samples::BYTES || is_full);
 }

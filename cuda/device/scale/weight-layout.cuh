@@ -28,6 +28,9 @@ enum class Samples {
   PREMULTIPLIED,
   /* The same for 10 bits, with an alpha of 2. */
   PREMULTIPLIED_TEN,
+  /* Light from 0 to 4, in two halves. Of four components, the last is alpha,
+   * and weighs the others. */
+  FLOATS,
 };
 
 constexpr __host__ __device__ bool
@@ -44,12 +47,26 @@ constexpr float X_WEIGHT_SCALE = 1 << 14;
 constexpr float Y_WEIGHT_SCALE = 1 << 10;
 
 /* The tensor cores truncate as they sum. Past this length that could move a
- * flat picture by a code. Each guard bit that they lack halves it. */
+ * flat picture by a code. Each guard bit that they lack halves it. At 16 bits,
+ * PQ shows the last bit of a float at any length. */
 static inline int
 count_most_taps (const CtsStep *step, const CtsCapabilities *gpu)
 {
-  return (step->final_bits > 12 ? 40 : 1024) >>
+  const int deep =
+      cts_component_is_float (step->in.format->components[0]) ? 0 : 40;
+  return (step->final_bits > 12 ? deep : 1024) >>
       (CTS_PROBED_GUARD_BITS - gpu->mma_guard_bits);
+}
+
+/* Whether its output needs weights and rows of two halves. An item of floats
+ * does not, if a pass of whole RGB pixels makes it: only those can write one
+ * from single halves. */
+static inline bool
+has_fine_output (const CtsStep *step)
+{
+  return step->out.format->components[0].bits > 8 &&
+      !(step->out.is_item && step->out.format->model == CTS_MODEL_RGB &&
+          cts_step_is_full (step));
 }
 
 static __host__ __device__ __forceinline__ int

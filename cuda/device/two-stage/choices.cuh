@@ -11,6 +11,7 @@ struct Choices {
   Quads quads;
   Taking taking;
   bool is_fine; /* weights and rows have two parts */
+  bool is_long; /* as in Precision */
   bool mixes; /* see Mix */
   bool is_roomy; /* as in find_across() */
   int slabs;

@@ -34,8 +34,12 @@ struct Task {
 };
 
 /* A warp's part of one band. */
+template <Precision PRECISION>
 class Chunk
 {
+  static constexpr bool FINE = PRECISION != Precision::SINGLE,
+                        IS_LONG = PRECISION == Precision::LONG;
+
   const DownParams &params;
   const Reader &reader;
   const int chunk, band;
@@ -78,7 +82,6 @@ class Chunk
       weights[p] = from[p * WARP_SIZE];
   }
 
-  /* The tensor cores truncate as they sum, so fine sums are added outside. */
   template <int PARTS>
   static __device__ __forceinline__ void add (float sum[4],
       const uint4 (&weights)[PARTS], const uint32_t high[2],
@@ -86,12 +89,12 @@ class Chunk
   {
     float part[4] = {};
     if (low)
-      multiply (part, weights[0], low[0], low[1]);
+      multiply (IS_LONG ? part : sum, weights[0], low[0], low[1]);
 #pragma unroll
     for (int p = PARTS - 1; p >= 0; p--)
-      multiply (PARTS > 1 ? part : sum, weights[p], high[0], high[1]);
+      multiply (IS_LONG ? part : sum, weights[p], high[0], high[1]);
 #pragma unroll
-    for (int i = 0; i < 4 && PARTS > 1; i++)
+    for (int i = 0; i < 4 && IS_LONG; i++)
       sum[i] += part[i];
   }
 
@@ -252,7 +255,7 @@ class Chunk
     return !shift || add_warps<4 * VALUES> (1 << shift, 0, sums[0]);
   }
 
-  template <bool FINE, int WORDS>
+  template <int WORDS>
   __device__ __forceinline__ void write_bytes ()
   {
     if (params.mixes)
@@ -343,7 +346,7 @@ class Chunk
 
   /* A warp's wait for one load is a wait for all. So it asks for as many blocks
    * as it has registers for, and the other warps' work hides that wait. */
-  template <Taking TAKING, bool FINE, int AT_ONCE, typename Fetch>
+  template <Taking TAKING, int AT_ONCE, typename Fetch>
   __device__ __forceinline__ void add_blocks (Fetch fetch)
   {
 #pragma unroll 1
@@ -367,28 +370,27 @@ class Chunk
     }
   }
 
-  template <Taking TAKING, bool FINE>
+  template <Taking TAKING>
   __device__ __forceinline__ void filter_bytes ()
   {
     constexpr int WORDS = words_in (TAKING), AT_ONCE = FINE ? 3 : 4;
     const WideTexels wide (params.reader, reader.first);
     if (WORDS == 3)
-      add_blocks<TAKING, FINE, AT_ONCE> ([&] (int u, int v) {
+      add_blocks<TAKING, AT_ONCE> ([&] (int u, int v) {
         return fetch_twelve_bytes (
             wide.texture, params.reader.stride_bytes, u, v);
       });
     else if (wide.are_plain ())
-      add_blocks<TAKING, FINE, AT_ONCE - (TAKING == Taking::PREMULTIPLIED)> (
+      add_blocks<TAKING, AT_ONCE - (TAKING == Taking::PREMULTIPLIED)> (
           [&] (int u, int v) { return wide.fetch_plain (u, v); });
     else
-      wide.with_fetch (
-          [&] (auto fetch) { add_blocks<TAKING, FINE, 1> (fetch); });
+      wide.with_fetch ([&] (auto fetch) { add_blocks<TAKING, 1> (fetch); });
     if (!gather_shares ())
       return;
     if (TAKING == Taking::PREMULTIPLIED)
       write<4, 1> (true);
     else
-      write_bytes<FINE, WORDS> ();
+      write_bytes<WORDS> ();
   }
 
 public:
@@ -408,13 +410,13 @@ public:
     n_blocks = (all_blocks - sharer + sharers - 1) >> reader.share.shift;
   }
 
-  template <Taking TAKING, bool FINE>
+  template <Taking TAKING>
   __device__ __forceinline__ void filter ()
   {
     if constexpr (is_decoded (TAKING))
       filter_pixels<TAKING == Taking::PACKED> ();
     else
-      filter_bytes<TAKING, FINE> ();
+      filter_bytes<TAKING> ();
   }
 };
 

@@ -7,7 +7,7 @@ namespace two_stage
 namespace
 {
 
-template <Taking TAKING, bool FINE = true>
+template <Taking TAKING, Precision PRECISION>
 __global__ void
 __launch_bounds__ (WARPS *WARP_SIZE, DOWN_BLOCKS)
     down_kernel (const __grid_constant__ DownParams params)
@@ -46,28 +46,34 @@ __launch_bounds__ (WARPS *WARP_SIZE, DOWN_BLOCKS)
 #pragma unroll 1
   for (const Task *task = tasks[warp]; __all_sync (~0u, task->band >= 0);
        task++)
-    Chunk (params, reader, *task).filter<TAKING, FINE> ();
+    Chunk<PRECISION> (params, reader, *task).template filter<TAKING> ();
+}
+
+/* Samples that are not plain bytes always have weights of two parts. */
+template <Taking TAKING>
+DownKernel
+find_for_taking (Precision precision)
+{
+  if constexpr (TAKING <= Taking::TRIPLES)
+    if (precision == Precision::SINGLE)
+      return down_kernel<TAKING, Precision::SINGLE>;
+  return precision == Precision::LONG ? down_kernel<TAKING, Precision::LONG>
+                                      : down_kernel<TAKING, Precision::FINE>;
 }
 
 } // namespace
 
 DownKernel
-find_down (Taking taking, bool fine)
+find_down (Taking taking, Precision precision)
 {
-  switch (taking) {
-    case Taking::BYTES:
-      return fine ? down_kernel<Taking::BYTES>
-                  : down_kernel<Taking::BYTES, false>;
-    case Taking::TRIPLES:
-      return fine ? down_kernel<Taking::TRIPLES>
-                  : down_kernel<Taking::TRIPLES, false>;
-    case Taking::PREMULTIPLIED:
-      return down_kernel<Taking::PREMULTIPLIED>;
-    case Taking::PACKED:
-      return down_kernel<Taking::PACKED>;
-    default:
-      return down_kernel<Taking::PLANES>;
-  }
+  static constexpr DownKernel (*finders[]) (Precision) = {
+    find_for_taking<Taking::BYTES>,
+    find_for_taking<Taking::TRIPLES>,
+    find_for_taking<Taking::PREMULTIPLIED>,
+    find_for_taking<Taking::PACKED>,
+    find_for_taking<Taking::PLANES>,
+  };
+  return finders[(int) taking](precision);
 }
 
 } // namespace two_stage

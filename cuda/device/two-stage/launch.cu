@@ -197,7 +197,10 @@ two_stage::launch_stages (const CtsLaunch *launch)
   for (int p = 0; p < step->n_passes; p++)
     work = init_pass (launch, choices, p, work, &end, &across);
 
-  const DownKernel first = find_down (choices.taking, choices.is_fine);
+  const DownKernel first = find_down (choices.taking,
+      choices.is_long
+          ? Precision::LONG
+          : (choices.is_fine ? Precision::FINE : Precision::SINGLE));
   const AcrossKernel second =
       find_across (choices.is_fine, cts_step_is_full (step) && !choices.mixes,
           step->color.has_alpha, choices.is_roomy);

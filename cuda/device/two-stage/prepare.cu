@@ -65,15 +65,16 @@ choose_ways (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
 
   choices->taking = choose_taking (step, gpu);
   choices->mixes = may_mix && (is_packed || !choices->reads_bytes ());
-  choices->is_fine = step->out.format->components[0].bits > 8 ||
-      first.bits > 12 || color.isolates ||
-      (color.premultiply && step->passes[0].has_border) ||
-      (color.has_alpha && !choices->reads_bytes ());
+  choices->is_long = false;
   for (int p = 0; p < step->n_passes; p++)
     for (const CtsSource &source : step->passes[p].sources)
       for (int a = 0; a < 2 && source.count; a++)
-        choices->is_fine |=
+        choices->is_long |=
             source.axes[a].max_taps > count_most_taps (step, gpu);
+  choices->is_fine = choices->is_long || has_fine_output (step) ||
+      first.bits > 12 || color.isolates ||
+      (color.premultiply && step->passes[0].has_border) ||
+      (color.has_alpha && !choices->reads_bytes ());
 }
 
 /* Returns the bytes in a band of pass @p's rows. */
@@ -294,6 +295,6 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
     }
   prepared->launch = launch_stages;
   prepared->has_tables = true;
-  prepared->writes_items = choices.is_fine;
+  prepared->writes_items = choices.is_fine || cts_step_is_full (step);
   return true;
 }

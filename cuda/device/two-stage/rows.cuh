@@ -64,6 +64,13 @@ is_decoded (Taking taking)
   return taking >= Taking::PACKED;
 }
 
+/* How the first stage sums. */
+enum class Precision {
+  SINGLE, /* weights and rows are halves */
+  FINE, /* they have two parts */
+  LONG, /* and each block is added outside the tensor cores, which truncate */
+};
+
 /* On a multiprocessor: blocks of the first stage, and roomy ones of the second.
  */
 constexpr int DOWN_BLOCKS = 3, ROOMY_BLOCKS = 4;
@@ -127,7 +134,7 @@ using AcrossKernel = void (*) (AcrossParams);
 
 /* @fine weights and rows have two parts. A @roomy kernel has fewer warps, which
  * load more at once. */
-DownKernel find_down (Taking taking, bool fine);
+DownKernel find_down (Taking taking, Precision precision);
 AcrossKernel find_across (bool fine, bool joint, bool alpha, bool roomy);
 
 } // namespace two_stage

@@ -130,6 +130,7 @@ item_layout (
     .space = { cts_transfer_is_hdr (in->space.transfer) ? CTS_TRANSFER_SRGB
                                                         : in->space.transfer,
         CTS_PRIMARIES_BT709 },
+    .is_item = TRUE,
   };
 }
 

@@ -74,6 +74,9 @@ test_types_and_layouts (const Route *route)
     { "NV12 96x64 -> GRAY8 24x19", " tensor-mean=<0.5>" },
     { "NV12 1600x900 -> RGBP 32x32 tensor-channels=bgr", IMAGENET },
     { "RGBx 96x64 -> RGBP 96x64", " tensor-std=<0.0039>" },
+    { "NV12 480x270 -> RGBP 76x60 rotation=9 tensor-channels=bgr", IMAGENET },
+    { "RGBx 480x270 -> GRAY8 76x60 rotation=9", " tensor-mean=<0.5>" },
+    { "RGB 1600x900 -> GRAY8 32x32", " tensor-mean=<0.5>" },
   };
 
   for (guint r = 0; r < (program_is_quick () ? 1 : G_N_ELEMENTS (rows)); r++)
@@ -199,6 +202,25 @@ test_enlarged (const Route *route)
         route, jobs[i / 2], (TensorSpec){ types[i % 2], i == 1, 1 }, NULL, 1);
 }
 
+/* Rounding to 8 bits would leave errors of half a code. */
+static void
+test_floats_are_not_rounded (const Route *route)
+{
+  const TensorSpec spec = { "float32", FALSE, 1 };
+  g_autoptr (GPtrArray) jobs =
+      job_expand ("NV12|RGBx|P010_10LE 960x540 -> RGBP 32x18|320x180");
+  g_autoptr (Rig) rig = tensor_rig_new (route);
+
+  for (guint i = 0; rig && i < (program_is_quick () ? 1 : jobs->len); i++) {
+    rig->most_error = .3;
+    tensor_rig_set_job (rig, jobs->pdata[i], spec);
+    g_autoptr (RefImage) input = pattern_new (PATTERN_NOISE, &rig->job.in, i);
+    g_autoptr (GstBuffer) output = rig_push (rig, buffer_of_image (input));
+
+    tensor_check (rig, spec, input, NULL, 1, output);
+  }
+}
+
 void
 add_tensor_pixel_tests (void)
 {
@@ -208,4 +230,5 @@ add_tensor_pixel_tests (void)
   add_test_on_both_backends ("/tensor/views", test_views);
   add_test_on_both_backends ("/tensor/large", test_large);
   add_test_on_both_backends ("/tensor/enlarged", test_enlarged);
+  add_test_on_both_backends ("/tensor/unrounded", test_floats_are_not_rounded);
 }
