@@ -139,6 +139,7 @@ typedef struct {
   int n_levels; /* of its pyramid, or 0 */
   float guard_reach; /* of most taps beyond a cube's seam, in samples; or 0 */
   float ramp; /* see Tiling */
+  float long_rounds; /* likewise */
   gsize patch_bytes;
   guint8 *patches;
 } CtsTables;

@@ -221,6 +221,10 @@ test_everyday_jobs_are_fast (Runner *runner)
     { "BGRx|BGR|RGB10A2_LE 3840x2160 -> NV12 1920x1080|640x360", "paired" },
     { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1280x720 rotation=10",
         "warp-splat" },
+    { "RGBA 3840x2160 -> 1920x1080 rotation=10", "warp-splat" },
+    { "NV12 3840x2160 -> 1920x960 input-projection=eac "
+      "output-projection=equirect",
+        "warp-splat" },
     { "NV12 1920x1080|3840x2160 -> 1920x1080 rotation=10", "warp-filter" },
   };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writing a filter's output straight into a tensor, which spares pack.cu's
+/* Writing a kernel's output straight into a tensor, which spares pack.cu's
  * launch and gives the same numbers. */
 #pragma once
 
@@ -76,4 +76,30 @@ write_item (const CtsIo &io, int x, int y, int row_step,
       quads[k / 16][k / 4 % 4][k % 4] = codes[k / 16][i + k / 4 % 4][k % 4];
     write_item<KIND> (io, x + i, y, row_step, quads);
   }
+}
+
+/* As write_pixels() does, for a row of fewer than four. Only a pass of whole
+ * pixels may make an item. */
+template <CtsPassKind KIND, int N>
+static __device__ __forceinline__ void
+write_pixels_or_item (
+    const CtsIo &io, int p, int x, int y, float (&pixels)[1][N][4])
+{
+  const CtsItemWriter &item = io.item;
+  const CtsWriter &writer = io.writers[p];
+  uint32_t codes[1][N][4];
+
+  if (x >= writer.width || y >= writer.height)
+    return;
+  round_pixels<KIND, Depth::ANY> (io.color, x, y, 0, pixels, codes);
+  if (KIND != CTS_PASS_FULL || !item.element_bytes)
+    write_codes<KIND> (writer, x, y, 0, codes);
+  else
+#pragma unroll
+    for (int k = 0; k < 3 * N; k++)
+      if (item.channels[k / N].data)
+        cts_tensor_store (item.channels[k / N], item.element_bytes,
+            (uint32_t) (y * writer.width + x + k % N) *
+                (item.is_interleaved ? 3 : 1),
+            cts_tensor_item_value (codes[0][k % N][k / N] - CTS_CODE_BIAS));
 }

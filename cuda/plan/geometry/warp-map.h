@@ -195,11 +195,11 @@ cts_grid_overhang (const CtsGrid *grid, int a, int i)
   return cts_maxf (cts_grid_position (grid, a, i) - grid->last[a], 0.f);
 }
 
-/* Where the output's position @px, @py reads, before the picture's own address
- * modes apply. The other arguments are as below. */
+/* Where the output's position @px, @py lies in the camera's view, or with no
+ * camera in the picture. The other arguments are as below. */
 CTS_INLINE CtsPosition
-cts_warp_project (const CtsWarp *warp, bool plain, bool other_lens, float px,
-    float py, const float back[2])
+cts_warp_view (
+    const CtsWarp *warp, bool plain, float px, float py, const float back[2])
 {
   CtsPosition pos = cts_position_project (&warp->first, px, py);
 
@@ -210,6 +210,16 @@ cts_warp_project (const CtsWarp *warp, bool plain, bool other_lens, float px,
         cts_position_address (&pos, warp, a, 1.f, true, back);
     cts_position_chain (&pos, &warp->second);
   }
+  return pos;
+}
+
+/* Where it reads, before the picture's own address modes apply. */
+CTS_INLINE CtsPosition
+cts_warp_project (const CtsWarp *warp, bool plain, bool other_lens, float px,
+    float py, const float back[2])
+{
+  CtsPosition pos = cts_warp_view (warp, plain, px, py, back);
+
   if (!plain && warp->camera.sensor != CTS_SENSOR_NONE)
     cts_camera_apply (&warp->camera, false, other_lens, &pos);
   return pos;

@@ -264,6 +264,18 @@ const Case warp_cases[] = {
   { "cubes", VIEW_FORMATS " 48x32 -> 64x32 input-projection=cubemap|eac output-projection=equirect" ANTIALIAS,
     PATTERN_FLAT, CASE_SWEEP | CASE_NO_REFERENCE | CASE_FLAT, NULL },
 
+  /* The GPU splats tiles that lie on two faces, and warps share the longest. */
+  { "reduced-faces", "NV12|RGBA|RGB|P010_10LE 1200x600 -> NV12|RGBA 280x140 input-projection=dual-fisheye "
+    "input-fov=195 output-projection=equirect input-roll=12", PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "reduced-faces", "GRAY8 1200x600 -> 160x120 input-projection=dual-fisheye input-fov=170|180|220 yaw=80 pitch=20 "
+    "filter-mode=auto|area" BLUE, PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "reduced-faces", "NV12|RGBA|RGB|Y444_10LE 1200x800 -> NV12|RGBA 160x120 input-projection=cubemap|eac "
+    "yaw=-130 pitch=30 fov=70", PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "reduced-faces", "I420 1205x803 -> 200x150 input-projection=eac crop-left=5 crop-top=3 yaw=40 pitch=-40 "
+    "filter-mode=linear|lanczos|area read-mode=auto|normalized-float", PATTERN_SCENE, CASE_SWEEP, NULL },
+  { "reduced-faces", "NV12|P010_10LE|RGBA 1200x800 -> 320x160 input-projection=eac|dual-fisheye "
+    "output-projection=equirect", PATTERN_FLAT, CASE_SWEEP | CASE_NO_REFERENCE | CASE_FLAT, NULL },
+
   /* In frames of this size, most of the GPU's tiles have a fitted map. */
   { "fitted-maps", "NV12 1440x720 -> 1442x722 input-projection=dual-fisheye input-fov=195 "
     "output-projection=equirect roll=4", PATTERN_SCENE, CASE_SWEEP, NULL },

@@ -10,6 +10,11 @@
 /* Of a heavy entry. At most, each sample has a warp. */
 constexpr int LEAST_SPLIT = 3, MOST_SPLIT = 5;
 
+/* A fitting kernel may sort the tiles that it keeps into so many, by their
+ * cost.
+ */
+constexpr int N_RANKS = 16;
+
 /* A cell of samples. */
 struct Deferred {
   static constexpr int WIDTH = 8, HEIGHT = 4;
@@ -64,7 +69,7 @@ struct Queue {
   int length;
   /* These are 0 between launches. */
   struct Counters {
-    guint32 added[N_KINDS], placed[2], fitted_blocks; /* for fitting */
+    guint32 added[N_KINDS], placed[N_RANKS], fitted_blocks; /* for fitting */
     /* For the queue's two kernels, and the one beside them. */
     Claims entries, probed, tiles;
   } * counters;
@@ -94,8 +99,9 @@ struct Queue {
   }
 
   /* Every thread of a fitting kernel ends with this. The kernel before reads
-   * another queue, so only the last block waits for it. */
-  __device__ __forceinline__ void close () const
+   * another queue, so only the last block waits for it. That block leaves the
+   * counts of what was @placed, if they are wanted. */
+  __device__ __forceinline__ void close (guint32 *placed = nullptr) const
   {
     const unsigned blocks = gridDim.x * gridDim.y;
     __syncthreads ();
@@ -110,7 +116,12 @@ struct Queue {
       if (length)
         list->counts[i] = count;
     }
-    counters->placed[0] = counters->placed[1] = 0;
+#pragma unroll
+    for (int i = 0; i < N_RANKS; i++) {
+      const guint32 count = atomicExch (&counters->placed[i], 0);
+      if (placed)
+        placed[i] = count;
+    }
     await_previous_kernel ();
   }
 

@@ -2,7 +2,7 @@
 /* One sample of a cell in the queue, from its position to its store. */
 #pragma once
 
-#include "device/common/store.cuh"
+#include "device/tensor/write-item.cuh"
 #include "device/warp/sampler.cuh"
 
 /* What a sample sees through one lens. */
@@ -74,8 +74,7 @@ struct QueuedSample {
         &params.io.color, CTS_PASS_FULL, edge, &main, &chroma, pixels[0][0]);
     if (!(edge > 0))
       cts_pixel_set_border (&params.io.color, pixels[0][0]);
-    write_pixels<CTS_PASS_FULL, Depth::ANY> (
-        params.io.color, params.io.writers[p], x, y, 0, pixels);
+    write_pixels_or_item<CTS_PASS_FULL> (params.io, p, x, y, pixels);
     write_coverage<1> (params.io, p, x, y, &coverage);
   }
 };

@@ -5,24 +5,23 @@
 #pragma once
 
 #include "device/common/mma.cuh"
-#include "device/warp/params.cuh"
+#include "device/warp/splat/params.cuh"
 
+namespace splat
+{
 namespace
 {
-
-/* The weights for a tile's outputs, of samples at about one place. The 8 lanes
- * that load together each have a copy, in banks of its own. The copies are an
- * eighth of a phase apart, so the places' rounding errors cancel. */
-struct alignas (128) Entry {
-  static constexpr int COPIES = 8;
-  uint4 copies[COPIES];
-};
 
 /* In shared memory. It has an entry for each phase of each cell between two
  * outputs, and one more. */
 struct Table {
   Entry *entries;
   int cells, phases;
+
+  __device__ __forceinline__ Part *parts () const
+  {
+    return (Part *) (entries + cells * phases + 1);
+  }
 };
 
 __device__ __forceinline__ float
@@ -93,6 +92,11 @@ spread (uint32_t pair, int m)
   return both;
 }
 
+/* A warp's place among those that share a tile's rounds. */
+struct Sharer {
+  int index, count;
+};
+
 /* Weighted sums of N channels over a tile. Lane 4g + t holds outputs 2t and 2t
  * + 1 of row g. */
 template <int N>
@@ -155,6 +159,38 @@ public:
     }
   }
 
+  /* Gives the first of the warps that share a tile the sums of them all. Each
+   * warp's are of differences from its own @centres. */
+  __device__ __forceinline__ void join (
+      const Table &table, int sharer, const float (&centres)[N])
+  {
+    const int group = threadIdx.y / SHARERS;
+    Part &part = table.parts ()[group];
+#pragma unroll 1
+    for (int turn = SHARERS - 1; turn >= 0; turn--) {
+      if (turn == sharer && turn < SHARERS - 1) {
+        const float2 weights = part.sums[N][threadIdx.x];
+#pragma unroll
+        for (int c = 0; c <= N; c++) {
+          const float2 others = part.sums[c][threadIdx.x];
+          const float shift = c < N ? part.centres[c] - centres[c] : 0;
+          sums[c / 2][c % 2 * 2] += others.x + shift * weights.x;
+          sums[c / 2][c % 2 * 2 + 1] += others.y + shift * weights.y;
+        }
+        __syncwarp ();
+      }
+#pragma unroll
+      for (int c = 0; c <= N && turn == sharer; c++) {
+        part.sums[c][threadIdx.x] = { sums[c / 2][c % 2 * 2],
+          sums[c / 2][c % 2 * 2 + 1] };
+        if (c < N && threadIdx.x == 0)
+          part.centres[c] = centres[c];
+      }
+      asm volatile("bar.sync %0, %1;" ::"r"(1 + group), "n"(SHARERS * WARP_SIZE)
+                   : "memory");
+    }
+  }
+
   __device__ __forceinline__ float mean (int c, int i) const
   {
     return sums[c / 2][c % 2 * 2 + i] *
@@ -163,3 +199,4 @@ public:
 };
 
 } // namespace
+} // namespace splat
