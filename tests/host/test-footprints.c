@@ -48,6 +48,12 @@ static const Case cases[] = {
       "GRAY8 40x200 -> 64x20 address-mode=mirror address-mode-y=clamp "
       "filter-mode=cubic|area" MAP "<3,9,-20,-1,12,9>",
       PATTERN_SCENE, TRUE },
+  /* Beyond the edge, kernels span several of its periods. */
+  { "repeating-edge",
+      "GRAY8 20x30 -> 128x16 address-mode=clamp address-mode-y=wrap|mirror "
+      "filter-mode=linear|cubic|lanczos" MAP
+      "<1,0.5,-200,0.3,140,0>|<1,0,200,0.3,290,0>",
+      PATTERN_SCENE, TRUE },
   { "bases", "GRAY8 24x16 -> 64x32 address-mode=wrap" TILTED, PATTERN_SCENE,
       TRUE },
   { "horizon",

@@ -88,6 +88,17 @@ project_area (Shapes *shapes, int a, int i, bool is_beyond)
   shapes->axes[a][1][i] = is_beyond ? -x * per_length : own[1];
 }
 
+/* A kernel that spans periods of the edge gives its mean, as one of exactly one
+ * @period does. A longer one would only make the levels longer. Returns how
+ * many times as long it was. */
+CTS_INLINE float
+shorten_along_edge (Shapes *shapes, int a, int i, bool is_beyond, float period)
+{
+  const float size = shapes->axes[!a][!a][i];
+  shapes->axes[!a][!a][i] = is_beyond & (size > 2 * period) ? period : size;
+  return size / shapes->axes[!a][!a][i];
+}
+
 /* Beyond an edge that clamps, a footprint moves up to that edge. Taps in the
  * border are left to the other samplers. Scales @shares by the taps that those
  * would read. */
@@ -99,6 +110,9 @@ meet_edge (const CtsLevels *levels, bool is_area, int a, Shapes *shapes,
   const CtsProjection projection = cts_projection_of (levels->warp->filter);
   const float radius = levels->warp->radius;
   const float size = (float) levels->source->plane.size[a];
+  const float period = cts_address_repeats (levels->warp->address[!a])
+      ? levels->source->plane.period[!a]
+      : INFINITY;
   const float share_outside = address == CTS_ADDRESS_BORDER ? 0.f : 1.f;
 
   if (cts_address_repeats (address))
@@ -118,6 +132,9 @@ meet_edge (const CtsLevels *levels, bool is_area, int a, Shapes *shapes,
       set_stretch (shapes, i,
           cts_stretch_beyond (
               get_stretch (shapes, i), at, size, a, radius, projection));
+    if (!is_area)
+      shares[i] *=
+          shorten_along_edge (shapes, a, i, is_beyond & !keeps_taps, period);
     shapes->at[a][i] =
         is_beyond ? (at < size / 2 ? -radius : size + radius) : at;
     shares[i] *= (is_inside ? 1.f : share_outside) * (keeps_taps ? 0.f : 1.f) *
