@@ -47,16 +47,6 @@ class Tile
     return cts_field_clamp (&convert, field, i);
   }
 
-  /* Whether bars hide all of the tile. */
-  __device__ __forceinline__ bool is_hidden () const
-  {
-    const CtsRange columns = across.shown[0], rows = down.shown[0];
-    return has_bars &&
-        (left >= columns.hi || left + N * WARP_SIZE <= columns.lo ||
-            top * convert.n_fields >= rows.hi ||
-            (top + params.rows) * convert.n_fields <= rows.lo);
-  }
-
   __device__ __forceinline__ void read_chroma (int i, Chroma &chroma) const
   {
     if constexpr (READS_HALF)
@@ -304,25 +294,6 @@ class Tile
       }
   }
 
-  /* For a tile that is hidden. Writing draws them. */
-  __device__ __forceinline__ void make_bars (int warp, int rows) const
-  {
-#pragma unroll 1
-    for (int k = warp; k < rows && writes; k += WARPS) {
-      const int y = (top + k) * convert.n_fields + field;
-      Pixels pixels = {};
-      Chroma chroma = {};
-      if constexpr (WRITES_HALF) {
-        write_subsampled (y, pixels, chroma);
-        if (params.out_420 && k < rows / 2)
-          write<CTS_PASS_CHROMA> (
-              (top / 2 + k) * convert.n_fields + field, chroma);
-      } else {
-        write<CTS_PASS_FULL> (y, pixels);
-      }
-    }
-  }
-
 public:
   __device__ __forceinline__ Tile (const Params<OPS> &params, float4 *shared)
       : params (params), inputs ((ChromaRow<N / 2> *) shared)
@@ -336,8 +307,6 @@ public:
     const int rows = min (params.rows, params.field_rows - top),
               halo = WRITES_HALF ? params.halo : 0;
 
-    if (is_hidden ())
-      return make_bars (warp, rows);
     if (FLOW != KEPT || !params.out_420 || io.color.mixes)
       make_rows (warp, rows, halo);
     else if (params.in_422_packed)
