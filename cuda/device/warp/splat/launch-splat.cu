@@ -115,8 +115,8 @@ launch_splat (const CtsLaunch *launch)
 
 /* Whether it would leave the queue less than the filtering kernel does; or make
  * most of the tiles and weigh most of the taps, since the queue is slower at
- * the rest. The filtering kernel is faster at bytes without alpha that are
- * halved or less. */
+ * the rest. The filtering kernel is faster at bytes that are halved or less,
+ * unless alpha weighs a kernel wider than `linear`. */
 bool
 cts_warp_splat_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
@@ -151,8 +151,9 @@ cts_warp_splat_suits (
     return places[1] > 0;
   if (spared > 0)
     return true;
+  const bool is_costly = step->color.has_alpha && step->warp.radius > 1;
   const bool repays =
-      areas[1] > (step->color.has_alpha ? LEAST_WITH_ALPHA : LEAST) * places[1];
+      areas[1] > (is_costly ? LEAST_WITH_ALPHA : LEAST) * places[1];
   /* The filtering kernel leaves all of a cube's seams to the queue. */
   if (repays && cts_warp_has_seams (&step->warp))
     return places[1] > places[0];
