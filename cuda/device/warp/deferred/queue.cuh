@@ -10,9 +10,7 @@
 /* Of a heavy entry. At most, each sample has a warp. */
 constexpr int LEAST_SPLIT = 3, MOST_SPLIT = 5;
 
-/* A fitting kernel may sort the tiles that it keeps into so many, by their
- * cost.
- */
+/* A fitting kernel may sort its tiles by cost into this many ranks. */
 constexpr int N_RANKS = 16;
 
 /* A cell of samples. */

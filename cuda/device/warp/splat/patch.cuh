@@ -18,7 +18,8 @@ splat_reach (const CtsWarp &warp)
 
 constexpr float LEAST_REDUCTION = 1.05f, LEAST_FOR_AREA = 2;
 
-/* Whether it does so by enough for splatting, times @margin. */
+/* Whether the warp reduces at @footprint, in every direction, by at least
+ * @margin times the ratio that splatting needs. */
 static __host__ __device__ __forceinline__ bool
 reduces (CtsFilter filter, const CtsFootprint &footprint, float margin = 1)
 {
@@ -86,8 +87,8 @@ struct Tiling {
   float long_rounds; /* a tile with more, in all its patches, is long */
   float ramp; /* the usual ramp_of() */
   LaunchGrid grid;
-  /* Of the tiles of each rank. Then each rank has room to list all their
-   * indices. The first is the long tiles', and those in the queue have none. */
+  /* How many tiles each rank has, followed by each rank's list of tile indices.
+   * Rank 0 holds the long tiles. A tile in the queue has no rank. */
   guint32 *counts;
 
   static Tiling of (const CtsStep *step, const CtsTables &tables)
