@@ -111,15 +111,16 @@ test_job (gconstpointer data)
   }
 }
 
-/* Only the convert kernel can write a word that two passes share. */
+/* A word that luma and chroma share has one writer: a convert step, or a repack
+ * step that packs bytes. */
 static void
-test_shared_words_are_converted (void)
+test_shared_words_have_one_writer (void)
 {
   static const char *const inputs[] = { "YUY2", "NV12", "Y444", "RGBA", "GRAY8",
     "P010_10LE" };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   g_autoptr (CtsLut) lut = lut_new ();
-  int n_plans = 0;
+  int n_converted = 0, n_packed = 0;
 
   for (guint i = 0; i < 4000; i++) {
     const guint32 bits = g_rand_int (rand);
@@ -143,10 +144,17 @@ test_shared_words_are_converted (void)
     g_autoptr (CtsPlan) plan = cts_plan_new (&settings, &in, &out, NULL);
     if (!plan)
       continue;
-    n_plans++;
-    g_assert_cmpint (plan->steps[plan->n_steps - 1].kind, ==, CTS_STEP_CONVERT);
+    const CtsStep *last = &plan->steps[plan->n_steps - 1];
+    if (last->kind == CTS_STEP_REPACK) {
+      g_assert_cmpint (last->repack.kind, ==, CTS_REPACK_BYTES);
+      n_packed++;
+    } else {
+      g_assert_cmpint (last->kind, ==, CTS_STEP_CONVERT);
+      n_converted++;
+    }
   }
-  g_assert_cmpint (n_plans, >, 1000);
+  g_assert_cmpint (n_converted, >, 1000);
+  g_assert_cmpint (n_packed, >, 100);
 }
 
 /* 0 where the system does not say. */
@@ -195,7 +203,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/stages/share-threads", test_stages_share_threads);
-  g_test_add_func ("/stages/shared-words", test_shared_words_are_converted);
+  g_test_add_func ("/stages/shared-words", test_shared_words_have_one_writer);
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
     g_autofree char *path = g_strconcat ("/conversions/", jobs[i].name, NULL);
     g_test_add_data_func (path, &jobs[i], test_job);
