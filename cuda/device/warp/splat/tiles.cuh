@@ -162,11 +162,15 @@ template <bool FACES>
 Instance
 find_instance (int count)
 {
-  if (count <= 1)
-    return count ? instance < 1, FACES ? 16 : 20, FACES > () : instance < 0,
-           FACES ? 16 : 24, FACES > ();
-  return count == 3 ? instance < 3, FACES ? 16 : 20,
-         FACES > () : instance<4, 16, FACES> ();
+  constexpr int FOR_PLANES = FACES ? 16 : 24, FOR_PIXELS = FACES ? 16 : 20;
+
+  if (count == 0)
+    return instance<0, FOR_PLANES, FACES> ();
+  if (count == 1)
+    return instance<1, FOR_PIXELS, FACES> ();
+  if (count == 3)
+    return instance<3, FOR_PIXELS, FACES> ();
+  return instance<4, 16, FACES> ();
 }
 
 } // namespace
