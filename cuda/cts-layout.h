@@ -125,6 +125,9 @@ typedef struct {
    * 15 bits and set in the middle of 16, so that a filter's ringing survives.
    */
   int widened_bits;
+  /* Its codes lie half a step off those, so that none is midway between two of
+   * that depth, and a colour rounds as it would have without this frame. */
+  gboolean is_staggered;
   gboolean has_coverage; /* in one more plane, widened as floats would be */
   gboolean is_item; /* of a tensor, whose tolerance is that of 8 bits */
 } CtsLayout;

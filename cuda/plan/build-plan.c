@@ -149,17 +149,19 @@ add_steps (CtsPlan *plan, CtsStepRequest *job, GError **error)
   const gboolean packs = !has_ops && plan->mapping->kind != CTS_STEP_CONVERT &&
       job->out.format->sub_x > 1 && cts_layout_n_planes (&job->out) == 1;
   const double ratio = cts_reduction_find_ratio (job, plan->mapping);
-  const gboolean stages = !mixes_light && cts_staging_pays (plan->mapping);
-  if (!has_ops && !packs && !stages && ratio == 0)
+  job->recolors = recolors;
+  const CtsStaging staging =
+      mixes_light ? CTS_STAGING_NONE : cts_staging_choose (job, plan->mapping);
+  if (!has_ops && !packs && !staging && ratio == 0)
     return TRUE;
 
   const CtsStep plain = *plan->mapping;
   plan->n_steps--;
-  job->recolors = recolors;
   if (recolors && !mixes_light && cts_step_is_still (&plain))
     return cts_plan_add_step (plan, job, TRUE, error) != NULL;
   if ((mixes_light && !add_shared (plan, split_linear_light (job), error)) ||
-      (stages && !add_shared (plan, cts_staging_split (job, &plain), error)))
+      (staging &&
+          !add_shared (plan, cts_staging_split (job, &plain, staging), error)))
     return FALSE;
   const CtsStepRequest last = has_ops ? split_color (job, &plain) : *job;
   if (packs)

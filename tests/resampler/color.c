@@ -250,6 +250,10 @@ test_flat_near_ties (Runner *runner)
       "RGB10A2_LE 38x26 -> NV12" EVERY_KERNEL " dither=false");
   check_ties (runner, "Y444 64x64 -> Y444 full",
       "NV12 38x26 -> NV12 full" EVERY_KERNEL);
+  check_ties (runner, "Y444 512x512 bt709 -> Y444 bt601",
+      "NV12|YUY2 38x26 bt709 -> I420|Y42B bt601" EVERY_KERNEL);
+  check_ties (runner, "RGBx 256x256 -> Y444_10LE",
+      "RGBx|GBR 38x26 -> P010_10LE" EVERY_KERNEL);
   check_ties (runner, "Y444_12LE 64x64 full -> Y444_10LE dither=false",
       "I420_12LE 38x26 full -> I420_10LE" EVERY_KERNEL " dither=false");
 }

@@ -37,7 +37,8 @@ coding_of (const CtsLayout *layout)
   for (int r = 0; r < 3; r++) {
     gboolean chroma = !rgb && r > 0;
     double span = layout->full_range ? top : (chroma ? 224 : 219) * unit;
-    coding.offset[r] = (layout->widened_bits ? CTS_WIDENED_ZERO : 0) +
+    coding.offset[r] = (layout->widened_bits ? CTS_WIDENED_ZERO : 0) -
+        .5 * layout->is_staggered +
         (chroma ? 128 : (layout->full_range ? 0 : 16)) * unit * gain;
     for (int c = 0; c < 3; c++)
       coding.matrix.m[r][c] *= span * gain;

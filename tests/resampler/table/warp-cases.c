@@ -104,6 +104,10 @@ const Case warp_cases[] = {
     " read-mode=normalized-float", PATTERN_NOISE, CASE_SWEEP, NULL },
   { "staged-copies", "GBRA|GBR|RGBP|GBR_10LE 37x25 -> GBRA|NV12|UYVY 61x43|30x14 crop-left=0|5.5" BLUE
     " address-mode=auto|wrap" READ_MODES, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "staged-copies", "BGRx|RGB|GBR_12LE|RGB10A2_LE|VUYA 37x25 -> NV12|P010_10LE|I422_12LE|GRAY8 61x43 rotation=0|20"
+    " crop-left=0|5.5 dither=true|false" BLUE SHARP, PATTERN_NOISE, CASE_SWEEP, NULL },
+  { "staged-copies", "BGRx|GBR_10LE|Y444 37x25 -> NV12|I420_10LE|GRAY8 61x43 bt601 rotation=0|20 address-mode=clamp",
+    PATTERN_FLAT, CASE_SWEEP, NULL },
   { "warp-flat", EVERY_RESAMPLER_FORMAT " 40x30 -> 13x9 rotation=30 address-mode=clamp "
     "filter-mode=linear|cubic|area", PATTERN_FLAT, CASE_SWEEP, NULL },
   { "warp-flat", "NV12 64x48 -> 40x30 address-mode=clamp filter-mode=cubic|lanczos matrix-inverse=true "
