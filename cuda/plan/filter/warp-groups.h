@@ -25,31 +25,47 @@ typedef struct {
   float total;
 } CtsGroupSums;
 
+/* As cts_source_fold(), for a tap that lies within half a period of the first
+ * if the picture wraps, and otherwise anywhere. Border may be any sample. */
+CTS_SAMPLING int
+cts_group_fold_tap (const CtsSampler *self, int a, int i)
+{
+  const CtsSourceGrid *plane = self->plane;
+  const int n = cts_source_period (plane, a), first = plane->margin[a];
+
+  if (self->warp->address[a] == CTS_ADDRESS_WRAP)
+    i += i < first ? n : (i >= first + n ? -n : 0);
+  if (a && self->warp->sphere)
+    i = MIN (i, 2 * n - 1 - i);
+  return plane->lo[a] + cts_clampi (i, 0, plane->size[a] - 1);
+}
+
+/* For a group that is in the first period, but has taps beyond an edge. */
 CTS_SAMPLING void
 cts_group_fold (const CtsSampler *self, CtsGroup *group)
 {
-  const int *lo = self->plane->lo;
-  int x[4] = { lo[0], lo[0], lo[0], lo[0] },
-      y[4] = { lo[1], lo[1], lo[1], lo[1] };
-  /* One that is all border reads the first sample, and gives it no weight. */
+  const CtsSourceGrid *plane = self->plane;
+  const int first[2] = {
+    (int) cts_clampf (group->corner[0], -CTS_FAR, CTS_FAR) - 1,
+    (int) cts_clampf (group->corner[1], -CTS_FAR, CTS_FAR) - 1
+  };
+  int x[4], y[4];
+
   CTS_UNROLL
-  for (int a = 0; a < 2; a++)
-    if (self->warp->address[a] == CTS_ADDRESS_BORDER &&
-        (group->corner[a] < 0.f ||
-            group->corner[a] > (float) self->plane->size[a]))
-      group->border = 0xf;
-  /* Taps move up, so that their registers need no index. */
-  CTS_NO_UNROLL
-  for (int k = group->border ? 4 : 0; k < 4; k++) {
-    int column = (int) group->corner[0] - 1 + (k & 1);
-    int row = (int) group->corner[1] - 1 + (k >> 1);
-    group->border |=
-        !cts_source_fold_tap (self->warp, self->plane, &column, &row) << k;
+  for (int k = 0; k < 4; k++) {
+    const int at[2] = { first[0] + k % 2, first[1] + k / 2 };
+    /* Over a pole, it is half a turn on. */
+    const bool turns = self->warp->sphere &
+        ((at[1] < 0) |
+            ((at[1] >= plane->size[1]) & (at[1] < 2 * plane->size[1])));
+    x[k] = cts_group_fold_tap (
+        self, 0, at[0] + (turns ? cts_source_period (plane, 0) / 2 : 0));
+    y[k] = cts_group_fold_tap (self, 1, at[1]);
     CTS_UNROLL
-    for (int i = 0; i < 4; i++) {
-      x[i] = i < 3 ? x[(i + 1) % 4] : lo[0] + MAX (column, 0);
-      y[i] = i < 3 ? y[(i + 1) % 4] : lo[1] + MAX (row, 0);
-    }
+    for (int a = 0; a < 2; a++)
+      group->border |= ((self->warp->address[a] == CTS_ADDRESS_BORDER) &
+                           ((unsigned) at[a] >= (unsigned) plane->size[a]))
+          << k;
   }
   cts_ask_taps (self->fetcher, self->first, self->count, x, y, &group->quad);
 }
