@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Doubling and halving chroma in the convert kernel. A lane holds a run of
- * pixels in a row, and has its neighbours' by shuffles. */
+ * pixels in a row, and has its neighbours' by shuffles. Chroma is COUNT
+ * components from 1: both, or the one mixture of them that luma takes. */
 #pragma once
 
 #include "device/common/launch.cuh"
@@ -9,14 +10,14 @@ constexpr int RUN = 8; /* the pixels of a lane that doubles */
 
 /* Gives the chroma outside @range that of the nearest sample inside. A lane has
  * N samples from @x. */
-template <int N>
+template <int COUNT, int N>
 __device__ __forceinline__ void
 extend_edges (float (&own)[N][4], int x, CtsRange range)
 {
   const int lo = range.lo - x, hi = range.hi - x,
             start = (int) threadIdx.x * N - x;
 #pragma unroll
-  for (int c = 1; c < 3; c++) {
+  for (int c = 1; c <= COUNT; c++) {
 #pragma unroll
     for (int i = 1; i < N; i++)
       own[i][c] = i >= hi ? own[i - 1][c] : own[i][c];
@@ -50,14 +51,14 @@ widen (const float (&own)[N][4], int c, int step, float (&line)[N + 2 * MORE])
 
 /* From a lane's chroma to its pixels. Where that is COSITED, even pixels have
  * one tap. */
-template <bool COSITED>
+template <bool COSITED, int COUNT>
 __device__ __forceinline__ void
 double_across (const CtsConvertAxis &axis, const float (&chroma)[RUN / 2][4],
     float (&pixels)[RUN][4])
 {
   constexpr int HALF = CTS_UP_TAPS / 2;
 #pragma unroll
-  for (int c = 1; c < 3; c++) {
+  for (int c = 1; c <= COUNT; c++) {
     float line[RUN / 2 + CTS_UP_TAPS];
     widen<HALF> (chroma, c, 1, line);
 #pragma unroll
@@ -101,16 +102,18 @@ template <int N>
 struct ChromaRow {
   float4 lanes[N / 2][WARP_SIZE];
 
+  template <int COUNT = 2>
   __device__ __forceinline__ void put (const float (&chroma)[N][4])
   {
+    auto value = [&] (int k) { return chroma[k / COUNT][1 + k % COUNT]; };
 #pragma unroll
-    for (int i = 0; i < N; i += 2)
-      lanes[i / 2][threadIdx.x] = { chroma[i][1], chroma[i][2],
-        chroma[i + 1][1], chroma[i + 1][2] };
+    for (int k = 0; k < COUNT * N; k += 4)
+      lanes[k / 4][threadIdx.x] = { value (k), value (k + 1), value (k + 2),
+        value (k + 3) };
   }
 };
 
-template <int TAPS, int N>
+template <int TAPS, int COUNT = 2, int N>
 __device__ __forceinline__ void
 filter_down (
     const ChromaRow<N> *rows, const float *weights, float (&chroma)[N][4])
@@ -118,12 +121,13 @@ filter_down (
 #pragma unroll
   for (int t = 0; t < TAPS; t++)
 #pragma unroll
-    for (int i = 0; i < N; i += 2) {
-      const float4 taps = rows[t].lanes[i / 2][threadIdx.x];
+    for (int first = 0; first < COUNT * N; first += 4) {
+      const float4 taps = rows[t].lanes[first / 4][threadIdx.x];
 #pragma unroll
-      for (int k = 0; k < 4; k++) {
-        float &sum = chroma[i + k / 2][1 + k % 2];
-        sum = t ? weights[t] * (&taps.x)[k] + sum : weights[t] * (&taps.x)[k];
+      for (int k = first; k < first + 4; k++) {
+        const float tap = (&taps.x)[k % 4];
+        float &sum = chroma[k / COUNT][1 + k % COUNT];
+        sum = t ? weights[t] * tap + sum : weights[t] * tap;
       }
     }
 }

@@ -100,6 +100,8 @@ launch_convert (const CtsLaunch *launch)
     join_writers (params.io.writers);
   params.output.init (params.io, FLOW == WHOLE || FLOW == DOUBLED);
   params.convert = convert;
+  if (FLOW == KEPT)
+    params.luma_mix.init (step, &params.io.color);
   if constexpr (OPS)
     params.ops.init (step->ops, *launch->color_tables);
   (Shape &) params = choices.shape;

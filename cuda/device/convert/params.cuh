@@ -12,10 +12,56 @@ namespace
 
 constexpr int WARPS = 8;
 
+/* Between two matrices, luma takes one mixture of the input's chroma, which is
+ * made before it is doubled. It is rounded before and after, so that a flat
+ * picture stays flat. */
+class LumaMix
+{
+  float factors[2], offset, rounding;
+
+  __device__ __forceinline__ float round (float value) const
+  {
+    return (value + rounding) - rounding;
+  }
+
+public:
+  /* Neutral chroma mixes to 0, where floats are finest; @color makes up for
+   * that. */
+  void init (const CtsStep *step, CtsColor *color)
+  {
+    float *row = color->matrix[0];
+    factors[0] = row[1] / row[0];
+    factors[1] = row[2] / row[0];
+    offset = -(factors[0] + factors[1]) * color->absent[1];
+    row[3] -= row[0] * offset;
+    rounding = ldexpf (1.5f, 1 + step->in.format->components[0].bits);
+  }
+
+  template <int N>
+  __device__ __forceinline__ void mix (
+      const float (&chroma)[N][4], float (&mixed)[N][4]) const
+  {
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      mixed[i][1] = round (
+          factors[0] * chroma[i][1] + (factors[1] * chroma[i][2] + offset));
+  }
+
+  /* Adds each pixel's mixture to its luma. */
+  template <int N>
+  __device__ __forceinline__ void add (float (&pixels)[N][4]) const
+  {
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      pixels[i][0] += round (pixels[i][1]);
+  }
+};
+
 struct Frames {
   CtsIo io;
   CtsConvert convert;
   Output output;
+  LumaMix luma_mix;
   Prefetch prefetch[CTS_N_SOURCES];
 };
 

@@ -40,6 +40,8 @@ class Tile
       x < min (left + N * WARP_SIZE - margin, io.writers[0].width);
   const bool is_at_edge =
       left < across.pixels.lo + 1 || left + N * WARP_SIZE >= across.pixels.hi;
+  /* Then only luma needs the input's chroma doubled down. */
+  const bool mixes_first = FLOW == KEPT && params.in_420 && params.out_420;
   const bool has_bars = OPS && !READS_HALF && convert.has_bars;
 
   __device__ __forceinline__ int nearest_row (int i) const
@@ -86,26 +88,51 @@ class Tile
       pixels[i][3] = has_alpha ? pixels[i][3] * io.color.alpha_scale : 1;
   }
 
-  /* Leaves the pixels' chroma unset where no matrix needs it. */
+  template <int COUNT>
+  __device__ __forceinline__ void double_down (
+      int i, int first_input, Chroma &chroma) const
+  {
+    filter_down<CTS_UP_TAPS, COUNT> (
+        inputs + first_chroma_row (i) - first_input, down.up[field][i & 1],
+        chroma);
+  }
+
+  template <int COUNT>
+  __device__ __forceinline__ void spread (Chroma &chroma, Pixels &pixels) const
+  {
+    if (is_at_edge)
+      extend_edges<COUNT> (chroma, x >> 1, across.chroma);
+    if (params.in_cosited)
+      double_across<true, COUNT> (across, chroma, pixels);
+    else
+      double_across<false, COUNT> (across, chroma, pixels);
+  }
+
+  /* Where chroma is KEPT, it leaves the pixels' unset, and gives their luma
+   * what the matrix takes from it. */
   __device__ __forceinline__ void read_subsampled (
       int i, int y, int first_input, Pixels &pixels, Chroma &chroma) const
   {
     uint4 luma[N / 4];
+    Chroma mixed;
     params.quads.fetch (io.reader, 0, luma, Quads::along_row (x, y));
-    if (params.input_rows)
-      filter_down<CTS_UP_TAPS> (inputs + first_chroma_row (i) - first_input,
-          down.up[field][i & 1], chroma);
-    else if (FLOW != KEPT || !params.in_420)
-      params.quads.template read<1, 2> (io.reader, x >> 1, y, chroma);
-    if (FLOW != KEPT || io.color.mixes) {
-      if (is_at_edge)
-        extend_edges (chroma, x >> 1, across.chroma);
-      if (params.in_cosited)
-        double_across<true> (across, chroma, pixels);
+    if (mixes_first) {
+      double_down<1> (i, first_input, mixed);
+    } else {
+      if (params.input_rows)
+        double_down<2> (i, first_input, chroma);
       else
-        double_across<false> (across, chroma, pixels);
+        params.quads.template read<1, 2> (io.reader, x >> 1, y, chroma);
+      if (FLOW == KEPT)
+        params.luma_mix.mix (chroma, mixed);
     }
+    if (FLOW != KEPT)
+      spread<2> (chroma, pixels);
     params.quads.template decode<false> (0, luma, pixels);
+    if (FLOW == KEPT && io.color.mixes) {
+      spread<1> (mixed, pixels);
+      params.luma_mix.add (pixels);
+    }
 #pragma unroll
     for (int k = 0; k < N; k++)
       pixels[k][3] = 1;
@@ -130,18 +157,18 @@ class Tile
           pixels, io.writers[0].width - x);
       if (!READS_HALF && io.coverage)
         mix_border (io, x, cts_field_row (&convert, field, 0, i), pixels);
-    } else if (READS_HALF && (FLOW != KEPT || io.color.mixes)) {
+    } else if (READS_HALF && FLOW != KEPT) {
       preround (io.color, pixels);
     }
     if (!OPS || WRITES_HALF || !params.ops_finish)
-      convert_pixels<0, FLOW == KEPT ? 1 : 3> (
-          io.color, (OPS && WRITES_HALF) || io.color.mixes, pixels);
+      convert_pixels<0, FLOW == KEPT ? 1 : 3> (io.color,
+          FLOW != KEPT && ((OPS && WRITES_HALF) || io.color.mixes), pixels);
   }
 
   __device__ __forceinline__ void halve (Pixels &pixels, Chroma &chroma) const
   {
     if (is_at_edge)
-      extend_edges (pixels, x, across.pixels);
+      extend_edges<2> (pixels, x, across.pixels);
     if (params.out_cosited)
       halve_across<TAPS, true> (across, pixels, chroma);
     else
@@ -217,6 +244,12 @@ class Tile
       for (int k = warp; k < params.input_rows; k += WARPS) {
         Chroma chroma;
         read_chroma (first_input + k, chroma);
+        if constexpr (FLOW == KEPT)
+          if (mixes_first) {
+            params.luma_mix.mix (chroma, chroma);
+            inputs[k].template put<1> (chroma);
+            continue;
+          }
         inputs[k].put (chroma);
       }
       __syncthreads ();
