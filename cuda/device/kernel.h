@@ -42,8 +42,9 @@ typedef struct {
   cudaTextureObject_t textures[4]; /* by component; equal where shared */
   CtsComponent components[4];
   CtsTexelMode texel_mode;
-  /* Words of 3 bytes are in a 1D texture of 32-bit texels, in any texel mode,
-   * with rows this far apart. Otherwise 0. */
+  /* Words of 3 bytes are in a 1D texture, with rows this far apart. Otherwise
+   * 0. Its texels have 8 bytes in place of wide ones or quads, and otherwise 4.
+   */
   int stride_bytes;
   bool gathers; /* the words can be read 2x2 at a time */
   int wide_strides[4]; /* by component, in CTS_WIDE_BYTES; 0 for an array */

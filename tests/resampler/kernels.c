@@ -144,11 +144,15 @@ test_paired_strips (Runner *runner)
     "xRGB|VUYA|Y410 1301x733 left|center -> I420|UYVY 651x367|333x901 "
     "fit=stretch",
     "BGR 1280x720 -> NV12 642x642 zoom=0.3|1.7 pan-y=33 "
-    "address-mode=auto|border|clamp|mirror border-color=0xff204080",
+    "address-mode=auto|border|clamp|mirror|wrap border-color=0xff204080",
+    "BGRx|RGB 1283x721 -> NV12 854x854 crop-left=0|21.5 crop-top=0|37 "
+    "video-direction=identity|180 address-mode=wrap pan-x=0|400",
     "ABGR 1283x721 -> NV21 854x480 crop-left=13.5 crop-top=7 "
     "video-direction=180 " EVERY_FILTER " antialias=true|false",
     "RGBx 1440x1080 interleaved -> NV12|Y42B 720x576|1920x1200 fit=stretch",
     "BGRA 1280x720 -> NV12 640x360 read-mode=normalized-float",
+    "BGRx|RGB|RGB10A2_LE 1923x1081 -> P010_10LE|I422_10LE 960x540|426x1200 "
+    "fit=stretch zoom=1|0.8",
   };
 
   force_one (runner, "paired", strips, G_N_ELEMENTS (strips));
@@ -162,13 +166,13 @@ test_two_stage_bands (Runner *runner)
   static const char *const bands[] = {
     "NV12|I420_10LE|RGB|ARGB|GBRA|RGB10A2_LE 1922x1082 -> "
     "1280x720|640x640|150x150 border-color=0x80204080",
-    "BGRA|BGR|YUY2 1080x1920 -> NV12|P010_10LE 640x640 "
+    "BGRA|BGR|YUY2|BGR10A2_LE|GBR_10LE 1080x1920 -> NV12|P010_10LE 640x640 "
     "video-direction=identity|90r",
     "NV12|RGBA 1280x720 -> 1920x1080 zoom=0.4 pan-y=333|3000 "
     "address-mode=auto|border|wrap",
     "P010_10LE 1440x1080 interleaved -> 720x720",
-    "ABGR 1283x721 -> 320x320 read-mode=normalized-float",
-    "ABGR 1283x721 -> 320x320 texture-memory=array",
+    "ABGR|GBRA|P010_10LE 1283x721 -> 320x320 read-mode=normalized-float",
+    "ABGR|GBRA 1283x721 -> 320x320 texture-memory=array",
     "Y444_12LE 4096x2160 -> 416x416",
   };
 
@@ -218,7 +222,8 @@ test_everyday_jobs_are_fast (Runner *runner)
       "video-direction=identity|90r",
         "banded" },
     { "NV12|P010_10LE|RGBA|RGB 1920x1080|4096x2304 -> 3840x2160", "rolling" },
-    { "BGRx|BGR|RGB10A2_LE 3840x2160 -> NV12 1920x1080|640x360", "paired" },
+    { "BGRx|BGR|RGB10A2_LE 3840x2160 -> NV12|P010_10LE 1920x1080|640x360",
+        "paired" },
     { "NV12|P010_10LE|RGBA|RGB 3840x2160 -> 640x360|1280x720 rotation=10",
         "warp-splat" },
     { "RGBA 3840x2160 -> 1920x1080 rotation=10", "warp-splat" },

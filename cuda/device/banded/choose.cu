@@ -153,6 +153,18 @@ struct Work {
   }
 };
 
+/* Of the input, leaving out what is cropped or beyond the output. */
+double
+count_bytes_read (const CtsStep *step)
+{
+  const CtsAxis *axes = cts_pass_axes (&step->passes[0]);
+  double samples = 1;
+  for (int a = 0; a < 2; a++)
+    samples *= MIN (span_of (axes[a], axes[a].n_out), axes[a].n_in);
+  return samples / step->in.width / step->in.height *
+      (double) cts_layout_count_bytes (&step->in);
+}
+
 /* Gives the sharers that would be the quickest, and returns their microseconds.
  */
 double
@@ -189,8 +201,7 @@ find_best_sharers (
       memcpy (best, sharers, sizeof sharers);
     }
   }
-  return COSTS.launch + least +
-      COSTS.megabyte * 1e-6 * (double) cts_layout_count_bytes (&step->in);
+  return COSTS.launch + least + COSTS.megabyte * 1e-6 * count_bytes_read (step);
 }
 
 cudaError_t

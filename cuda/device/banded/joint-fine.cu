@@ -16,8 +16,9 @@ banded::joint_fine ()
     instance<Input<Samples::FINE_BYTES, 2, 1, 4, 2>, true> (), /* YUY2 */
     instance<Input<Samples::TEN_BITS, 4, 3>, true> (), /* RGB10A2_LE */
     instance<Input<Samples::TEN_BITS, 2, 1, 4, 2>, true> (), /* P010 */
+    instance<Input<Samples::TEN_BITS, 2, 1, 2, 1>, true> (), /* I420_10LE */
     instance<Input<Samples::WORDS, 2, 1, 4, 2>, true> (), /* P016 */
-    instance<Input<Samples::WORDS, 2, 1, 2, 1>, true> (), /* I420_10LE */
+    instance<Input<Samples::WORDS, 2, 1, 2, 1>, true> (), /* I420_12LE */
   };
   return { all, G_N_ELEMENTS (all) };
 }

@@ -6,13 +6,8 @@
  * The ratio and the filter change only the tables and the bands' length. */
 #pragma once
 
-#include <type_traits>
-
 #include "device/common/wide.cuh"
 #include "device/scale/products.cuh"
-
-template <int N>
-using Count = std::integral_constant<int, N>;
 
 /* Which loop filters a band of @n_blocks along x: that number if its bit is set
  * in @held, and otherwise 0, the loop for any length. */
@@ -61,8 +56,9 @@ class BandFilter
 
   __device__ __forceinline__ uint4 fetch (int plane, int u, int v) const
   {
-    return WORD_BYTES == 3 ? fetch_triples (wide->texture, stride_bytes, u, v)
-                           : wide[plane].fetch_plain (u, v);
+    return WORD_BYTES == 3
+        ? spread_triples (fetch_triples (wide->texture, stride_bytes, u, v), u)
+        : wide[plane].fetch_plain (u, v);
   }
 
   /* @fetch_one (plane, u, v) gives each. */

@@ -11,6 +11,9 @@ enum class Words {
   LINEAR, /* the texture unit interpolates them */
   /* The rest can be gathered. */
   FIELDS, /* integers, or floats that fill their words */
+  /* Integers in a word's low 24 bits, which quads give unshifted; but component
+   * 2 may instead end the word of component 1. */
+  LOW_FIELDS,
   BYTE_FIELDS, /* every field is a byte */
   BYTES, /* and what is read alone is a whole word */
   TRIPLES,
@@ -46,6 +49,16 @@ struct CtsFetcher {
       return c == first || planes == Planes::SEPARATE;
     return (words == Words::ANY || count < 3 || planes == Planes::ANY) &&
         reader.textures[c] != reader.textures[c - 1];
+  }
+
+  /* Takes a sum of quads to codes. */
+  __device__ __forceinline__ float unit (int c) const
+  {
+    const int shift = reader.components[c].shift;
+    return words == Words::LOW_FIELDS &&
+            (c != 2 || reader.textures[1] != reader.textures[2])
+        ? __int_as_float ((127 - shift) << 23)
+        : 1;
   }
 
   /* Halves are floats by the time that they get here. */
@@ -285,6 +298,10 @@ cts_take_quad (const CtsFetcher *self, int first, int count,
         return self->code (c, word);
       if (self->words == Words::FIELDS)
         word = word >> component.shift & reader.masks[c];
+      else if (self->words == Words::LOW_FIELDS)
+        word = self->needs_fetch (first, count, c)
+            ? word & reader.masks[c] << component.shift
+            : word >> component.shift;
       else if ((count > 1 && self->planes != Planes::SEPARATE) ||
           self->words == Words::BYTE_FIELDS)
         word = __byte_perm (word, 0, reader.byte_selectors[c]);
@@ -307,29 +324,31 @@ cts_fetch_quad (const CtsFetcher *self, int first, int count, float u, float v,
   cts_take_quad (self, first, count, &asked, quad);
 }
 
-/* The bytes of four words of 3, from word 4 @quad of row @y. */
-CTS_SAMPLING uint4
-fetch_twelve_bytes (
-    cudaTextureObject_t texture, int stride_bytes, int quad, int y)
-{
-  const int at = y * (stride_bytes / 4) + 3 * quad;
-  return { tex1Dfetch<uint32_t> (texture, at),
-    tex1Dfetch<uint32_t> (texture, at + 1),
-    tex1Dfetch<uint32_t> (texture, at + 2) };
-}
-
-/* Those as four words. */
-CTS_SAMPLING uint4
-spread_triples (uint4 bytes)
-{
-  const auto [a, b, c, none] = bytes;
-  return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
-}
-
+/* The two texels of 8 bytes that hold four words of 3, from word 4 @quad of row
+ * @y. Three of 4 bytes would take half as long again. */
 CTS_SAMPLING uint4
 fetch_triples (cudaTextureObject_t texture, int stride_bytes, int quad, int y)
 {
-  return spread_triples (fetch_twelve_bytes (texture, stride_bytes, quad, y));
+  const int at = y * (stride_bytes / 8) + (3 * quad >> 1);
+  const uint2 first = tex1Dfetch<uint2> (texture, at),
+              second = tex1Dfetch<uint2> (texture, at + 1);
+  return { first.x, first.y, second.x, second.y };
+}
+
+/* The 12 bytes of those @texels that are the @quad's. */
+CTS_SAMPLING uint4
+trim_triples (uint4 texels, int quad)
+{
+  const auto [a, b, c, d] = texels;
+  return quad & 1 ? uint4{ b, c, d } : uint4{ a, b, c };
+}
+
+/* The same as four words. */
+CTS_SAMPLING uint4
+spread_triples (uint4 texels, int quad)
+{
+  const auto [a, b, c, none] = trim_triples (texels, quad);
+  return { a, __byte_perm (a, b, 0x6543), __byte_perm (b, c, 0x5432), c >> 8 };
 }
 
 /* The 16 bytes in two normalized texels. */

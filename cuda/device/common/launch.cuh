@@ -9,6 +9,9 @@
 
 constexpr int WARP_SIZE = 32;
 
+template <int N>
+using Count = std::integral_constant<int, N>;
+
 static __device__ __forceinline__ int
 least_in_warp (int value)
 {

@@ -26,6 +26,18 @@ multiply (float c[4], const uint4 &a, uint32_t b0, uint32_t b1)
 #endif
 }
 
+/* Transposes 8x8 elements of 16 bits, of which lane 4g + t has 2t and 2t + 1 in
+ * row g. */
+static __device__ __forceinline__ uint32_t
+turn_halves (uint32_t pair)
+{
+  uint32_t turned;
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;"
+               : "=r"(turned)
+               : "r"(pair));
+  return turned;
+}
+
 static __device__ __forceinline__ uint32_t
 as_bits (half2 pair)
 {

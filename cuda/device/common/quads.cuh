@@ -90,7 +90,9 @@ struct Quads {
       each (plain);
     } else if (MAY_BE_TRIPLES && way == TRIPLES) {
       each ([&] (float u, float v) {
-        return fetch_triples (texture, reader.stride_bytes, (int) u, (int) v);
+        return spread_triples (
+            fetch_triples (texture, reader.stride_bytes, (int) u, (int) v),
+            (int) u);
       });
     } else if (way == HALVES) {
       each ([&] (float u, float v) {
@@ -174,7 +176,7 @@ struct Quads {
       decode_all (std::false_type ());
   }
 
-  /* The codes of N samples in row @y, from @x, which is a multiple of 4. The
+  /* The codes of N samples in row @y, from @x, which is a multiple of N. The
    * first COUNT @words carry them from one phase to the next. */
   template <int FIRST, int COUNT, Phase PHASE, int N>
   __device__ __forceinline__ void read (const CtsReader &reader, int x, int y,
@@ -191,10 +193,10 @@ struct Quads {
 #pragma unroll
         for (int i = 0; i < N / 4; i++) {
           if (PHASE & ASK)
-            words[0][i] = fetch_twelve_bytes (
+            words[0][i] = fetch_triples (
                 reader.textures[0], reader.stride_bytes, (x >> 2) + i, y);
           if (PHASE & TAKE)
-            words[0][i] = spread_triples (words[0][i]);
+            words[0][i] = spread_triples (words[0][i], N > 4 ? i : x >> 2);
         }
       else
         ask (1);

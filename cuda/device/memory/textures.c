@@ -65,13 +65,18 @@ cts_texture_create (cudaTextureObject_t *texture, const CtsFrame *frame,
   const CtsTexels texels = cts_texels_of (layout, c, texel_mode);
   struct cudaResourceDesc resource = { .resType = cudaResourceTypeArray,
     .res.array.array = array };
+  const int triple_bytes =
+      texel_mode >= CTS_TEXELS_WIDE && texel_mode <= CTS_TEXELS_QUADS_NORMALIZED
+      ? 8
+      : 4;
   if (layout->format->components[c].word_bytes == 3)
     resource = (struct cudaResourceDesc){
       .resType = cudaResourceTypeLinear,
       .res.linear = { frame->data[plane],
-          { 32, 0, 0, 0, cudaChannelFormatKindUnsigned },
+          { 32, 8 * triple_bytes - 32, 0, 0, cudaChannelFormatKindUnsigned },
           frame->stride_bytes[plane] * (texels.height - 1) +
-              (gsize) cts_div_up (3 * layout->width, 4) * 4 },
+              (gsize) cts_div_up (3 * layout->width, triple_bytes) *
+                  triple_bytes },
     };
   else if (!array &&
       (texel_mode == CTS_TEXELS_WIDE ||

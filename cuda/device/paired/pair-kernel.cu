@@ -2,9 +2,9 @@
 /* A block's warps share the strip's rows, filter them across, and leave them in
  * shared memory as YUV. Then they share its bands of outputs, and filter those
  * down. Both are banded products on the tensor cores. */
-#include "device/common/mma.cuh"
 #include "device/common/wide.cuh"
 #include "device/paired/params.cuh"
+#include "device/scale/products.cuh"
 
 namespace paired
 {
@@ -18,14 +18,21 @@ constexpr int X_BANDS = 3; /* two of luma, and one of chroma */
 struct Span {
   int first, count;
 
-  /* It is empty past the end of the @axis. */
+  /* For a whole warp, whose lanes have a strip's bands. One is empty past the
+   * end of the @axis. Those beyond the seam of `wrap` are counted a period on.
+   */
   static __device__ __forceinline__ Span of (
       const Bands &axis, int index, unsigned block_length)
   {
-    if (index * FRAGMENT >= axis.n_out)
-      return {};
-    const Band band (axis, index, true);
-    return { (int) (band.start / block_length), band.n_blocks };
+    Span span = {};
+    if (index * FRAGMENT < axis.n_out) {
+      const Band band (axis, index, true);
+      span = { (int) (band.start / block_length), band.n_blocks };
+    }
+    const int period = axis.period / block_length,
+              last = -least_in_warp (-span.first);
+    span.first += span.count && 2 * (last - span.first) > period ? period : 0;
+    return span;
   }
 
   __device__ __forceinline__ Span in_lane (int lane) const
@@ -76,9 +83,10 @@ struct Strip {
             k / X_BANDS * params.axes[1][0].band_fragments);
   }
 
-  __device__ __forceinline__ Rows *rows () const
+  template <int PARTS>
+  __device__ __forceinline__ Rows<PARTS> *rows () const
   {
-    return (Rows *) weights_of (X_BANDS);
+    return (Rows<PARTS> *) weights_of (X_BANDS);
   }
 
   /* The index of band @k along x, in its pass. */
@@ -88,7 +96,7 @@ struct Strip {
   }
 };
 
-template <bool DEEP>
+template <bool DEEP, int PARTS>
 class Across : Strip
 {
   /* By band along x, the input's component, and half of the 16 rows. */
@@ -154,7 +162,7 @@ class Across : Strip
   }
 
   /* Leaves each channel as the right operand of a product. */
-  __device__ __forceinline__ void keep (const Sums &sums, Rows &to) const
+  __device__ __forceinline__ void keep (const Sums &sums, Rows<PARTS> &to) const
   {
 #pragma unroll
     for (int channel = 0; channel < CHANNELS; channel++) {
@@ -162,29 +170,41 @@ class Across : Strip
         return params.mix.template apply<3> (max (channel - 1, 0),
             [&] (int c) { return sums[min (channel, 2)][c][i / 4][i % 4]; });
       };
-      auto both = [&] (int i) {
-        return as_bits (__floats2half2_rn (value (i), value (i + 1)));
-      };
-      to[channel][threadIdx.x] = { both (0), both (2), both (4), both (6) };
+      uint4 parts[2];
+#pragma unroll
+      for (int i = 0; i < 4; i++)
+        split_floats (
+            value (2 * i), value (2 * i + 1), &parts[0].x + i, &parts[1].x + i);
+#pragma unroll
+      for (int p = 0; p < PARTS; p++)
+        to[channel][p][threadIdx.x] = parts[p];
     }
   }
 
   /* Texels are asked for AT_ONCE blocks ahead, from one row into the next. */
-  template <typename Fetch>
+  template <bool TRIPLES, bool WRAPS, typename Fetch>
   __device__ __forceinline__ void filter (Fetch fetch) const
   {
     uint4 texels[AT_ONCE][2];
+    auto take = [] (const uint4 &texel) {
+      const uint4 words = trim_triples (texel, threadIdx.x);
+      return TRIPLES ? uint4{ words.x, words.y, words.y, words.z } : texel;
+    };
     auto ask = [&] (int row, int column, int i) {
       /* A fetch that might be skipped could not be left in flight. One above
        * the frame costs little. */
       const bool is_read =
           row < rows_read.count && column + i < columns_read.count;
-      const int u = (columns_read.first + column + i) * BLOCK_TEXELS +
-          threadIdx.x % 4,
-                v = (is_read ? rows_read.first + row : -2) * FRAGMENT +
-          threadIdx.x / 4;
-      texels[i][0] = fetch (u, v);
-      texels[i][1] = fetch (u, v + 8);
+      auto wrapped = [&] (int a, int block, int length, int place) {
+        const Bands &axis = params.axes[0][a];
+        return block * length + place -
+            (WRAPS && block * length + place >= axis.end ? axis.period : 0);
+      };
+      const int top = is_read ? rows_read.first + row : -2,
+                u = wrapped (0, columns_read.first + column + i, BLOCK_TEXELS,
+                    threadIdx.x % 4);
+      texels[i][0] = fetch (u, wrapped (1, top, FRAGMENT, threadIdx.x / 4));
+      texels[i][1] = fetch (u, wrapped (1, top, FRAGMENT, threadIdx.x / 4 + 8));
     };
 #pragma unroll
     for (int i = 0; i < AT_ONCE; i++)
@@ -200,11 +220,12 @@ class Across : Strip
 #pragma unroll
         for (int i = 0; i < AT_ONCE; i++) {
           if (i == 0 || column + i < columns_read.count)
-            add (sums, column + i, texels[i]);
+            add (
+                sums, column + i, { take (texels[i][0]), take (texels[i][1]) });
           ask (is_last ? row + warps : row, is_last ? 0 : column + AT_ONCE, i);
         }
       } while ((column += AT_ONCE) < columns_read.count);
-      keep (sums, rows ()[row]);
+      keep (sums, rows<PARTS> ()[row]);
     }
   }
 
@@ -224,16 +245,26 @@ public:
   {
     const CtsReader &reader = params.io.reader;
     const WideTexels wide (reader, 0);
+    const bool wraps =
+        (columns_read.first + columns_read.count) * BLOCK_TEXELS >
+            params.axes[0][0].end ||
+        (rows_read.first + rows_read.count) * FRAGMENT > params.axes[0][1].end;
+    auto with = [&] (auto triples, auto fetch) {
+      if (wraps)
+        filter<decltype (triples)::value, true> (fetch);
+      else
+        filter<decltype (triples)::value, false> (fetch);
+    };
+
     if (reader.stride_bytes)
-      filter ([&] (int u, int v) {
-        const uint4 words =
-            fetch_twelve_bytes (wide.texture, reader.stride_bytes, u, v);
-        return uint4{ words.x, words.y, words.y, words.z };
+      with (std::true_type (), [&] (int u, int v) {
+        return fetch_triples (wide.texture, reader.stride_bytes, u, v);
       });
     else if (wide.are_plain ())
-      filter ([&] (int u, int v) { return wide.fetch_plain (u, v); });
+      with (std::false_type (),
+          [&] (int u, int v) { return wide.fetch_plain (u, v); });
     else
-      filter ([&] (int u, int v) {
+      filter<false, true> ([&] (int u, int v) {
         uint4 texel;
         wide.with_fetch ([&] (auto fetch) { texel = fetch (u, v); });
         return texel;
@@ -243,10 +274,13 @@ public:
 
 /* A warp's bands of pass P, each of which has two channels. The weights of the
  * next load while one is written. */
-template <int P>
+template <int P, int PARTS>
 class Down : Strip
 {
-  static constexpr int HELD = AT_ONCE << P; /* blocks of weights */
+  using Products =
+      BandProducts<PARTS == 1 ? Samples::BYTES : Samples::FINE_BYTES, 4, 1>;
+  static constexpr int HELD = (AT_ONCE + 1 - PARTS)
+      << P; /* blocks of weights */
 
   const Bands *const axes = params.axes[P];
   const int start = blockIdx.y * params.bands[P];
@@ -255,15 +289,16 @@ class Down : Strip
   /* Bands of chroma are the longest, and go to the warps that have fewest. */
   int band = start + (P ? warps - 1 - warp : warp);
   Span span;
-  uint4 weights[HELD];
+  uint4 weights[HELD][PARTS];
 
   __device__ __forceinline__ void load (int first)
   {
-    const uint4 *from = fragments_of (axes[1], band) + first * WARP_SIZE;
+    const uint4 *from =
+        fragments_of (axes[1], band) + first * PARTS * WARP_SIZE;
 #pragma unroll
-    for (int i = 0; i < HELD; i++)
-      if (first + i < span.count)
-        weights[i] = from[i * WARP_SIZE];
+    for (int k = 0; k < HELD * PARTS; k++)
+      if (first + k / PARTS < span.count)
+        weights[k / PARTS][k % PARTS] = from[k * WARP_SIZE];
   }
 
   __device__ __forceinline__ void begin_band ()
@@ -278,15 +313,20 @@ class Down : Strip
   {
 #pragma unroll 1
     for (int first = 0; first < span.count; first += HELD) {
-      const Rows *from = rows () + (span.first - rows_read.first + first);
+      const Rows<PARTS> *from =
+          rows<PARTS> () + (span.first - rows_read.first + first);
       if (first > 0)
         load (first);
 #pragma unroll
       for (int i = 0; i < HELD && first + i < span.count; i++)
 #pragma unroll
-        for (int k = 0; k < 4; k++)
-          multiply_half (sums[k / 2][k % 2], weights[i],
-              from[i][2 * P + k / 2][threadIdx.x], k % 2);
+        for (int k = 0; k < 2; k++) {
+          uint4 own[PARTS];
+#pragma unroll
+          for (int p = 0; p < PARTS; p++)
+            own[p] = from[i][2 * P + k][p][threadIdx.x];
+          Products::add_down (sums[k], weights[i], own);
+        }
     }
   }
 
@@ -298,7 +338,7 @@ public:
 
   __device__ __forceinline__ void run ()
   {
-    const TileWriter<false, P ? CTS_PASS_CHROMA : CTS_PASS_LUMA, false, 1>
+    const TileWriter<(PARTS > 1), P ? CTS_PASS_CHROMA : CTS_PASS_LUMA, false, 1>
         writer = { params, P, axes, axes };
 #pragma unroll 1
     while (band < end) {
@@ -314,7 +354,7 @@ public:
   }
 };
 
-template <bool DEEP>
+template <bool DEEP, int PARTS>
 __global__ void
 __launch_bounds__ (RESIDENT_WARPS *WARP_SIZE, 1)
     paired_kernel (const __grid_constant__ Params params)
@@ -325,12 +365,12 @@ __launch_bounds__ (RESIDENT_WARPS *WARP_SIZE, 1)
   if (params.follows_builder)
     await_previous_kernel ();
   const Strip strip = { params, shared };
-  const Across<DEEP> across (strip);
+  const Across<DEEP, PARTS> across (strip);
 
   await_previous_kernel ();
   across.run ();
-  Down<0> luma (strip);
-  Down<1> chroma (strip);
+  Down<0, PARTS> luma (strip);
+  Down<1, PARTS> chroma (strip);
   __syncthreads ();
   chroma.run ();
   luma.run ();
@@ -339,9 +379,13 @@ __launch_bounds__ (RESIDENT_WARPS *WARP_SIZE, 1)
 } // namespace
 
 Kernel
-find_kernel (bool deep)
+find_kernel (bool deep, int parts)
 {
-  return deep ? paired_kernel<true> : paired_kernel<false>;
+  static constexpr Kernel kernels[2][2] = {
+    { paired_kernel<false, 1>, paired_kernel<false, 2> },
+    { paired_kernel<true, 1>, paired_kernel<true, 2> },
+  };
+  return kernels[deep][parts - 1];
 }
 
 } // namespace paired

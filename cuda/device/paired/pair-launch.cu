@@ -31,20 +31,48 @@ axis_of (const CtsStep *step, int p, int a)
   return step->passes[p].sources[CTS_SOURCE_MAIN].axes[a];
 }
 
+int
+count_parts (const CtsStep *step)
+{
+  return step->out.format->components[0].bits > 8 ? 2 : 1;
+}
+
+/* Weights along x are single halves. They keep 10 bits to 0.4 of a code once
+ * none is over a half, as where a widened kernel halves the picture. */
+bool
+is_fine_enough (const CtsStep *step)
+{
+  const CtsAxis &axis = axis_of (step, 0, 0);
+  const int bits = step->out.format->components[0].bits;
+  return bits == 8 ||
+      (bits == 10 && (axis.stretch >= 2 || axis.filter == CTS_FILTER_POINT));
+}
+
 bool
 can_run (const CtsStep *step, const CtsCapabilities *gpu)
 {
   if (step->kind != CTS_STEP_FILTER || step->n_passes < 2 ||
       step->reads != CTS_READS_PACKED_3 || !Mix::serves (step) ||
-      step->transposed || step->out.format->components[0].bits > 8 ||
-      !gpu->mma_takes_subnormals)
+      step->transposed || !is_fine_enough (step) || !gpu->mma_takes_subnormals)
     return false;
   for (int k = 0; k < 4; k++)
-    if (const CtsAxis &axis = axis_of (step, k / 2, k % 2);
-        axis.address == CTS_ADDRESS_WRAP ||
-        axis.max_taps > count_most_taps (step, gpu))
+    if (axis_of (step, k / 2, k % 2).max_taps > count_most_taps (step, gpu))
       return false;
   return true;
+}
+
+/* Where it wraps, a period is padded to whole blocks, so that the bands on
+ * either side of the seam share them. */
+CtsAxis
+padded (CtsAxis axis)
+{
+  if (axis.address == CTS_ADDRESS_WRAP) {
+    const int end = cts_div_up (axis.lo + axis.n_in, FRAGMENT) * FRAGMENT;
+    axis.lo -= axis.lo % FRAGMENT;
+    axis.max_taps += end - axis.lo - axis.n_in;
+    axis.n_in = end - axis.lo;
+  }
+  return axis;
 }
 
 /* Rounded up, the most blocks that @outputs of luma and their chroma read along
@@ -52,17 +80,28 @@ can_run (const CtsStep *step, const CtsCapabilities *gpu)
 double
 count_blocks (const CtsStep *step, int a, int outputs)
 {
-  const CtsAxis &luma = axis_of (step, 0, a), &chroma = axis_of (step, 1, a);
+  const CtsAxis luma = padded (axis_of (step, 0, a)),
+                chroma = padded (axis_of (step, 1, a));
   const double span = outputs * fabs (luma.step) +
       MAX (luma.max_taps, chroma.max_taps) + fabs (chroma.step);
   return MIN (span + BAND_SLACK, luma.n_in) / FRAGMENT + 1;
 }
 
+/* A strip that wraps must lie within half a period, which tells its bands'
+ * order. */
+bool
+fits_period (const CtsStep *step, int a, int outputs)
+{
+  const CtsAxis &axis = axis_of (step, 0, a);
+  return axis.address != CTS_ADDRESS_WRAP ||
+      2 * FRAGMENT * (count_blocks (step, a, outputs) + 1) < axis.n_in;
+}
+
 CtsBanding
 cut (const CtsStep *step, int p, int a)
 {
-  CtsBanding banding = cut_fragments (
-      axis_of (step, p, a), FRAGMENT, a ? 0 : QUAD_SAMPLES, 1, !a, true);
+  CtsBanding banding = cut_fragments (padded (axis_of (step, p, a)), FRAGMENT,
+      a ? 0 : QUAD_SAMPLES, a ? count_parts (step) : 1, !a, true);
   banding.is_exact = !a;
   return banding;
 }
@@ -76,7 +115,8 @@ shape_of (const CtsStep *step, int warps, int n)
       2 * cut (step, 0, 0).band_fragments + cut (step, 1, 0).band_fragments;
   return { warps, { luma, n },
     (int) (weights * sizeof (uint4[WARP_SIZE]) +
-        ceil (count_blocks (step, 1, luma * FRAGMENT)) * sizeof (Rows)),
+        ceil (count_blocks (step, 1, luma * FRAGMENT)) * count_parts (step) *
+            sizeof (Rows<1>)),
     cts_div_up (axis_of (step, 1, 0).n_out, FRAGMENT),
     cts_div_up (axis_of (step, 1, 1).n_out, n * FRAGMENT) };
 }
@@ -114,8 +154,10 @@ choose_shape (const CtsStep *step, const CtsCapabilities *gpu)
     for (int n = 1; n * (step->out.format->sub_y + 1) <= WARP_SIZE; n++) {
       const Shape shape = shape_of (step, warps, n);
       if ((shape.shared_bytes + CTS_RESERVED_SHARED_BYTES) *
-              (RESIDENT_WARPS / warps) >
-          MOST_SHARE * gpu->shared_bytes)
+                  (RESIDENT_WARPS / warps) >
+              MOST_SHARE * gpu->shared_bytes ||
+          !fits_period (step, 0, 2 * FRAGMENT) ||
+          !fits_period (step, 1, shape.bands[0] * FRAGMENT))
         break;
       if (const double time = estimate (step, shape, gpu); time < least) {
         least = time;
@@ -128,7 +170,8 @@ choose_shape (const CtsStep *step, const CtsCapabilities *gpu)
 Kernel
 kernel_for (const CtsStep *step)
 {
-  return find_kernel (step->in.format->components[0].bits > 8);
+  return find_kernel (
+      step->in.format->components[0].bits > 8, count_parts (step));
 }
 
 void
@@ -186,6 +229,7 @@ cts_paired_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *gpu)
 {
   constexpr int SHORT_BLOCKS = 8;
+
   if (!can_run (step, gpu))
     return false;
   const Shape least = shape_of (step, 0, 1);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A separable filter from packed pixels to subsampled YUV of 8 bits, which
+/* A separable filter from packed pixels to subsampled YUV, which
  * makes luma and chroma from one reading of the input. A block makes a strip:
  * 32 samples of luma along x, and their 16 of chroma. */
 #pragma once
@@ -13,8 +13,10 @@ constexpr int RESIDENT_WARPS = 16; /* on a multiprocessor */
 /* In a strip: two bands of luma, and then one of each component of chroma. */
 constexpr int CHANNELS = 4;
 
-/* 16 rows of a strip that are filtered across, in shared memory. */
-using Rows = uint4[CHANNELS][WARP_SIZE];
+/* 16 rows of a strip that are filtered across, in shared memory. They and the
+ * weights along y have PARTS halves. Those along x always have one. */
+template <int PARTS>
+using Rows = uint4[CHANNELS][PARTS][WARP_SIZE];
 
 struct Params : Finish {
   bool follows_builder; /* the kernel before it makes the tables */
@@ -31,6 +33,6 @@ struct Params : Finish {
 using Kernel = void (*) (Params);
 
 /* @deep samples have 10 bits, and others 8. */
-Kernel find_kernel (bool deep);
+Kernel find_kernel (bool deep, int parts);
 
 } // namespace paired

@@ -94,11 +94,8 @@ choose (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
         if (source.axes[a].max_taps > count_most_taps (step, gpu))
           return false;
 
-  const Samples samples = samples_of (step);
-  choices->kernel = find_kernel (samples == Samples::WORDS && first.bits == 10
-          ? Samples::TEN_BITS
-          : samples,
-      step->reads, writes_apart (step));
+  choices->kernel =
+      find_kernel (samples_of (step), step->reads, writes_apart (step));
   return choices->kernel && place_rings (step, choices);
 }
 

@@ -288,9 +288,7 @@ samples_of (const CtsStep *step)
   if (step->color.premultiply && step->color.has_alpha)
     return components[0].bits == 10 ? Samples::PREMULTIPLIED_TEN
                                     : Samples::PREMULTIPLIED;
-  if (components[0].bits == 10 &&
-      (step->reads == CTS_READS_PER_PLANE ||
-          cts_components_share_words (components[1], components[2])))
+  if (components[0].bits == 10)
     return Samples::TEN_BITS;
   if (components[0].bits > 8)
     return Samples::WORDS;

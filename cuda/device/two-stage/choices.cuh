@@ -22,12 +22,6 @@ struct Choices {
     int channels, first_quad, n_quads;
     Division down;
   } rows[CTS_MAX_PASSES][CTS_N_SOURCES];
-
-  /* Bytes are filtered as they lie in their words, and not by component. */
-  bool reads_bytes () const
-  {
-    return taking <= Taking::TRIPLES;
-  }
 };
 
 inline int
@@ -43,9 +37,9 @@ count_texel_quads (const CtsStep *step, const Choices &choices, int s)
 {
   const int word_bytes =
       step->in.format->components[cts_source_first (s)].word_bytes;
-  return choices.reads_bytes ()
-      ? CTS_WIDE_BYTES / spread_bytes (word_bytes) / QUAD_SAMPLES
-      : 1;
+  return takes_pixels (choices.taking)
+      ? 1
+      : CTS_WIDE_BYTES / spread_bytes (word_bytes) / QUAD_SAMPLES;
 }
 
 cudaError_t launch_stages (const CtsLaunch *launch);

@@ -29,8 +29,12 @@ __launch_bounds__ (WARPS *WARP_SIZE, DOWN_BLOCKS)
   const Reader &reader = params.readers[r];
   const unsigned block = blockIdx.x - first, columns = reader.columns;
   const Share &share = reader.share;
+  const int line = reader.lines * blockIdx.y / gridDim.y + block / columns;
+  if (line >= reader.lines * (blockIdx.y + 1) / gridDim.y)
+    return;
+
   const int place = block % columns * WARPS + warp,
-            top = share.first_band + block / columns * share.bands_each,
+            top = share.first_band + line * share.bands_each,
             end =
                 min (top + share.bands_each, share.first_band + share.n_bands),
             band = top + threadIdx.x;
@@ -46,15 +50,15 @@ __launch_bounds__ (WARPS *WARP_SIZE, DOWN_BLOCKS)
 #pragma unroll 1
   for (const Task *task = tasks[warp]; __all_sync (~0u, task->band >= 0);
        task++)
-    Chunk<PRECISION> (params, reader, *task).template filter<TAKING> ();
+    Chunk<TAKING, PRECISION> (params, reader, *task).filter ();
 }
 
-/* Samples that are not plain bytes always have weights of two parts. */
+/* Samples that are not plain codes always have weights of two parts. */
 template <Taking TAKING>
 DownKernel
 find_for_taking (Precision precision)
 {
-  if constexpr (TAKING <= Taking::TRIPLES)
+  if constexpr (takes_codes (TAKING))
     if (precision == Precision::SINGLE)
       return down_kernel<TAKING, Precision::SINGLE>;
   return precision == Precision::LONG ? down_kernel<TAKING, Precision::LONG>
@@ -69,6 +73,9 @@ find_down (Taking taking, Precision precision)
   static constexpr DownKernel (*finders[]) (Precision) = {
     find_for_taking<Taking::BYTES>,
     find_for_taking<Taking::TRIPLES>,
+    find_for_taking<Taking::TENS>,
+    find_for_taking<Taking::PACKED_TENS>,
+    find_for_taking<Taking::WEIGHED>,
     find_for_taking<Taking::PREMULTIPLIED>,
     find_for_taking<Taking::PACKED>,
     find_for_taking<Taking::PLANES>,

@@ -15,7 +15,7 @@ struct Coding {
 
   /* Of component @c. Alpha that is decoded is from 0 to 1. */
   Coding (const CtsFormat *format, const Choices &choices, int c)
-      : scale (scale_for_halves (format, choices.reads_bytes () ? 0 : c) /
+      : scale (scale_for_halves (format, takes_codes (choices.taking) ? 0 : c) /
             (choices.is_fine ? 1 : 64)),
         centre (choices.is_fine ? 0 : 128)
   {
@@ -27,9 +27,12 @@ int
 place_of (const CtsStep *step, const Choices &choices, int first, int c)
 {
   const CtsComponent component = step->in.format->components[c];
-  return choices.reads_bytes ()
-      ? component.shift / cts_component_channel_bits (component)
-      : c - first;
+  if (takes_pixels (choices.taking))
+    return c - first;
+  return component.shift /
+      (choices.taking == Taking::PACKED_TENS
+              ? component.bits
+              : cts_component_channel_bits (component));
 }
 
 /* The codes that a filtered value of 1 is worth. The sample lies @shift bits up
@@ -37,10 +40,12 @@ place_of (const CtsStep *step, const Choices &choices, int first, int c)
 float
 count_codes (const Choices &choices, const Coding &coding, int shift)
 {
-  if (choices.taking == Taking::PREMULTIPLIED)
+  if (weighs_in_halves (choices.taking))
     return 1.f / 255;
-  /* Bytes are worth 2^-24, and decoded samples are scaled already. */
-  return choices.reads_bytes () ? ldexpf (1, 24 - shift) : 1 / coding.scale;
+  if (is_decoded (choices.taking))
+    return 1 / coding.scale;
+  /* A subnormal half's unit is 2^-24. */
+  return ldexpf (1, choices.taking == Taking::BYTES ? 24 - shift : 24);
 }
 
 /* The components from @c on, of the @count in source @s. */
@@ -56,18 +61,19 @@ make_reader (
   Reader reader = { c, 1 };
 
   while (c + reader.count < first + count &&
-      (!choices.reads_bytes () ||
+      (takes_pixels (choices.taking) ||
           cts_components_share_words (own, components[c + reader.count])))
     reader.count++;
   reader.width =
       cts_div_up (step->in.width, cts_format_sub (step->in.format, c, 0));
   reader.layout =
       (Reader::Layout) (spread_bytes (own.word_bytes) / 2 + 2 * is_deep);
-  const uint32_t mask = is_deep && choices.reads_bytes ()
+  const uint32_t mask = is_deep && choices.taking == Taking::BYTES
       ? (((1u << own.bits) - 1) << shift) * 0x10001
       : ~0u;
   reader.masks[0] = mask & 0x00ff00ff;
   reader.masks[1] = mask;
+  reader.shift = shift;
 
   memset (reader.channels, -1, sizeof reader.channels);
   for (int k = c; k < c + reader.count; k++) {
@@ -88,15 +94,13 @@ init_colors (const CtsStep *step, const Choices &choices, DownParams *down,
     AcrossParams *across)
 {
   const CtsColor &color = step->color;
-  const CtsComponent first = step->in.format->components[0];
 
   down->is_fine = choices.is_fine;
   down->mixes = choices.mixes;
-  down->is_exact = first.bits <= 11 && !color.has_alpha;
   for (int c = 0; c < 4; c++) {
     const Coding coding (step->in.format, choices, c);
     const float unit =
-        (c == 3 && choices.reads_bytes () ? color.alpha_scale : 1) /
+        (c == 3 && takes_codes (choices.taking) ? color.alpha_scale : 1) /
         coding.scale;
     const bool is_absent = c > 0 && !color.has_chroma;
     across->gains[c] = unit / X_WEIGHT_SCALE;
@@ -154,30 +158,30 @@ init_pass (const CtsLaunch *launch, const Choices &choices, int p, uint4 *work,
 }
 
 /* Gives each reader the bands that show, of those that the second stage is to
- * make. Returns the blocks that they take: one at least, to wait for the
- * tables.
- */
-int
+ * make. Returns the grid: a block at least, to wait for the tables. */
+dim3
 share_bands (
     const Choices &choices, const AcrossParams &across, DownParams *down)
 {
-  int blocks = 0;
+  int columns = 0, rows = INT_MAX;
 
-  for (int r = 0; r < MAX_READERS; r++) {
-    Reader &reader = down->readers[r];
-    if (reader.count) {
-      const Share &all = across.shares[reader.pass];
-      const CtsRange shown = choices.shown[reader.pass];
-      Share &own = reader.share;
-      own.top_band = all.first_band;
-      own.first_band = MAX (all.first_band, shown.lo);
-      own.n_bands = MAX (
-          MIN (all.first_band + all.n_bands, shown.hi) - own.first_band, 0);
-      blocks += reader.columns * cts_div_up (own.n_bands, own.bands_each);
-    }
-    down->end_blocks[r] = blocks;
+  for (Reader &reader : down->readers) {
+    if (!reader.count)
+      continue;
+    const Share &all = across.shares[reader.pass];
+    const CtsRange shown = choices.shown[reader.pass];
+    Share &own = reader.share;
+    own.top_band = all.first_band;
+    own.first_band = MAX (all.first_band, shown.lo);
+    own.n_bands =
+        MAX (MIN (all.first_band + all.n_bands, shown.hi) - own.first_band, 0);
+    reader.lines = cts_div_up (own.n_bands, own.bands_each);
+    rows = CLAMP (reader.lines, 1, rows);
   }
-  return MAX (blocks, 1);
+  for (int r = 0; r < MAX_READERS; r++)
+    down->end_blocks[r] = columns +=
+        down->readers[r].columns * cts_div_up (down->readers[r].lines, rows);
+  return dim3 (MAX (columns, 1), rows);
 }
 
 } // namespace
@@ -223,10 +227,11 @@ two_stage::launch_stages (const CtsLaunch *launch)
     int *columns = across.launch_grid.columns;
     columns[0] = MAX (columns[0], columns[1]);
 
-    const int blocks = share_bands (choices, across, &down);
+    const dim3 grid = share_bands (choices, across, &down);
+
     down.follows_builder = slab == 0 && !launch->prepared->tables.are_built;
 
-    status = launch_kernel (first, blocks, block, launch, down);
+    status = launch_kernel (first, grid, block, launch, down);
     if (status == cudaSuccess)
       status = launch_kernel (
           second, across.launch_grid.grid (), block, launch, across);

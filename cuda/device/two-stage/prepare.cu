@@ -12,14 +12,14 @@ namespace
 constexpr gsize LEAST_BYTES = 1 << 18, MOST_BYTES = 48 << 20;
 constexpr gsize CACHED_BYTES = 36 << 20; /* of a frame that the L2 can hold */
 
-/* Microseconds, fitted to the survey's jobs on an H100. They give a job's time
- * to about a tenth. */
+/* Microseconds, fitted to the survey's jobs on an H200. They give a job's time
+ * to about a fifth. */
 constexpr struct {
-  double slab = 6.7; /* for its two launches */
+  double slab = 8.2; /* for its two launches */
   /* On one multiprocessor: a block of texels, by Taking; a tile of rows that is
    * stored; a component of a tile of the output. */
-  double blocks[5] = { .078, .078, .117, .18, .18 }, stored_tile = .025,
-         tile = .036;
+  double blocks[8] = { .033, .036, .03, .028, .06, .04, .08, .08 },
+         stored_tile = .022, tile = .034;
   double fine = 1.4, normalized = 1.4; /* factors of a block */
 } COSTS;
 
@@ -45,12 +45,13 @@ choose_taking (const CtsStep *step, const CtsCapabilities *gpu)
   const bool is_packed =
       cts_components_share_words (first, step->in.format->components[1]);
 
-  if (is_packed && first.bits == 8 && color.has_alpha && color.premultiply)
-    return Taking::PREMULTIPLIED;
+  if (first.bits == 8 && color.has_alpha && color.premultiply)
+    return is_packed ? Taking::PREMULTIPLIED : Taking::WEIGHED;
   if (!gpu->mma_takes_subnormals || cts_component_is_float (first) ||
-      (is_packed && first.bits > 8) ||
-      (color.has_alpha && (color.premultiply || first.bits > 8)))
+      (color.has_alpha && first.bits > 8))
     return is_packed ? Taking::PACKED : Taking::PLANES;
+  if (first.bits == 10)
+    return is_packed ? Taking::PACKED_TENS : Taking::TENS;
   return first.word_bytes == 3 ? Taking::TRIPLES : Taking::BYTES;
 }
 
@@ -64,7 +65,7 @@ choose_ways (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
   const bool may_mix = Mix::serves (step);
 
   choices->taking = choose_taking (step, gpu);
-  choices->mixes = may_mix && (is_packed || !choices->reads_bytes ());
+  choices->mixes = may_mix && (is_packed || takes_pixels (choices->taking));
   choices->is_long = false;
   for (int p = 0; p < step->n_passes; p++)
     for (const CtsSource &source : step->passes[p].sources)
@@ -74,7 +75,7 @@ choose_ways (const CtsStep *step, const CtsCapabilities *gpu, Choices *choices)
   choices->is_fine = choices->is_long || has_fine_output (step) ||
       first.bits > 12 || color.isolates ||
       (color.premultiply && step->passes[0].has_border) ||
-      (color.has_alpha && !choices->reads_bytes ());
+      (color.has_alpha && !takes_codes (choices->taking));
 }
 
 /* Returns the bytes in a band of pass @p's rows. */
@@ -106,7 +107,7 @@ int
 count_chunks (const CtsStep *step, const Choices &choices, int p, int s)
 {
   const CtsComponent *components = step->in.format->components + s;
-  const bool is_one = !choices.reads_bytes () ||
+  const bool is_one = takes_pixels (choices.taking) ||
       cts_components_share_words (components[0], components[1]);
   return choices.rows[p][s].n_quads /
       (CHUNK_TEXELS * count_texel_quads (step, choices, s)) *
@@ -129,12 +130,13 @@ count_shown (const CtsStep *step, const Choices &choices, int p, int a)
 }
 
 /* Leaves a warp no more than @most blocks, if it can, of bands that have
- * @blocks. Writing a band takes as long as one more. */
+ * @blocks. It makes several only if they are very short. */
 Division
 divide (double blocks, double most)
 {
+  constexpr double SHORT_BLOCKS = 5;
   return { (blocks > most) + (blocks > 2 * most),
-    (int) CLAMP ((most + 1) / (blocks + 1), 1, WARP_SIZE - 1) };
+    (int) MAX ((MIN (most, SHORT_BLOCKS) + 1) / (blocks + 1), 1) };
 }
 
 /* Warps get as little to do as lets them all run at once: a second wave would
@@ -291,7 +293,7 @@ cts_two_stage_prepare (const CtsKernel *, const CtsStep *step,
       tables[0].banding = cut_fragments (
           source.axes[0], FRAGMENT, QUAD_SAMPLES, 1 + choices.is_fine, true);
       tables[1].banding = cut_fragments (source.axes[1], FRAGMENT, 0,
-          1 + (choices.is_fine || !choices.reads_bytes ()), false);
+          1 + (choices.is_fine || !takes_codes (choices.taking)), false);
     }
   prepared->launch = launch_stages;
   prepared->has_tables = true;

@@ -11,7 +11,7 @@
 namespace two_stage
 {
 
-constexpr int CHUNK_TEXELS = 8; /* that a warp filters down */
+constexpr int CHUNK_TEXELS = 4; /* that a warp filters down */
 
 /* One source of a pass, filtered down. Each band of 16 rows has its channels in
  * turn, each channel its quads of columns, and each quad one or two parts: the
@@ -53,15 +53,47 @@ struct Share : Division {
 enum class Taking {
   BYTES, /* each by itself */
   TRIPLES, /* the same, from four pixels of 24 bits */
-  PREMULTIPLIED, /* pixels of four bytes, weighed by alpha in halves */
+  TENS, /* samples of 10 bits in 16 */
+  PACKED_TENS, /* three of those in a word */
+  WEIGHED, /* a plane of bytes, weighed by alpha's in halves */
+  PREMULTIPLIED, /* the same for pixels of four bytes */
   PACKED, /* other pixels of one word, decoded in single precision */
   PLANES, /* the same from a word for each component */
 };
+
+/* Whether samples are filtered as they are, as subnormal halves. */
+constexpr __host__ __device__ bool
+takes_codes (Taking taking)
+{
+  return taking <= Taking::PACKED_TENS;
+}
+
+constexpr __host__ __device__ bool
+weighs_in_halves (Taking taking)
+{
+  return taking == Taking::WEIGHED || taking == Taking::PREMULTIPLIED;
+}
 
 constexpr __host__ __device__ bool
 is_decoded (Taking taking)
 {
   return taking >= Taking::PACKED;
+}
+
+/* Whether a warp filters all the components of its pixels, and not those of one
+ * plane. */
+constexpr __host__ __device__ bool
+takes_pixels (Taking taking)
+{
+  return taking >= Taking::PREMULTIPLIED;
+}
+
+/* Whether a pair of halves is one component of two pixels, and not two bytes of
+ * a word. */
+constexpr __host__ __device__ bool
+pairs_pixels (Taking taking)
+{
+  return takes_pixels (taking) || taking == Taking::PACKED_TENS;
 }
 
 /* How the first stage sums. */
@@ -73,7 +105,7 @@ enum class Precision {
 
 /* On a multiprocessor: blocks of the first stage, and roomy ones of the second.
  */
-constexpr int DOWN_BLOCKS = 3, ROOMY_BLOCKS = 4;
+constexpr int DOWN_BLOCKS = 5, ROOMY_BLOCKS = 4;
 
 /* Components that a warp filters down together. */
 struct Reader {
@@ -89,10 +121,11 @@ struct Reader {
   int first, count; /* components */
   int pass;
   Share share;
-  int columns; /* of blocks */
+  int columns, lines; /* of blocks */
   int first_texel, n_chunks, width;
   Layout layout;
   uint32_t masks[2]; /* of low and high bytes, without any spare bits */
+  int shift; /* of a sample in its 16 bits */
   Bands axis;
   Rows rows;
   /* By a sample's place in its word, or by component where they are decoded:
@@ -107,10 +140,11 @@ struct DownParams {
   CtsReader reader;
   CtsColor color;
   Quads quads;
-  int end_blocks[MAX_READERS]; /* of the grid, after each reader's */
+  /* Each row of the grid has a share of every reader's lines, so that both
+   * passes read a part of the frame at about one time. */
+  int end_blocks[MAX_READERS]; /* in such a row, after each reader's */
   bool follows_builder; /* the kernel before it makes the tables */
   bool is_fine, mixes;
-  bool is_exact; /* one half holds a decoded sample */
   float scales[2]; /* of decoded colour and alpha, into the range of halves */
   /* From two words, the bytes of components 0 and 1, and of 2 and 3. */
   uint32_t selectors[2];
