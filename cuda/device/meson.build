@@ -91,6 +91,7 @@ device_sources = [
   # The slowest come first. Two of one name would share a depfile.
   cuda_compiler.process('banded/joint-fine.cu', 'banded/per-plane-fine.cu',
     'warp/filter/instances-bytes.cu', 'warp/filter/instances-fields.cu',
+    'warp/filter/instances-low-fields.cu',
     'warp/filter/choose-instance.cu', 'warp/filter/fit-tiles.cu',
     'rolling/walk.cu', 'rolling/strips.cu', 'convert/convert.cu',
     'banded/joint-bytes.cu', 'banded/per-plane-bytes.cu', 'banded/floats.cu',

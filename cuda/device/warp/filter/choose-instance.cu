@@ -10,6 +10,7 @@ namespace
 struct Choices {
   Kernel kernel;
   int lines_shift;
+  float long_cost;
 };
 
 Kernel
@@ -21,6 +22,7 @@ find_kernel (const CtsStep *step, const CtsPrepared *prepared)
         ? kernel<Words::FIELDS, CTS_READS_ANY, true>
         : kernel<Words::ANY, CTS_READS_ANY, true>;
   Kernel found = fields ? find_for_bytes (step) : nullptr;
+  found = fields && !found ? find_for_low_fields (step) : found;
   found = fields && !found ? find_for_fields (step) : found;
   return found ? found : kernel<Words::ANY, CTS_READS_ANY>;
 }
@@ -63,6 +65,28 @@ choose_lines_shift (const CtsStep *step, int tiles, const CtsCapabilities *gpu)
   return is_long;
 }
 
+/* A warp that made four rows of a long tile would end well after the others,
+ * unless the frame is large. Where warps would be idle, a heavy tile is long.
+ */
+float
+choose_long_cost (const CtsStep *step, int tiles, const CtsCapabilities *gpu)
+{
+  constexpr int FEW_TILES = 4, MOST_TILES = 40; /* for a multiprocessor */
+  constexpr float LONG_COST = 256;
+  const float least =
+      tiles <= FEW_TILES * gpu->multiprocessors ? HEAVY_COST : LONG_COST;
+  bool has_long = false;
+
+  if (tiles < MOST_TILES * gpu->multiprocessors)
+    probe_footprints (
+        step, [&] (const CtsFootprint &footprint, const CtsFootprint &) {
+          CtsStretch stretch;
+          cts_footprint_stretch (&footprint, &stretch);
+          has_long |= cost_of (step->warp, stretch) >= least;
+        });
+  return has_long ? least : 0;
+}
+
 cudaError_t
 launch_warp_filter (const CtsLaunch *launch)
 {
@@ -70,6 +94,7 @@ launch_warp_filter (const CtsLaunch *launch)
   const Choices &choices = choices_in<Choices> (launch->prepared);
   Params params = Params::of (launch->step, tables, WarpParams::of (launch));
   params.lines_shift = choices.lines_shift;
+  params.long_cost = choices.long_cost;
   cudaError_t status =
       tables.are_built ? cudaSuccess : launch_tile_fitting (launch, params);
 
@@ -78,7 +103,8 @@ launch_warp_filter (const CtsLaunch *launch)
   return status != cudaSuccess
       ? status
       : launch_kernel (choices.kernel,
-            params.count_tiles () >> choices.lines_shift,
+            params.count_tiles () * (choices.long_cost > 0 ? CELLS : 1) >>
+                choices.lines_shift,
             dim3 (WARP_SIZE, CELLS), launch, params);
 }
 
@@ -93,7 +119,8 @@ cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
 
   const Params params = Params::of (step, prepared->tables);
   choices_in<Choices> (prepared) = { find_kernel (step, prepared),
-    choose_lines_shift (step, params.count_tiles (), gpu) };
+    choose_lines_shift (step, params.count_tiles (), gpu),
+    choose_long_cost (step, params.count_tiles (), gpu) };
   prepared->cache_users[0] = {
     (const void *) choices_in<Choices> (prepared).kernel, CELLS * WARP_SIZE
   };
@@ -102,6 +129,7 @@ cts_warp_filter_prepare (const CtsKernel *, const CtsStep *step,
       (gsize) params.count_tiles () * params.tile_bytes;
   if (may_defer (step))
     prepare_deferred (step, prepared);
+  prepared->writes_items = cts_step_is_full (step);
   prepared->launch = launch_warp_filter;
   return true;
 }

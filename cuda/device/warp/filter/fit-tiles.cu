@@ -337,6 +337,7 @@ public:
       head.flips[s] = flips[s];
     }
     head.is_steady = __all_sync (~0u, is_steady);
+    head.is_long = head.filtered & ~cells_where (cost < params.long_cost);
     if (threadIdx.x == 0)
       (TileHead &) tile = head;
     defer (wanted & ~head.border & ~head.filtered);

@@ -4,7 +4,7 @@
  * its sums in shared memory; the warp then writes them along the rows. */
 #pragma once
 
-#include "device/common/store.cuh"
+#include "device/tensor/write-item.cuh"
 #include "device/warp/box.cuh"
 #include "device/warp/filter/tile.cuh"
 
@@ -12,6 +12,7 @@ namespace warp_filter
 {
 
 constexpr int ROWS = Deferred::HEIGHT;
+static_assert (ROWS == CELLS, "a block has a warp for each, of either");
 
 /* The picture's share in four samples from @x, @y. */
 static __device__ __noinline__ float4
@@ -42,6 +43,7 @@ class Column
   const Tile &tile;
   const TileHead head = tile;
   Sums<COUNT> &sums;
+  const CtsRange rows; /* in each cell, that the warp samples */
   int line; /* of cells */
   float terms[2][4]; /* of the map, in y */
 
@@ -174,7 +176,7 @@ class Column
     for (int a = 0; a < 2; a++)
       tile.maps[2 * lens + a].find_slopes (place_of (0).x, slopes[a]);
 #pragma unroll 1
-    for (int r = 0; r < ROWS; r++) {
+    for (int r = rows.lo; r < rows.hi; r++) {
       CtsFootprint footprint = locate_near (to, r);
 #pragma unroll
       for (int a = 0; a < 2; a++) {
@@ -205,8 +207,8 @@ class Column
     CtsStretch stretch = { 1, 1, 0 };
     int way = NATURAL, width = 0;
 #pragma unroll 1
-    for (int r = 0; r < ROWS; r++) {
-      if (!is_natural && (r == 0 || !head.is_steady)) {
+    for (int r = rows.lo; r < rows.hi; r++) {
+      if (!is_natural && (r == rows.lo || !head.is_steady)) {
         stretch = find_stretch (to, head.is_steady ? .5f * (ROWS - 1) : r);
         way = choose_weighing (warp, is_wanted, &stretch);
         width = Box::choose_width (warp.radius, stretch.xx);
@@ -256,7 +258,7 @@ class Column
         ? 0
         : all & ((natural & 1) | (natural >> (CELLS - 1) & 2));
 
-    if (quick)
+    if (quick && rows.lo == 0)
       add_sources<true> (quick, false);
     if (quick == all)
       return;
@@ -298,8 +300,13 @@ class Column
     };
     auto load = [&] {
 #pragma unroll
-      for (int c = FIRST; c < FIRST + Written<KIND>::count && c < COUNT; c++)
+      for (int c = FIRST; c < FIRST + Written<KIND>::count && c < COUNT; c++) {
+        const float unit = CtsFetcher{ io.reader, WORDS }.unit (c);
         own[c] = *(const float4 *) &sums[c][row][column];
+#pragma unroll
+        for (int i = 0; i < N; i++)
+          (&own[c].x)[i] *= unit;
+      }
     };
 
     if (!((head.border | head.edges) >> CELLS * line & 0xf)) {
@@ -314,17 +321,24 @@ class Column
     if (x >= writer.width || !has_cell (head.filtered | head.border, column))
       return;
     round_pixels<KIND,
-        WORDS <= Words::FIELDS ? Depth::ANY : Depth::NOT_REDUCED> (
+        WORDS <= Words::FIELDS
+            ? Depth::ANY
+            : (WORDS == Words::LOW_FIELDS ? Depth::INTEGER
+                                          : Depth::NOT_REDUCED)> (
         io.color, x, y, 0, pixels, codes);
-    write_codes_unrolled<KIND> (writer, x, y, 0, codes);
+    if (KIND == CTS_PASS_FULL && READS != CTS_READS_PACKED_4 &&
+        io.item.element_bytes)
+      write_item<KIND> (io, x, y, 0, codes);
+    else
+      write_codes_unrolled<KIND> (writer, x, y, 0, codes);
     if (KIND != CTS_PASS_CHROMA)
       write_coverage<N> (io, head.pass, x, y, &shares.x);
   }
 
 public:
   __device__ __forceinline__ Column (
-      const Params &params, const Tile &tile, Sums<COUNT> &sums)
-      : params (params), tile (tile), sums (sums)
+      const Params &params, const Tile &tile, Sums<COUNT> &sums, CtsRange rows)
+      : params (params), tile (tile), sums (sums), rows (rows)
   {
   }
 
@@ -337,6 +351,10 @@ public:
     for (; line < first_line + (1 << params.lines_shift); line++) {
       if (head.filtered >> CELLS * line & 0xf)
         sample ();
+      if (rows.hi - rows.lo < ROWS)
+        __syncthreads ();
+      if (rows.lo > 0)
+        return;
       __syncwarp ();
       if (READS == CTS_READS_PACKED_3 || READS == CTS_READS_PACKED_4 ||
           kind == CTS_PASS_FULL)
@@ -368,11 +386,16 @@ __launch_bounds__ (CELLS *WARP_SIZE, resident_blocks (READS) - IS_AREA)
   /* The shuffle shows the compiler that a warp stays together. */
   const int own = __shfl_sync (~0u, threadIdx.y, 0);
   const int first = (blockIdx.x * CELLS + own) << params.lines_shift;
+  const bool splits = params.long_cost > 0;
+  const int part = splits ? blockIdx.x % CELLS : 0;
+  const Tile &tile = *params.tile (splits ? blockIdx.x / CELLS : first / CELLS);
 
   params.queue.start_beside ();
-  Column<WORDS, READS, IS_AREA> (
-      params, *params.tile (first / CELLS), sums[own])
-      .run (first % CELLS);
+  const bool shares = splits && __shfl_sync (~0u, (int) tile.is_long, 0);
+  if (shares || part == 0)
+    Column<WORDS, READS, IS_AREA> (params, tile, sums[shares ? 0 : own],
+        shares ? CtsRange{ own, own + 1 } : CtsRange{ 0, ROWS })
+        .run (shares ? part : first % CELLS);
   params.queue.end_beside ();
 }
 
@@ -380,6 +403,7 @@ using Kernel = void (*) (Params);
 
 /* In files of their own, which compile side by side. */
 Kernel find_for_bytes (const CtsStep *step),
+    find_for_low_fields (const CtsStep *step),
     find_for_fields (const CtsStep *step);
 
 } // namespace warp_filter

@@ -69,7 +69,8 @@ struct alignas (16) TileHead {
   uint8_t pass;
   /* A bit for each row of cells, and then source: no kernel is stretched. */
   uint8_t natural;
-  bool is_steady; /* one stretch serves all the rows of a cell */
+  bool is_steady : 1; /* one stretch serves all the rows of a cell */
+  bool is_long : 1;
   bool has_two_lenses;
   bool flips[2]; /* by axis: the map leads to the picture's mirror image */
 };
@@ -100,6 +101,10 @@ struct Params : WarpParams {
   int tile_bytes;
   LaunchGrid grid;
   int lines_shift; /* a warp makes 1 << this rows of cells */
+  /* The cost from which a tile is long, or 0. If there is one, each tile has a
+   * block for each row of cells, and each warp there makes one row of samples;
+   * but the first block makes all of a tile that is not long. */
+  float long_cost;
 
   static Params of (const CtsStep *step, const CtsTables &tables,
       const WarpParams &common = {})
