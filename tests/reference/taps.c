@@ -5,6 +5,7 @@
 
 /* Covers the error of a Jacobian made from differences. */
 #define STRETCH_EPSILON 1e-7
+#define SPECK 1e-5 /* in samples */
 #define SEAM_STEP 1e-5
 
 /* Footprints */
@@ -58,6 +59,14 @@ find_jacobian (const RefMap *map, const double at[2], double j[2][2])
   return TRUE;
 }
 
+/* Without any, `area` takes the nearest sample, as a speck there would. */
+static gboolean
+has_thickness (const double j[2][2])
+{
+  return fabs (j[0][0] * j[1][1] - j[0][1] * j[1][0]) >
+      SPECK * (hypot (j[0][0], j[1][0]) + hypot (j[0][1], j[1][1]));
+}
+
 gboolean
 ref_find_footprint (
     const RefSampling *sampling, const double at[2], RefFootprint *footprint)
@@ -71,6 +80,10 @@ ref_find_footprint (
   for (int i = 0; i < 2; i++)
     for (int o = 0; o < 2; o++)
       j[i][o] *= (double) sampling->out[o].sub / sampling->in[i].sub;
+  if (filter == CTS_FILTER_AREA && !has_thickness (j)) {
+    j[0][0] = j[1][1] = SPECK;
+    j[0][1] = j[1][0] = 0;
+  }
   footprint->may_turn = FALSE;
   if (filter == CTS_FILTER_AREA ||
       (filter != CTS_FILTER_POINT && sampling->antialias))

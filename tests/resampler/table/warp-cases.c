@@ -217,6 +217,8 @@ const Case warp_cases[] = {
     PATTERN_NOISE, CASE_SWEEP, NULL },
   { "projections", "NV12 64x32 -> RGBA 30x20 input-projection=equirect|fisheye" ANGLES BLUE,
     PATTERN_SCENE, 0, NULL },
+  { "placed-projections", "RGBx|Y444 56x69 -> 40x33 input-projection=cubemap|equirect yaw=-53 pitch=-20 zoom=0.7 pan-x=6.2 "
+    "filter-mode=area address-mode=clamp", PATTERN_SCENE, CASE_SWEEP, NULL },
   { "placed-projections", "I420 72x40 -> 36x22 input-projection=equirect|fisheye crop-left=8 crop-top=8 "
     "video-direction=identity|90r zoom=0.7|1.2 address-mode=auto|wrap|border" ANGLES BLUE SHARP,
     PATTERN_NOISE, CASE_SWEEP, NULL },
