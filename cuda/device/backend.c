@@ -146,6 +146,9 @@ static gboolean
 place_tables (
     Device *self, const CtsStep *step, StepState *state, GError **error)
 {
+  enum {
+    SPARE_BYTES = 1 << 20
+  };
   CtsTables *tables = &state->prepared.tables;
   CtsDeviceBuffer *memory = &state->table_memory;
   const gsize bytes = cts_tables_place (tables, step, memory->data);
@@ -153,7 +156,8 @@ place_tables (
   /* With room to spare, an animated map seldom waits here. */
   if (2 * bytes > memory->bytes || bytes < memory->bytes / 32) {
     if (!device_wait (&self->base, error) ||
-        !cts_device_buffer_resize (memory, 3 * bytes + 256, error))
+        !cts_device_buffer_resize (
+            memory, 2 * bytes + MIN (bytes, SPARE_BYTES) + 256, error))
       return FALSE;
     /* Tables are built without waiting for what is before in the stream. */
     if (!CTS_CUDA (error, cudaMemsetAsync, memory->data, 0, memory->bytes,

@@ -3,6 +3,7 @@
 
 #include "plan/append.h"
 #include "plan/reduction.h"
+#include "plan/splatting.h"
 
 /* Of the input, for each that is filtered: more would not repay their copying.
  */
@@ -14,8 +15,8 @@
 #define MOST_WARPED 2.5
 /* For each of the output's. Beyond it, few of a warp's reads are repeated. */
 #define MOST_SHRUNK 16
-/* A warp that shrinks everything by this much reads each sample about once. */
-#define SPLATTED 1.2f
+/* No warp is splatted that shrinks some direction by less. */
+#define LEAST_SPLATTED 1.2f
 
 /* One word for each pixel, where it has 3 bytes or 4. */
 static const CtsFormat *
@@ -92,20 +93,29 @@ choose_for_filter (
       : CTS_STAGING_NONE;
 }
 
+/* Such a warp reads each sample about once. */
+static gboolean
+is_splatted (const CtsStep *warp, double filtered)
+{
+  return (filtered > cts_splatting_repaying_area (warp) ||
+             cts_splatting_always_repays (warp)) &&
+      cts_reduction_find_least (warp, LEAST_SPLATTED) > 0;
+}
+
 static CtsStaging
 choose_for_warp (const CtsStepRequest *job, const CtsStep *plain, double pixels)
 {
   const double filtered = count_filtered (plain);
-  const gboolean has_many_taps = plain->warp.radius > 1 || filtered > 2;
+  const gboolean has_many_reads = plain->warp.radius > 1 || filtered > 2 ||
+      plain->in.format->components[0].word_bytes <= 2;
 
-  if (filters_too_many (job, plain) && has_many_taps &&
+  if (filters_too_many (job, plain) && has_many_reads &&
       pixels <= MIN (MOST_WARPED * filtered, MOST_SHRUNK) &&
       cts_reduction_find_ratio (job, plain) == 0)
     return CTS_STAGING_PLANES;
   return (choose_format (plain) != plain->in.format ||
              plain->read_mode == CTS_READ_NORMALIZED_FLOAT) &&
-          pixels <= MOST_PIXELS * filtered &&
-          cts_reduction_find_least (plain, SPLATTED) == 0
+          pixels <= MOST_PIXELS * filtered && !is_splatted (plain, filtered)
       ? CTS_STAGING_WORDS
       : CTS_STAGING_NONE;
 }

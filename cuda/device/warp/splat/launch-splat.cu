@@ -4,6 +4,7 @@
 #include "device/common/mma.cuh"
 #include "device/warp/filter/tile.cuh"
 #include "device/warp/splat/params.cuh"
+#include "plan/splatting.h"
 
 using namespace splat;
 
@@ -115,17 +116,15 @@ launch_splat (const CtsLaunch *launch)
 
 /* Whether it would leave the queue less than the filtering kernel does; or make
  * most of the tiles and weigh most of the taps, since the queue is slower at
- * the rest. The filtering kernel is faster at bytes that are halved or less,
- * unless alpha weighs a kernel wider than `linear`. */
+ * the rest. */
 bool
 cts_warp_splat_suits (
     const CtsKernel *, const CtsStep *step, const CtsCapabilities *)
 {
   /* For the places between those that are looked at. */
   constexpr float MARGIN = 1.15f;
-  /* In input samples for each output: what the queue costs beyond those, and
-   * how many repay splatting. */
-  constexpr float QUEUED = 4, LEAST = 4.5f, LEAST_WITH_ALPHA = 3;
+  /* In input samples for each output: what the queue costs beyond those. */
+  constexpr float QUEUED = 4;
   constexpr float MOST_AREA = .8f * MOST_ROUNDS; /* likewise */
   float areas[2] = {}; /* by whether they reduce */
   int places[2] = {};
@@ -151,15 +150,12 @@ cts_warp_splat_suits (
     return places[1] > 0;
   if (spared > 0)
     return true;
-  const bool is_costly = step->color.has_alpha && step->warp.radius > 1;
-  const bool repays =
-      areas[1] > (is_costly ? LEAST_WITH_ALPHA : LEAST) * places[1];
+  const bool repays = areas[1] > cts_splatting_repaying_area (step) * places[1];
   /* The filtering kernel leaves all of a cube's seams to the queue. */
   if (repays && cts_warp_has_seams (&step->warp))
     return places[1] > places[0];
   return places[1] > places[0] && areas[1] > 2 * areas[0] &&
-      (repays || step->warp.radius > 2 ||
-          step->in.format->components[0].bits > 8);
+      (repays || cts_splatting_always_repays (step));
 }
 
 bool
